@@ -1,0 +1,1 @@
+"""Machines, and algorithms on them. No weights."""

@@ -1,0 +1,394 @@
+"""DFAs, Moore machines and Mealy machines, complete or partial."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hardwire import limits
+from hardwire.arrays import Ints, frozen, row_classes
+from hardwire.automata.equivalence import compare
+from hardwire.automata.graphs import reachable
+from hardwire.automata.minimize import merge
+from hardwire.automata.names import choose_alphabet, fresh_name, require_distinct, require_strings
+from hardwire.automata.table import Table
+from hardwire.display import Displayable
+from hardwire.errors import HardwireError, listing
+from hardwire.results import ACCEPTOR_LABELS, Run, run_from_outputs
+from hardwire.words import Word, encode
+
+
+@dataclass(frozen=True, init=False, eq=False, repr=False)
+class FiniteMachine(Displayable, ABC):
+    """What the three kinds share.
+
+    Attributes:
+        states: The state names, in the order that they were given.
+        alphabet: The input symbols, sorted unless an order was given.
+        start: The name of the start state.
+        table: ``table[q, a]`` is the index of the next state, or -1 for a missing move.
+    """
+
+    states: tuple[str, ...]
+    alphabet: tuple[str, ...]
+    start: str
+    table: Ints
+    _labels: tuple[str, ...]
+    _output: Ints  # Indices into _labels: one per state, or for a Mealy machine one per move.
+
+    @classmethod
+    def _restore(cls, **parts: Any) -> Self:
+        """A machine from its fields, validated."""
+        machine = cls.__new__(cls)
+        machine._assemble(**parts)
+        return machine
+
+    def _assemble(
+        self,
+        states: tuple[str, ...],
+        alphabet: tuple[str, ...],
+        start: str,
+        table: Ints,
+        _labels: tuple[str, ...],
+        _output: Ints,
+    ) -> None:
+        _check_size(len(states), len(alphabet))
+        require_distinct(states, "state")
+        require_distinct(alphabet, "symbol")
+        require_distinct(_labels, "output")
+        if start not in states:
+            raise HardwireError(f"the start state {start!r} is not among {listing(states)}.")
+        shape = (len(states), len(alphabet))
+        per_move = isinstance(self, Mealy)
+        if table.shape != shape or _output.shape != (shape if per_move else shape[:1]):
+            raise HardwireError(f"the tables do not fit {shape[0]} states and {shape[1]} symbols.")
+        for q, a in np.argwhere((table < -1) | (table >= len(states)))[:1]:
+            raise HardwireError(
+                f"state {states[q]!r} on {alphabet[a]!r} goes to {table[q, a]}, which is not in "
+                f"0..{len(states) - 1}. Use -1 for a missing move."
+            )
+        said = _output[table >= 0] if per_move else _output
+        if ((said < 0) | (said >= len(_labels))).any():
+            raise HardwireError("an output is not among the machine's labels.")
+        if isinstance(self, DFA) and _labels != ACCEPTOR_LABELS:
+            raise HardwireError(f"a DFA's labels are {listing(ACCEPTOR_LABELS)}.")
+        vars(self).update(states=states, alphabet=alphabet, start=start, _labels=_labels)
+        vars(self).update(
+            table=frozen(table.astype(np.int32)), _output=frozen(_output.astype(np.int32))
+        )
+
+    @property
+    def transitions(self) -> dict[str, dict[str, Any]]:
+        """The moves, as the constructor takes them."""
+        return {
+            state: {a: self.states[r] for a, r in zip(self.alphabet, row, strict=True) if r >= 0}
+            for state, row in zip(self.states, self.table.tolist(), strict=True)
+        }
+
+    @abstractmethod
+    def run(self, word: Word, *, max_steps: int | None = None) -> Run:
+        """The reference run, straight from the table. It always finishes, whatever max_steps."""
+
+    def minimize(self) -> Self:
+        """The machine with the fewest states that behaves alike. A partial one stays partial."""
+        delta, dead = self._completed(), len(self.states)
+        if isinstance(self, DFA):
+            colours = np.append(self._output, 0)
+        else:
+            rows = self._output.reshape(dead, -1 if self._output.size else 0)
+            colours = np.append(row_classes(rows)[1], -1)
+        start = self.states.index(self.start)
+        kept, number = merge(delta, colours[: len(delta)], start)
+        table = number[delta[kept]]
+        if len(delta) > dead and number[dead] >= 0:
+            sink = number[dead]
+            if sink == number[start]:
+                table[:] = -1
+            else:
+                table = np.delete(np.where(table == sink, -1, table - (table > sink)), sink, axis=0)
+                kept, number = np.delete(kept, sink), number - (number > sink)
+        states = tuple(self.states[state] for state in kept.tolist())
+        return self._restore(
+            states=states,
+            alphabet=self.alphabet,
+            start=states[number[start]],
+            table=table,
+            _labels=self._labels,
+            _output=self._output[kept],
+        )
+
+    def counterexample(self, other: "FiniteMachine") -> tuple[str, ...] | None:
+        """A shortest word on which the two machines differ, or None if they are equivalent."""
+        if type(other) is not type(self):
+            raise HardwireError(
+                f"a {type(self).__name__} can be compared only with another, "
+                f"not with a {type(other).__name__}."
+            )
+        return compare(lower(self), lower(other)).word
+
+    def _walk(self, word: Word) -> tuple[list[int], list[int]]:
+        """The letters of ``word``, and the states visited until it ends or a move is missing."""
+        letters, states = encode(word, self.alphabet).tolist(), [self.states.index(self.start)]
+        for letter in letters:
+            target = self.table.item(states[-1], letter)
+            if target < 0:
+                break
+            states.append(target)
+        return letters, states
+
+    def _completed(self) -> Ints:
+        """The table, with one dead state added if a move is missing."""
+        if (self.table >= 0).all():
+            return self.table
+        padded = np.vstack([self.table, np.full(len(self.alphabet), -1, dtype=np.int32)])
+        return np.where(padded < 0, np.int32(len(self.states)), padded)
+
+    @cached_property
+    def _lowered(self) -> Table:
+        delta, names, output = self._completed(), self.states, self._output
+        acceptor = isinstance(self, DFA)
+        if len(delta) > len(names):
+            names = (*names, fresh_name("dead", names))
+            output = np.append(output, 0 if acceptor else len(self._labels))
+        return Table(
+            alphabet=self.alphabet,
+            labels=self._labels if acceptor else (*self._labels, None),
+            names=names,
+            delta=frozen(delta),
+            output=frozen(output),
+            start=self.states.index(self.start),
+        )
+
+    def __eq__(self, other: object) -> bool:
+        if type(other) is not type(self):
+            return NotImplemented
+        pairs = ((getattr(self, f.name), getattr(other, f.name)) for f in fields(self))
+        return all(np.array_equal(a, b) if isinstance(a, np.ndarray) else a == b for a, b in pairs)
+
+    def __hash__(self) -> int:
+        return hash((self.alphabet, self.start, self.table.tobytes()))
+
+    def __repr__(self) -> str:
+        return (
+            f"<{type(self).__name__} with {len(self.states):,} states "
+            f"over {listing(self.alphabet)}>"
+        )
+
+
+class DFA(FiniteMachine):
+    """A deterministic finite automaton. A missing move rejects.
+
+    >>> even = DFA({"e": {"1": "o"}, "o": {"1": "e"}}, start="e", accepting=["e"])
+    >>> even.run("11").accept
+    True
+    """
+
+    def __init__(
+        self,
+        transitions: Mapping[str, Mapping[str, str]],
+        *,
+        start: str,
+        accepting: Iterable[str],
+        alphabet: Iterable[str] | None = None,
+    ) -> None:
+        index, symbols, table = _tabulate(transitions, alphabet, start)
+        output = np.zeros(len(index), dtype=np.int32)
+        for state in [accepting] if isinstance(accepting, str) else accepting:
+            if state not in index:
+                raise HardwireError(
+                    f"the accepting state {state!r} is not among {listing(list(index))}. "
+                    "Correct the name, or list the state with no moves."
+                )
+            output[index[state]] = 1
+        self._assemble(tuple(index), symbols, start, table, ACCEPTOR_LABELS, output)
+
+    @classmethod
+    def from_table(
+        cls, table: ArrayLike, accepting: ArrayLike, *, alphabet: Iterable[str] | None = None
+    ) -> "DFA":
+        """A DFA from an int array (states, symbols) and a bool array (states,). It starts in 0.
+
+        States and symbols are named "0", "1" and so on, unless ``alphabet`` names the columns.
+        """
+        try:
+            moves, flags = np.asarray(table), np.asarray(accepting)
+        except ValueError:
+            raise HardwireError("the rows of the table differ in length.") from None
+        if moves.ndim != 2 or (moves.size and moves.dtype.kind not in "iu") or not len(moves):
+            raise HardwireError("the table must be a 2-D array of integers, with a row per state.")
+        if flags.shape != moves.shape[:1] or not np.isin(flags, (0, 1)).all():
+            raise HardwireError(f"accepting must be {len(moves)} booleans, one for each state.")
+        _check_size(*moves.shape)
+        columns = map(str, range(moves.shape[1])) if alphabet is None else alphabet
+        return cls._restore(
+            states=tuple(map(str, range(len(moves)))),
+            alphabet=choose_alphabet((), columns),
+            start="0",
+            table=moves,
+            _labels=ACCEPTOR_LABELS,
+            _output=flags,
+        )
+
+    @property
+    def accepting(self) -> tuple[str, ...]:
+        """The names of the accepting states."""
+        return tuple(self.states[state] for state in np.flatnonzero(self._output).tolist())
+
+    def run(self, word: Word, *, max_steps: int | None = None) -> Run:
+        """Whether the DFA accepts ``word``."""
+        letters, states = self._walk(word)
+        return Run(accept=len(states) > len(letters) and bool(self._output[states[-1]]))
+
+
+class Moore(FiniteMachine):
+    """A machine with an output for each state. A missing move leaves it stuck."""
+
+    def __init__(
+        self,
+        transitions: Mapping[str, Mapping[str, str]],
+        *,
+        start: str,
+        outputs: Mapping[str, str],
+        alphabet: Iterable[str] | None = None,
+    ) -> None:
+        _require_mapping(outputs, "outputs must map each state to its output")
+        index, symbols, table = _tabulate(transitions, alphabet, start, also=outputs)
+        if silent := [state for state in index if state not in outputs]:
+            raise HardwireError(f"the states {listing(silent)} have no output. Give each one.")
+        labels, output = _number([outputs[state] for state in index])
+        self._assemble(tuple(index), symbols, start, table, labels, output)
+
+    @property
+    def outputs(self) -> dict[str, str]:
+        """Each state's output."""
+        return {q: self._labels[k] for q, k in zip(self.states, self._output.tolist(), strict=True)}
+
+    def run(self, word: Word, *, max_steps: int | None = None) -> Run:
+        """The start state's output, then one for each symbol."""
+        letters, states = self._walk(word)
+        said = [self._labels[k] for k in self._output[states].tolist()]
+        return run_from_outputs([*said, None][: len(letters) + 1])
+
+
+class Mealy(FiniteMachine):
+    """A machine with an output for each move, given as ``{state: {symbol: (target, output)}}``."""
+
+    def __init__(
+        self,
+        transitions: Mapping[str, Mapping[str, tuple[str, str]]],
+        *,
+        start: str,
+        alphabet: Iterable[str] | None = None,
+    ) -> None:
+        _require_rows(transitions)
+        for state, row in transitions.items():
+            for symbol, move in row.items():
+                if not isinstance(move, tuple | list) or len(move) != 2:
+                    raise HardwireError(
+                        f"state {state!r} on {symbol!r} has {move!r}. Give (target, output)."
+                    )
+        targets = {q: {a: move[0] for a, move in row.items()} for q, row in transitions.items()}
+        index, symbols, table = _tabulate(targets, alphabet, start)
+        states, moves = tuple(index), np.argwhere(table >= 0).tolist()
+        output = np.full(table.shape, -1)
+        labels, output[table >= 0] = _number(
+            [transitions[states[q]][symbols[a]][1] for q, a in moves]
+        )
+        self._assemble(states, symbols, start, table, labels, output)
+
+    @property
+    def transitions(self) -> dict[str, dict[str, Any]]:
+        """The moves, as the constructor takes them."""
+        column = {symbol: a for a, symbol in enumerate(self.alphabet)}
+        return {
+            state: {a: (r, self._labels[self._output[q, column[a]]]) for a, r in row.items()}
+            for q, (state, row) in enumerate(super().transitions.items())
+        }
+
+    def run(self, word: Word, *, max_steps: int | None = None) -> Run:
+        """One output for each symbol."""
+        letters, states = self._walk(word)
+        said = [self._labels[k] for k in self._output[states[:-1], letters[: len(states) - 1]]]
+        return run_from_outputs([None, *said, None][: len(letters) + 1])
+
+    @cached_property
+    def _lowered(self) -> Table:
+        """The Moore machine of the reachable (state, last output) pairs."""
+        start, none = self.states.index(self.start), len(self._labels)
+        dead, live = len(self.states), reachable(self.table, start)
+        states = self._completed().astype(np.int64)
+        said = np.full(states.shape, none)
+        said[:dead] = np.where(self.table < 0, none, self._output)
+        pair_after = states * (none + 1) + said
+        first = start * (none + 1) + none
+        pairs = np.unique(np.append(pair_after[:dead][live], first))
+        _check_size(len(pairs), len(self.alphabet))
+        state, output = np.divmod(pairs, none + 1)
+        names = (*self.states, fresh_name("dead", self.states))
+        return Table(
+            alphabet=self.alphabet,
+            labels=(*self._labels, None),
+            names=tuple(
+                names[q] if k == none else f"{names[q]}/{self._labels[k]}"
+                for q, k in zip(state.tolist(), output.tolist(), strict=True)
+            ),
+            delta=frozen(np.searchsorted(pairs, pair_after).astype(np.int32)[state]),
+            output=frozen(output),
+            start=int(np.searchsorted(pairs, first)),
+        )
+
+
+def lower(machine: FiniteMachine) -> Table:
+    """``machine`` as a complete Moore machine. A partial one gains a dead state."""
+    return machine._lowered
+
+
+def _check_size(states: int, symbols: int) -> None:
+    limits.STATES.check(states, "the machine")
+    limits.SYMBOLS.check(symbols, "the machine")
+    limits.TRANSITIONS.check(states * symbols, "the machine")
+
+
+def _require_mapping(value: object, rule: str) -> None:
+    if not isinstance(value, Mapping):
+        raise HardwireError(f"{rule}, but a {type(value).__name__} was given.")
+
+
+def _require_rows(transitions: Mapping[str, object]) -> None:
+    _require_mapping(transitions, "transitions must map each state to its moves")
+    for state, row in transitions.items():
+        if not isinstance(row, dict):
+            _require_mapping(row, f"the moves of state {state!r} must map symbols to targets")
+
+
+def _tabulate(
+    transitions: Mapping[str, Mapping[str, str]],
+    alphabet: Iterable[str] | None,
+    start: str,
+    also: Iterable[str] = (),
+) -> tuple[dict[str, int], tuple[str, ...], Ints]:
+    """Number the states and symbols. A state that is only ever a target has no moves."""
+    _require_rows(transitions)
+    targets = [target for row in transitions.values() for target in row.values()]
+    named = [*transitions, *targets, *also]
+    require_strings([*named, start], "state")
+    index = {state: q for q, state in enumerate(dict.fromkeys(named or [start]))}
+    read = [symbol for row in transitions.values() for symbol in row]
+    symbols = choose_alphabet(read, alphabet)
+    _check_size(len(index), len(symbols))
+    column = {symbol: a for a, symbol in enumerate(symbols)}
+    table = np.full((len(index), len(symbols)), -1, dtype=np.int32)
+    lengths = np.array([len(row) for row in transitions.values()], dtype=int)
+    sources = np.repeat(np.arange(len(lengths)), lengths)
+    table[sources, [column[symbol] for symbol in read]] = [index[target] for target in targets]
+    return index, symbols, table
+
+
+def _number(outputs: list[str]) -> tuple[tuple[str, ...], Ints]:
+    require_strings(outputs, "output")
+    index = {label: k for k, label in enumerate(sorted(set(outputs)))}
+    return tuple(index), np.array([index[label] for label in outputs], dtype=np.int32)

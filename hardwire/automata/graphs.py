@@ -1,0 +1,73 @@
+"""Breadth-first searches over transition tables, in which -1 is a missing move.
+
+Wide frontiers advance as arrays. Narrow ones advance in plain Python, because a chain of a
+million states would otherwise pay numpy's overhead a million times.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from hardwire.arrays import Bools, Ints
+
+_WIDE = 64  # Transitions in a frontier from which arrays beat the loop.
+
+
+def reachable(delta: Ints, start: int) -> Bools:
+    """Which states some word leads to."""
+    seen = np.zeros(len(delta) + 1, dtype=bool)
+    seen[[start, -1]] = True
+    frontier = [start]
+    while frontier:
+        if len(frontier) * delta.shape[1] >= _WIDE:
+            targets = delta[frontier].ravel()
+            frontier = np.unique(targets[~seen[targets]]).tolist()
+            seen[frontier] = True
+            continue
+        sources, frontier = frontier, []
+        for source in sources:
+            for target in delta[source].tolist():
+                if not seen[target]:
+                    seen[target] = True
+                    frontier.append(target)
+    return seen[:-1]
+
+
+def pair_levels(left: Ints, right: Ints, start: tuple[int, int]) -> Iterator[list[int]]:
+    """The pairs that two complete tables reach together, by the length of the shortest word.
+
+    The pair (l, r) is the number ``l * len(right) + r``.
+    """
+    width = len(right)
+    level = [start[0] * width + start[1]]
+    # Nearly every left state meets one right state, so the first is kept in an array.
+    partner = np.full(len(left), -1, dtype=np.int64)
+    partner[start[0]] = start[1]
+    others: set[int] = set()
+    while level:
+        yield level
+        sources, level = level, []
+        if len(sources) * left.shape[1] >= _WIDE:
+            ones, twos = np.divmod(sources, width)
+            ones, twos = left[ones].ravel().astype(np.int64), right[twos].ravel()
+            unmet = partner[ones] < 0
+            partner[ones[unmet]] = twos[unmet]
+            fresh = np.unique(ones[unmet])
+            level = (fresh * width + partner[fresh]).tolist()
+            moves = np.unique((ones * width + twos)[partner[ones] != twos]).tolist()
+        else:
+            moves = [
+                one * width + two
+                for pair in sources
+                for one, two in zip(
+                    left[pair // width].tolist(), right[pair % width].tolist(), strict=True
+                )
+            ]
+        for pair in moves:
+            one, two = divmod(pair, width)
+            if partner[one] < 0:
+                partner[one] = two
+                level.append(pair)
+            elif partner[one] != two and pair not in others:
+                others.add(pair)
+                level.append(pair)

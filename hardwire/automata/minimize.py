@@ -1,0 +1,81 @@
+"""Merging the states that no word tells apart."""
+
+import numpy as np
+
+from hardwire.arrays import Ints, boundaries
+from hardwire.automata.graphs import reachable
+from hardwire.automata.table import Table
+
+
+def equivalent_states(delta: Ints, colours: Ints) -> Ints:
+    """Number the classes of the coarsest partition that respects ``colours`` and ``delta``.
+
+    Moore's refinement works on whole arrays and settles most machines in a few rounds. Chains
+    need as many rounds as they have states, so Hopcroft's algorithm finishes those.
+    """
+    blocks = np.unique(colours, return_inverse=True)[1]
+    for _ in range(len(delta).bit_length()):
+        before = blocks.max()
+        for column in delta.T:
+            blocks = np.unique(blocks * len(delta) + blocks[column], return_inverse=True)[1]
+        if blocks.max() == before:
+            return blocks
+    return _hopcroft(delta, blocks)
+
+
+def _hopcroft(delta: Ints, initial: Ints) -> Ints:
+    """O(p n log n): when a block splits, only the smaller part need be looked at again."""
+    size = len(delta)
+    incoming = [
+        (np.argsort(column).tolist(), boundaries(np.bincount(column, minlength=size)).tolist())
+        for column in delta.T
+    ]
+    block_of: list[int] = initial.tolist()
+    blocks: list[set[int]] = [set() for _ in range(max(block_of) + 1)]
+    for state, block in enumerate(block_of):
+        blocks[block].add(state)
+    waiting = list(range(len(blocks)))
+    while waiting:
+        splitter = list(blocks[waiting.pop()])
+        for sources, first in incoming:
+            touched: dict[int, list[int]] = {}
+            for target in splitter:
+                for source in sources[first[target] : first[target + 1]]:
+                    touched.setdefault(block_of[source], []).append(source)
+            for block, inside in touched.items():
+                if len(inside) == len(blocks[block]):
+                    continue
+                part = set(inside)
+                if 2 * len(part) > len(blocks[block]):
+                    part, blocks[block] = blocks[block] - part, part
+                else:
+                    blocks[block] -= part
+                for state in part:
+                    block_of[state] = len(blocks)
+                waiting.append(len(blocks))
+                blocks.append(part)
+    return np.array(block_of)
+
+
+def merge(delta: Ints, colours: Ints, start: int) -> tuple[Ints, Ints]:
+    """The first reachable state of each class, in order, and every state's new number."""
+    live = np.flatnonzero(reachable(delta, start))
+    number = np.full(len(delta), -1)
+    number[live] = np.arange(len(live))
+    classes = equivalent_states(number[delta[live]], colours[live])
+    first = np.unique(classes, return_index=True)[1]
+    number[live] = np.argsort(np.argsort(first))[classes]
+    return live[np.sort(first)], number
+
+
+def minimal(table: Table) -> Table:
+    """The smallest complete machine that behaves like ``table``."""
+    kept, number = merge(table.delta, table.output, table.start)
+    return Table(
+        alphabet=table.alphabet,
+        labels=table.labels,
+        names=tuple(table.names[state] for state in kept.tolist()),
+        delta=number[table.delta[kept]],
+        output=table.output[kept],
+        start=int(number[table.start]),
+    )

@@ -1,0 +1,1 @@
+"""Automaton to network, one module a construction. Nothing here is trusted."""

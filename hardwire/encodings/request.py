@@ -1,0 +1,41 @@
+"""What a builder is asked for, and what it gives back."""
+
+from dataclasses import dataclass
+
+from hardwire.networks.base import Net
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Request:
+    """The keywords of ``hardwire.compile``. None leaves the choice to the builder."""
+
+    memory: str
+    dtype: str
+    activation: str = "sigmoid"
+    bounds: str | None = None
+    epsilon: float | None = None
+    gain: float | None = None
+    output_layers: int | None = None
+    smallest_weights: bool = False
+    fewest_units: bool = False
+    max_length: int | None = None
+    stack: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Recipe:
+    """How the weights were chosen. It is shown to the user, and no proof relies on it.
+
+    ``facts`` are lines for the summary, such as the bounds that ε and c meet.
+    """
+
+    bounds: str | None = None
+    epsilon: float | None = None
+    gain: float | None = None
+    facts: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Built:
+    net: Net
+    recipe: Recipe

@@ -1,0 +1,35 @@
+"""The one error that every refusal is, and the one warning."""
+
+from collections.abc import Sequence
+
+
+class HardwireError(Exception):
+    """A refusal. Its message names the culprit, the place and the remedy."""
+
+
+class NotCertified(HardwireError):
+    """The input is sound, but no network that was tried could be proved right."""
+
+
+class Impossible(HardwireError):
+    """No network of the kind asked for can hold the machine. ``witness`` shows why."""
+
+    def __init__(self, message: str, witness: object = None) -> None:
+        super().__init__(message)
+        self.witness = witness
+
+
+class HardwireWarning(UserWarning):
+    """The input was followed to the letter, but its author probably meant something else."""
+
+
+def listing(items: Sequence[object], most: int = 12) -> str:
+    """``items`` for a message: quoted, and cut short when there are many."""
+    shown = ", ".join(repr(item) for item in items[:most])
+    return f"[{shown}]" if len(items) <= most else f"[{shown}, ... {len(items) - most:,} more]"
+
+
+def require_choice(name: str, value: object, choices: Sequence[object]) -> None:
+    """Refuse ``value`` unless it is one of ``choices``."""
+    if value not in choices:
+        raise HardwireError(f"{name} cannot be {value!r}. Choose from {listing(choices, 40)}.")

@@ -1,0 +1,66 @@
+"""Reading and writing files, with errors that name the file."""
+
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeAlias
+
+from hardwire import limits
+from hardwire.errors import HardwireError
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+
+@contextmanager
+def reading(path: PathLike) -> Iterator[Path]:
+    """Turn the ways that reading ``path`` can fail into one clear error."""
+    try:
+        yield Path(path)
+    except OSError as error:
+        raise HardwireError(f"{path}: cannot read it: {error.strerror or error}.") from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise HardwireError(
+            f"{path}: line {line} is not UTF-8 text. If this is a text file, save it as UTF-8."
+        ) from None
+
+
+def read_bytes(path: PathLike) -> bytes:
+    """The content of a file that is within the size limit."""
+    with reading(path) as file, file.open("rb") as stream:
+        limits.FILE_BYTES.check(os.fstat(stream.fileno()).st_size, f"{path}: the file")
+        content = stream.read(limits.FILE_BYTES.value + 1)  # A pipe has no size.
+    limits.FILE_BYTES.check(len(content), f"{path}: the file")
+    return content
+
+
+def read_text(path: PathLike) -> str:
+    """A UTF-8 file's text, without its byte-order mark and with ``\\n`` for every line end."""
+    content = read_bytes(path)
+    with reading(path):
+        return content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[Path]:
+    """Yield a scratch path to write. It takes the place of ``path`` only once it is whole."""
+    target = Path(path).resolve()
+    if target.exists() and not target.is_file():
+        raise HardwireError(f"{path}: cannot write it: it is not a plain file. Name a file.")
+    scratch = target.with_name(f".hardwire-{uuid.uuid4().hex}{target.suffix}")
+    try:
+        yield scratch
+        with scratch.open("rb+") as stream:
+            os.fsync(stream.fileno())
+        if target.exists():
+            scratch.chmod(target.stat().st_mode)
+        scratch.replace(target)
+    except OSError as error:
+        raise HardwireError(
+            f"{path}: cannot write it: {error.strerror or error}. Nothing was changed."
+        ) from None
+    finally:
+        if scratch.exists():
+            scratch.unlink()

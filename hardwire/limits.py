@@ -1,0 +1,41 @@
+"""The stated limits on input. An environment variable raises each one."""
+
+import os
+from dataclasses import dataclass
+
+from hardwire.errors import HardwireError
+
+
+@dataclass(frozen=True, slots=True)
+class Limit:
+    variable: str
+    default: int
+    noun: str
+
+    @property
+    def value(self) -> int:
+        text = os.environ.get(self.variable)
+        if text is None:
+            return self.default
+        try:
+            return int(float(text.replace(",", "")))
+        except (ValueError, OverflowError):
+            raise HardwireError(f"{self.variable} is {text!r}. Set it to a number.") from None
+
+    def check(self, amount: int, subject: str) -> None:
+        """Refuse ``subject`` if it needs more than the limit. Call this before allocating."""
+        if amount > self.value:
+            raise HardwireError(
+                f"{subject} needs more than the limit of {self.value:,} {self.noun}. "
+                f"To raise the limit, set the environment variable {self.variable}."
+            )
+
+
+FILE_BYTES = Limit("HARDWIRE_MAX_FILE_BYTES", 100_000_000, "bytes in a text file")
+NESTING = Limit("HARDWIRE_MAX_NESTING", 100, "levels of nesting")
+STATES = Limit("HARDWIRE_MAX_STATES", 4_000_000, "states")
+SUBSETS = Limit("HARDWIRE_MAX_SUBSETS", 100_000, "states when made deterministic")
+SYMBOLS = Limit("HARDWIRE_MAX_SYMBOLS", 65_536, "symbols")
+TRANSITIONS = Limit("HARDWIRE_MAX_TRANSITIONS", 32_000_000, "transitions")
+WEIGHTS = Limit("HARDWIRE_MAX_WEIGHTS", 100_000_000, "stored weights")
+DENSE = Limit("HARDWIRE_MAX_DENSE", 500_000_000, "entries in a dense array")

@@ -1,0 +1,1 @@
+"""Weights and their update equations, one module a memory. No automata."""

@@ -1,0 +1,1 @@
+"""The trusted checker, the untrusted searches that feed it, witnesses and theorems."""

@@ -1,0 +1,1 @@
+"""Searches for proofs and counterexamples. The checker confirms whatever they find."""

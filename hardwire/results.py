@@ -1,0 +1,138 @@
+"""What a run and a proof give back."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from hardwire.arrays import Array
+from hardwire.display import Displayable
+from hardwire.words import plain
+
+ACCEPTOR_LABELS = ("reject", "accept")
+DEFAULT_MAX_STEPS = 1_000_000
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Run:
+    """What a machine or a network did with one word. A field that does not apply is None.
+
+    Attributes:
+        accept: The verdict. None for a transducer, and for a Turing machine that is still
+            running or has no notion of acceptance.
+        outputs: A Mealy machine's output for each symbol. A Moore machine's start with the
+            output of its start state.
+        stuck_at: The index of the first symbol for which a transducer had no move.
+        halts: Whether a Turing machine halted within ``max_steps``.
+        steps: The moves that a Turing machine made.
+        state: The name of a Turing machine's last state.
+        tape: Tape 0, from its first to its last cell that is not blank.
+        head: The head's offset from the start of ``tape``. None on an empty tape.
+        tapes: Every tape, like ``tape``.
+        heads: Every head, like ``head``.
+        stack: A pushdown automaton's stack at the end, top first.
+    """
+
+    accept: bool | None = None
+    outputs: tuple[str, ...] | None = None
+    stuck_at: int | None = None
+    halts: bool | None = None
+    steps: int | None = None
+    state: str | None = None
+    tape: tuple[str, ...] | None = None
+    head: int | None = None
+    tapes: tuple[tuple[str, ...], ...] | None = None
+    heads: tuple[int | None, ...] | None = None
+    stack: tuple[str, ...] | None = None
+
+
+def run_from_outputs(outputs: list[str | None]) -> Run:
+    """A transducer's run, from its label after each prefix. None means no output.
+
+    A Mealy machine has none for the empty prefix. After that, none means stuck.
+    """
+    stuck_at = outputs.index(None, 1) - 1 if None in outputs[1:] else None
+    said = outputs if stuck_at is None else outputs[: stuck_at + 1]
+    return Run(outputs=tuple(item for item in said if item is not None), stuck_at=stuck_at)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Cells:
+    """A stack (top first) or a tape at one moment of a trace.
+
+    A tape's ``symbols`` begin at cell ``offset``, and its head is on cell ``head``. Cell 0 is
+    where the word began.
+    """
+
+    kind: Literal["stack", "tape"]
+    symbols: tuple[str, ...]
+    offset: int = 0
+    head: int | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True, eq=False)
+class Trace(Displayable):
+    """Every unit's value through one run. Row 0 is the start, and each tick adds a row.
+
+    Attributes:
+        unit_names: A name for each column of ``values``.
+        values: The activations, (rows, units).
+        inputs: For each row, what the network was shown. Empty for row 0.
+        outputs: For each row, what the network said: a label, or its commands.
+        memories: For each row, the stack or tapes. Empty for a finite-state memory.
+        run: The result.
+    """
+
+    unit_names: tuple[str, ...]
+    values: Array
+    inputs: tuple[str, ...]
+    outputs: tuple[str | None, ...]
+    memories: tuple[tuple[Cells, ...], ...] = ()
+    run: Run
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Verdict(Displayable):
+    """What is known about a network and a machine. True only when certified.
+
+    Attributes:
+        status: ``certified`` is a proof for every input. ``bounded`` is a proof for words up to
+            ``max_length``. ``refuted`` has a ``counterexample`` on which the network really
+            fails. ``unknown`` has a ``reason``.
+        arithmetic: The float format that the verdict is about, or ``exact`` for real numbers.
+        margin: How far, at the least, the right output is proved to be from a wrong one.
+        noise: Every weight, zeros included, may move this far, and the proof still holds.
+        assumptions: What the proof takes for granted about the arithmetic.
+        details: Further facts that the proof established, a sentence each.
+    """
+
+    status: Literal["certified", "bounded", "refuted", "unknown"]
+    arithmetic: str
+    max_length: int | None = None
+    counterexample: tuple[str, ...] | None = None
+    reason: str | None = None
+    margin: float | None = None
+    noise: float | None = None
+    assumptions: tuple[str, ...] = ()
+    details: tuple[str, ...] = ()
+
+    def __bool__(self) -> bool:
+        return self.status == "certified"
+
+    def __str__(self) -> str:
+        scope = {
+            "certified": "right on every input",
+            "bounded": f"right on every word of up to {self.max_length or 0:,} symbols",
+            "refuted": "wrong on the counterexample",
+            "unknown": "neither proved nor refuted",
+        }[self.status]
+        lines = [f"{self.status} in {self.arithmetic} arithmetic: {scope}"]
+        if self.counterexample is not None:
+            lines.append(f"  counterexample: {list(self.counterexample)}")
+        if self.reason:
+            lines.append(f"  reason: {self.reason}")
+        if self.margin is not None:
+            lines.append(f"  margin: {self.margin:.4g}")
+        if self.noise is not None:
+            lines.append(f"  noise tolerated on every weight: {self.noise:.3g}")
+        lines += [f"  {detail}" for detail in self.details]
+        lines += [f"  assumes: {assumption}" for assumption in self.assumptions]
+        return "\n".join(plain(line) for line in lines)

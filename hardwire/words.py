@@ -1,0 +1,87 @@
+"""Words, and their symbols as indices into an alphabet."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import TypeAlias
+
+import numpy as np
+
+from hardwire.arrays import Ints
+from hardwire.errors import HardwireError, listing
+
+Word: TypeAlias = Sequence[str]
+
+
+def unknown_symbol(symbol: object, position: int, alphabet: Sequence[str]) -> HardwireError:
+    advice = "Widen the alphabet when reading the machine, or correct the word."
+    if not isinstance(symbol, str):
+        advice = "Symbols are strings."
+    elif len(symbol) == 1 and any(len(known) > 1 for known in alphabet):
+        advice = "A string is read one character at a time; pass a list to use longer symbols."
+    return HardwireError(
+        f"symbol {symbol!r} at position {position} is not in the alphabet "
+        f"{listing(alphabet)}. {advice}"
+    )
+
+
+def encode(word: Word, alphabet: Sequence[str]) -> Ints:
+    """The index of each symbol of ``word``."""
+    if not isinstance(word, Iterable):
+        raise HardwireError(f"{word!r} is not a word. Give a string, or a list of symbols.")
+    if isinstance(word, str) and len(word) > 256:
+        return _encode_characters(word, alphabet)
+    index = {symbol: number for number, symbol in enumerate(alphabet)}
+    symbols = list(word)
+    try:
+        return np.array([index[symbol] for symbol in symbols], dtype=np.int32)
+    except (KeyError, TypeError):
+        position = next(
+            i for i, item in enumerate(symbols) if not isinstance(item, str) or item not in index
+        )
+        raise unknown_symbol(symbols[position], position, alphabet) from None
+
+
+def _encode_characters(word: str, alphabet: Sequence[str]) -> Ints:
+    """A long string, looked up by code point without a Python loop."""
+    points = np.frombuffer(word.encode("utf-32-le", "surrogatepass"), dtype=np.uint32)
+    index = np.full(int(points.max()) + 1, -1, dtype=np.int32)
+    for number, symbol in enumerate(alphabet):
+        if len(symbol) == 1 and ord(symbol) < len(index):
+            index[ord(symbol)] = number
+    letters = index.take(points)
+    if letters.min() < 0:
+        position = int(np.argmin(letters))
+        raise unknown_symbol(word[position], position, alphabet)
+    return letters
+
+
+def plain(text: str) -> str:
+    """A user's name, safe on a terminal: control characters are shown as escapes."""
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def spell(word: Word, alphabet: Sequence[str]) -> str:
+    """``word`` as :func:`parse` reads it back."""
+    simple = all(s.isprintable() and s.split() == [s] for s in word)
+    text = ("" if all(len(symbol) == 1 for symbol in alphabet) else " ").join(word)
+    if word and simple and not text.startswith('["') and text != "[]":
+        return text
+    return plain(json.dumps(list(word), ensure_ascii=False))
+
+
+def parse(text: str, alphabet: Sequence[str]) -> tuple[str, ...]:
+    """A typed word: a JSON list, else by characters if every symbol is one, else at spaces."""
+    by_characters = all(len(symbol) == 1 for symbol in alphabet)
+    if by_characters and set(text) <= set(alphabet):
+        return tuple(text)
+    if text.lstrip().startswith("["):
+        try:
+            items = json.loads(text, parse_int=str)
+        except (ValueError, RecursionError):
+            pass
+        else:
+            if all(isinstance(item, str) for item in items):
+                return tuple(items)
+    if by_characters:
+        return tuple(text if " " in alphabet else "".join(text.split()))
+    return (text,) if text in alphabet else tuple(text.split())
