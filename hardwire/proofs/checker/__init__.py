@@ -1,1 +1,1 @@
-"""The trusted code. It reads stored weights and knows nothing of how they were chosen."""
+"""The trusted checker. It reads stored weights, and believes no builder, simulator or search."""
