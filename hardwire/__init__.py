@@ -17,6 +17,7 @@ _HOMES = {
     "Network": "api.network:Network",
     "NotCertified": "errors:NotCertified",
     "Run": "results:Run",
+    "Sample": "formats.samples.sample:Sample",
     "StochasticDFA": "automata.stochastic:StochasticDFA",
     "Trace": "results:Trace",
     "TuringMachine": "automata.turing:TuringMachine",

@@ -28,7 +28,7 @@ def elman_sentences() -> StochasticDFA:
         **{verb: [["."]] for verb in ("walk", "live")},
         **{verb: [[noun, "."] for noun in singular + plural] for verb in ("chase", "feed")},
     }
-    endings |= {verb: endings["walk"] + endings["chase"] for verb in ("see", "hear")}
+    endings |= dict.fromkeys(("see", "hear"), endings["walk"] + endings["chase"])
     sentences = [
         [subject, verb + agreement, *ending]
         for subjects, agreement in ((singular, "s"), (plural, ""))

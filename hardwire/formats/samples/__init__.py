@@ -1,0 +1,1 @@
+"""Labelled words, and the files that hold them. One module a format."""

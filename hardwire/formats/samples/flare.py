@@ -1,0 +1,51 @@
+"""FLaRe: a folder with a word on each line of ``main.tok``, and its label in ``labels.txt``."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from hardwire.errors import HardwireError
+from hardwire.files import read_text, replacing
+from hardwire.formats.samples.records import verdict
+from hardwire.formats.samples.sample import Sample
+from hardwire.formats.samples.tokens import require_tokens
+
+NAMES = ("main.tok", "labels.txt")
+
+
+def read(path: Path, alphabet: Sequence[str] | None) -> Sample:
+    words_file, labels_file = _files(path)
+    lines = read_text(words_file).split("\n")
+    labels = []
+    for line, mark in enumerate(read_text(labels_file).rstrip().splitlines(), 1):
+        try:
+            labels.append(verdict(mark.strip() or "a blank line"))
+        except HardwireError:
+            raise HardwireError(
+                f"{labels_file}: line {line} is {mark!r:.60}, not 0 or 1."
+            ) from None
+    if not lines[-1]:
+        lines.pop()
+    # An empty line is the empty word, so only those beyond the last label are padding.
+    if len(lines) < len(labels) or any(line.strip() for line in lines[len(labels) :]):
+        raise HardwireError(
+            f"{words_file} has {len(lines):,} words, but {labels_file} has {len(labels):,} "
+            "labels. Each word needs one, and an empty line is the empty word."
+        )
+    return Sample([line.split() for line in lines[: len(labels)]], labels, alphabet=alphabet)
+
+
+def write(sample: Sample, path: Path) -> None:
+    require_tokens(sample, "flare")
+    words_file, labels_file = _files(path)
+    try:
+        words_file.parent.mkdir(exist_ok=True)
+    except OSError as error:
+        raise HardwireError(f"{path}: cannot make the folder: {error.strerror}.") from None
+    with replacing(words_file) as words, replacing(labels_file) as labels:
+        words.write_bytes("".join(" ".join(word) + "\n" for word in sample.words).encode())
+        labels.write_bytes(b"".join(b"1\n" if label else b"0\n" for label in sample.labels))
+
+
+def _files(path: Path) -> tuple[Path, Path]:
+    folder = path.parent if path.name in NAMES else path
+    return folder / NAMES[0], folder / NAMES[1]

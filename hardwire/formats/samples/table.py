@@ -1,0 +1,166 @@
+"""CSV, as spreadsheets save it and as they can safely open it."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+from hardwire.errors import HardwireError
+from hardwire.formats.samples.records import (
+    EMPTY_WORD_SIGNS,
+    FIELDS,
+    Record,
+    at_line,
+    from_records,
+    load_json,
+    to_records,
+    verdict,
+)
+from hardwire.formats.samples.sample import Sample
+
+_DELIMITERS = ",;\t|"
+_TITLE_ROWS = 50  # How far down to look for the header.
+_LISTS = ("outputs", "dead", "actions")
+_NOT_PLAIN = ("=", "+", "-", "@", "#", '"', '["', "[null")  # Formulas, comments and JSON.
+_ADVICE = "Put a header such as word,label above the words."
+
+
+def parse(text: str, alphabet: Sequence[str] | None) -> Sample:
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))  # One word may fill the file.
+    delimiter, header_line, fields = _find_header(text) or _guess_columns(text)
+    records = []
+    for line, cells in _rows(text, delimiter, strict=True):
+        comment = cells[0].startswith("#") and len(fields) > 1 and not any(cells[1:])
+        if (
+            line <= header_line
+            or comment
+            or (cells[0].startswith("# ")
+            and len(cells) != len(fields))
+        ):
+            continue
+        with at_line(line):
+            needed = max(place for place, field in enumerate(fields) if field) + 1
+            if len(cells) < needed or any(cells[len(fields) :]):
+                raise HardwireError(
+                    f"the row has {len(cells)} cells, but the table has {len(fields)} columns. "
+                    f"Quote a word that holds {delimiter!r}."
+                )
+            record: Record = {
+                field: _value(field, cell, alphabet)
+                for field, cell in zip(fields, cells, strict=False)
+                if field
+            }
+        records.append((line, record))
+    return from_records(records, alphabet)
+
+
+def _rows(text: str, delimiter: str, *, strict: bool = False) -> Iterator[tuple[int, list[str]]]:
+    """The rows that are not blank, each with the line that it starts on."""
+    stream = io.StringIO(text)
+    reader, line = csv.reader(stream, delimiter=delimiter, skipinitialspace=True, strict=strict), 1
+    try:
+        for row in reader:
+            if any(cells := [cell.strip() for cell in row]):
+                yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise HardwireError(f"line {line}: {error}. Check the row's quotation marks.") from None
+
+
+def _find_header(text: str) -> tuple[str, int, list[str | None]] | None:
+    """The delimiter and the early row that name the most known columns, a word's among them."""
+    found = []
+    for delimiter in _DELIMITERS:
+        for line, cells in islice(_rows(text, delimiter), _TITLE_ROWS):
+            fields = [FIELDS.get(cell.lower()) for cell in cells]
+            if "word" in fields:
+                found.append((delimiter, line, fields))
+    if not found:
+        return None
+    best = max(found, key=lambda header: (len(set(header[2]) - {None}), -header[1], len(header[2])))
+    named = [field for field in best[2] if field]
+    if twice := [field for field in named if named.count(field) > 1]:
+        raise HardwireError(f"line {best[1]}: two columns could be the {twice[0]}. Rename one.")
+    if named == ["word"] and len(best[2]) > 1:
+        raise HardwireError(f"line {best[1]}: no column is called 'label'. Rename the right one.")
+    return best
+
+
+def _guess_columns(text: str) -> tuple[str, int, list[str | None]]:
+    """With no header, two columns will do if just one of them holds nothing but labels."""
+    for delimiter in _DELIMITERS:
+        rows = [cells for _, cells in _rows(text, delimiter)]
+        if rows and all(len(cells) == 2 for cells in rows):
+            first, second = (all(map(_is_label, column)) for column in zip(*rows, strict=True))
+            if first != second:
+                return delimiter, 0, ["label", "word"] if first else ["word", "label"]
+    raise HardwireError(f"cannot tell which column holds the words. {_ADVICE}")
+
+
+def _is_label(cell: str) -> bool:
+    try:
+        verdict(cell)
+    except HardwireError:
+        return False
+    return True
+
+
+def _value(field: str, cell: str, alphabet: Sequence[str] | None) -> Any:
+    if match := re.fullmatch('="([^"]*)"', cell):  # A spreadsheet's way to keep leading zeros.
+        cell = match[1]
+    if field == "output":
+        return load_json(cell) if cell.startswith('"') or cell == "null" else cell or None
+    if cell.startswith(('["', "[null")):
+        return load_json(cell)
+    if field == "word" and re.fullmatch(r"\d([.,]\d+)?E\+\d\d+", cell) and alphabet is None:
+        raise HardwireError(
+            f"a spreadsheet seems to have turned a word into the number {cell}. Format the column "
+            "as text and type the word again, or give the alphabet if this is a word."
+        )
+    return cell.split() if field in _LISTS else cell
+
+
+def render(sample: Sample) -> str:
+    """Symbols stand apart, so that a spreadsheet does not read 007 as 7."""
+    names, rows = to_records(sample)
+    stream = io.StringIO()
+    writer = csv.writer(stream, lineterminator="\n")
+    writer.writerow(names)
+    long_symbols = any(len(symbol) > 1 for symbol in sample.alphabet)
+    unknown = "?" if "label" in names else None
+    for word, label, *rest in rows:
+        alone = len(word) == 1 and (long_symbols or word[0] in EMPTY_WORD_SIGNS)
+        # A row of empty cells would be skipped as blank.
+        cell = "null" if label is None and unknown is None else _label_cell(label)
+        writer.writerow(
+            [
+                _json(word) if alone else _list_cell(word, None),
+                cell,
+                *(_list_cell(item, unknown) if isinstance(item, tuple) else item for item in rest),
+            ]
+        )
+    return stream.getvalue()
+
+
+def _label_cell(label: bool | str | None) -> str:
+    if not isinstance(label, str):
+        return "?" if label is None else str(int(label))
+    return label if _is_plain(label) and label != "null" else _json(label)
+
+
+def _list_cell(items: Sequence[bool | str | None], unknown: str | None) -> str:
+    texts = [unknown if i is None else i if isinstance(i, str) else str(int(i)) for i in items]
+    cell = " ".join(text or "" for text in texts)
+    return cell if cell.split() == texts and (not cell or _is_plain(cell)) else _json(items)
+
+
+def _is_plain(text: str) -> bool:
+    return text.isprintable() and text.strip() == text != "" and not text.startswith(_NOT_PLAIN)
+
+
+def _json(value: object) -> str:
+    text = json.dumps(value, ensure_ascii=False)
+    return text if text.isprintable() else json.dumps(value)
