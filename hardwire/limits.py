@@ -32,9 +32,12 @@ class Limit:
 
 
 FILE_BYTES = Limit("HARDWIRE_MAX_FILE_BYTES", 100_000_000, "bytes in a text file")
+ITEMS = Limit("HARDWIRE_MAX_ITEMS", 4_000_000, "lines, tags or list items in a machine's file")
+EXPANSION = Limit("HARDWIRE_MAX_EXPANSION", 1_000_000, "copies made by aliases, ranges or groups")
 NESTING = Limit("HARDWIRE_MAX_NESTING", 100, "levels of nesting")
 STATES = Limit("HARDWIRE_MAX_STATES", 4_000_000, "states")
 SUBSETS = Limit("HARDWIRE_MAX_SUBSETS", 100_000, "states when made deterministic")
+SUBSET_STEPS = Limit("HARDWIRE_MAX_SUBSET_STEPS", 20_000_000, "steps to be made deterministic")
 SYMBOLS = Limit("HARDWIRE_MAX_SYMBOLS", 65_536, "symbols")
 TRANSITIONS = Limit("HARDWIRE_MAX_TRANSITIONS", 32_000_000, "transitions")
 WEIGHTS = Limit("HARDWIRE_MAX_WEIGHTS", 100_000_000, "stored weights")

@@ -1,0 +1,125 @@
+"""Nondeterministic finite automata, and the subset construction."""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from hardwire import limits
+from hardwire.arrays import Ints
+from hardwire.automata.finite import DFA
+from hardwire.results import ACCEPTOR_LABELS
+
+LAMBDA = -1
+_MEMBERS_NAMED = 8
+
+
+@dataclass(frozen=True, slots=True, kw_only=True, eq=False)
+class NFA:
+    """States and letters are indices. Each row of ``moves`` is (source, letter or LAMBDA, target)."""
+
+    states: Sequence[str]
+    alphabet: tuple[str, ...]
+    moves: Ints
+    starts: Sequence[int]
+    accepting: Sequence[int]
+
+
+def determinise(nfa: NFA, subject: str = "the automaton") -> DFA:
+    """A DFA for the same language. One that is deterministic already keeps all its states.
+
+    Otherwise the states are the reachable sets that are not empty, so the DFA may be partial.
+    """
+    table = table_if_deterministic(nfa)
+    if table is None:
+        subsets, table = _subsets(nfa, subject)
+        names, start, final = _names(subsets, nfa.states), 0, set(nfa.accepting)
+        accepting = np.array([not final.isdisjoint(subset) for subset in subsets])
+    else:
+        names, start = tuple(nfa.states), nfa.starts[0]
+        accepting = np.isin(np.arange(len(names)), nfa.accepting)
+    return DFA._restore(
+        states=names,
+        alphabet=nfa.alphabet,
+        start=names[start],
+        table=table,
+        _labels=ACCEPTOR_LABELS,
+        _output=accepting,
+    )
+
+
+def table_if_deterministic(nfa: NFA) -> Ints | None:
+    """The table of next states, with -1 for a missing move; None if there is ever a choice."""
+    source, letter, target = nfa.moves.T
+    if len(set(nfa.starts)) != 1 or (letter == LAMBDA).any():
+        return None
+    limits.TRANSITIONS.check(len(nfa.states) * len(nfa.alphabet), "the machine")
+    table = np.full((len(nfa.states), len(nfa.alphabet)), -1, dtype=np.int32)
+    table[source, letter] = target
+    return table if (table[source, letter] == target).all() else None
+
+
+def _subsets(nfa: NFA, subject: str) -> tuple[list[tuple[int, ...]], Ints]:
+    """Breadth-first search over sets of states that are closed under lambda moves."""
+    reading: list[list[tuple[int, int]]] = [[] for _ in nfa.states]
+    silent: dict[int, list[int]] = defaultdict(list)
+    for source, letter, target in nfa.moves.tolist():
+        if letter == LAMBDA:
+            silent[source].append(target)
+        else:
+            reading[source].append((letter, target))
+    cost = [1 + len(row) + len(silent.get(state, ())) for state, row in enumerate(reading)]
+    width, steps = len(nfa.alphabet), 0
+    most_subsets = min(limits.SUBSETS.value, limits.TRANSITIONS.value // max(width, 1))
+    most_steps = limits.SUBSET_STEPS.value
+    subsets: list[tuple[int, ...]] = []
+    numbers: dict[tuple[int, ...], int] = {}  # Holds sets before closing too, to close each once.
+
+    def number(states: Iterable[int]) -> int:
+        nonlocal steps
+        reached = tuple(sorted(states))
+        if reached not in numbers:
+            closed = _closure(reached, silent) if silent else reached
+            steps += sum(map(cost.__getitem__, closed))
+            numbers[reached] = numbers.setdefault(closed, len(subsets))
+            if numbers[reached] == len(subsets):
+                subsets.append(closed)
+            if len(subsets) > most_subsets or steps > most_steps:
+                limits.SUBSETS.check(len(subsets), subject)
+                limits.TRANSITIONS.check(len(subsets) * width, subject)
+                limits.SUBSET_STEPS.check(steps, subject)
+        return numbers[reached]
+
+    number(set(nfa.starts))
+    table, no_moves = array("i"), array("i", [-1] * width)
+    for row, subset in enumerate(subsets):  # The list grows as it is read.
+        targets: dict[int, set[int]] = defaultdict(set)
+        for state in subset:
+            for letter, target in reading[state]:
+                targets[letter].add(target)
+        table.extend(no_moves)
+        for letter in sorted(targets):
+            table[row * width + letter] = number(targets[letter])
+    return subsets, np.array(table).reshape(len(subsets), width)
+
+
+def _closure(states: Sequence[int], silent: dict[int, list[int]]) -> tuple[int, ...]:
+    seen, waiting = set(states), list(silent.keys() & states)
+    for state in waiting:
+        for target in silent.get(state, ()):
+            if target not in seen:
+                seen.add(target)
+                waiting.append(target)
+    return tuple(sorted(seen))
+
+
+def _names(subsets: list[tuple[int, ...]], states: Sequence[str]) -> tuple[str, ...]:
+    """Names such as ``{p,q}``. A long set is cut short, and a name that repeats is numbered."""
+    names: dict[str, None] = {}
+    for number, subset in enumerate(subsets):
+        members = ",".join(states[state][:40] for state in subset[:_MEMBERS_NAMED])
+        name = "{" + members + (",...}" if len(subset) > _MEMBERS_NAMED else "}")
+        names[f"{name}#{number}" if name in names else name] = None
+    return tuple(names)

@@ -1,0 +1,1 @@
+"""Text to automaton, and back. One module a format."""
