@@ -1,10 +1,12 @@
 """What a run and a proof give back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from numbers import Integral
 from typing import Literal
 
 from hardwire.arrays import Array
 from hardwire.display import Displayable
+from hardwire.errors import HardwireError
 from hardwire.words import plain
 
 ACCEPTOR_LABELS = ("reject", "accept")
@@ -52,6 +54,27 @@ def run_from_outputs(outputs: list[str | None]) -> Run:
     stuck_at = outputs.index(None, 1) - 1 if None in outputs[1:] else None
     said = outputs if stuck_at is None else outputs[: stuck_at + 1]
     return Run(outputs=tuple(item for item in said if item is not None), stuck_at=stuck_at)
+
+
+def run_from_tapes(outcome: Run, cells: list[list[str]], heads: list[int], blank: str) -> Run:
+    """``outcome`` with its tapes, from each one's ``cells`` and its head's index into them."""
+    tapes, offsets = [], []
+    for tape, head in zip(cells, heads, strict=True):
+        marked = [index for index, symbol in enumerate(tape) if symbol != blank]
+        tapes.append(tuple(tape[marked[0] : marked[-1] + 1]) if marked else ())
+        offsets.append(head - marked[0] if marked else None)
+    return replace(
+        outcome, tape=tapes[0], head=offsets[0], tapes=tuple(tapes), heads=tuple(offsets)
+    )
+
+
+def step_limit(max_steps: int | None) -> int:
+    """The moves that a Turing machine may make."""
+    if max_steps is None:
+        return DEFAULT_MAX_STEPS
+    if not isinstance(max_steps, Integral) or isinstance(max_steps, bool) or max_steps < 0:
+        raise HardwireError(f"max_steps is {max_steps!r}. Give a whole number, 0 or more.")
+    return int(max_steps)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -41,6 +41,16 @@ def encode(word: Word, alphabet: Sequence[str]) -> Ints:
         raise unknown_symbol(symbols[position], position, alphabet) from None
 
 
+def encode_openly(word: Word, alphabet: Sequence[str], is_open: bool) -> tuple[list[str], Ints]:
+    """The symbols of ``word`` and their indices. If ``is_open``, a new one is ``len(alphabet)``."""
+    symbols = list(word) if isinstance(word, Iterable) else word
+    if is_open and isinstance(symbols, list):
+        new = {item for item in symbols if isinstance(item, str) and item}.difference(alphabet)
+        return symbols, np.minimum(encode(symbols, [*alphabet, *sorted(new)]), len(alphabet))
+    letters = encode(symbols, alphabet)
+    return list(symbols), letters
+
+
 def _encode_characters(word: str, alphabet: Sequence[str]) -> Ints:
     """A long string, looked up by code point without a Python loop."""
     points = np.frombuffer(word.encode("utf-32-le", "surrogatepass"), dtype=np.uint32)

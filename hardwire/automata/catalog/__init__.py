@@ -10,19 +10,33 @@ from typing import TYPE_CHECKING
 
 from hardwire.automata.catalog import finite
 from hardwire.automata.catalog.finite import random_dfa, random_mealy, random_moore
+from hardwire.automata.catalog.pushdown import random_dpda
+from hardwire.automata.catalog.turing import random_turing
 from hardwire.errors import HardwireError, listing
 
 if TYPE_CHECKING:
     from hardwire.automata.machine import Machine
 
-__all__ = ["get", "names", "random_dfa", "random_mealy", "random_moore"]
+__all__ = [
+    "get",
+    "names",
+    "random_dfa",
+    "random_dpda",
+    "random_mealy",
+    "random_moore",
+    "random_turing",
+]
 
 _SHELVES = ("finite", "pushdown", "turing", "stochastic")
 
 
 def _makers() -> dict[str, Callable[..., Machine]]:
     """Each shelf's ``MACHINES``. A name with N and K is a family, whose maker takes the numbers."""
-    shelves = [import_module(f"{__name__}.{shelf}") for shelf in _SHELVES if __import__("importlib.util").util.find_spec(f"{__name__}.{shelf}")]
+    shelves = [
+        import_module(f"{__name__}.{shelf}")
+        for shelf in _SHELVES
+        if __import__("importlib.util").util.find_spec(f"{__name__}.{shelf}")
+    ]
     return {name: make for shelf in shelves for name, make in shelf.MACHINES.items()}
 
 
