@@ -1,0 +1,19 @@
+"""The published experiments that can be run again. Each module loads only when it is used."""
+
+from importlib import import_module
+
+from hardwire.api.experiments.report import Report
+from hardwire.errors import require_choice
+
+# Each module has ``run(*, seed: int, quick: bool) -> Report``.
+EXPERIMENTS = {
+    "chen-wermter": ("chen_wermter", "Chen and Wermter's Table 1, and a better route."),
+}
+
+
+def reproduce(name: str, *, seed: int = 0, quick: bool = False) -> Report:
+    """Run the experiment called ``name``. With ``quick`` it is smaller, and so noisier."""
+    require_choice("the experiment", name, tuple(EXPERIMENTS))
+    module = import_module(f"{__name__}.{EXPERIMENTS[name][0]}")
+    report: Report = module.run(seed=seed, quick=quick)
+    return report

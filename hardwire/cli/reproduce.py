@@ -1,0 +1,23 @@
+"""``hardwire reproduce``."""
+
+from dataclasses import asdict
+
+import click
+
+from hardwire.api.experiments import EXPERIMENTS, reproduce
+from hardwire.cli.common import emit, example, json_option
+
+_LISTING = "\n".join(f"{name:<14}{about}" for name, (_, about) in EXPERIMENTS.items())
+
+
+@click.command(
+    help=f"Run a published experiment again, with the source's figures beside ours.\n\n\b\n{_LISTING}",
+    epilog=example("hardwire reproduce chen-wermter --quick"),
+)
+@click.argument("name", metavar="EXPERIMENT", type=click.Choice(list(EXPERIMENTS), False))
+@click.option("--quick", is_flag=True, help="Run a smaller, noisier version.")
+@click.option("--seed", type=click.IntRange(min=0), default=0, help="The random seed.")
+@json_option
+def command(name: str, quick: bool, seed: int, as_json: bool) -> None:
+    report = reproduce(name, seed=seed, quick=quick)
+    emit(as_json, asdict(report), str(report))
