@@ -1,6 +1,7 @@
 """The one error that every refusal is, and the one warning."""
 
 from collections.abc import Sequence
+from numbers import Integral
 
 
 class HardwireError(Exception):
@@ -33,3 +34,10 @@ def require_choice(name: str, value: object, choices: Sequence[object]) -> None:
     """Refuse ``value`` unless it is one of ``choices``."""
     if value not in choices:
         raise HardwireError(f"{name} cannot be {value!r}. Choose from {listing(choices, 40)}.")
+
+
+def require_whole(name: str, value: object, least: int = 0) -> int:
+    """``value`` as an int. Refuse it unless it is a whole number from ``least`` up."""
+    if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < least:
+        raise HardwireError(f"{name} is {value!r:.60}. Give a whole number, {least:,} or more.")
+    return int(value)
