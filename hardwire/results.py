@@ -123,6 +123,7 @@ class Verdict(Displayable):
         arithmetic: The float format that the verdict is about, or ``exact`` for real numbers.
         margin: How far, at the least, the right output is proved to be from a wrong one.
         noise: Every weight, zeros included, may move this far, and the proof still holds.
+        delay_tolerance: In continuous time, every delay may instead move this far.
         assumptions: What the proof takes for granted about the arithmetic.
         details: Further facts that the proof established, a sentence each.
     """
@@ -134,6 +135,7 @@ class Verdict(Displayable):
     reason: str | None = None
     margin: float | None = None
     noise: float | None = None
+    delay_tolerance: float | None = None
     assumptions: tuple[str, ...] = ()
     details: tuple[str, ...] = ()
 
@@ -156,6 +158,8 @@ class Verdict(Displayable):
             lines.append(f"  margin: {self.margin:.4g}")
         if self.noise is not None:
             lines.append(f"  noise tolerated on every weight: {self.noise:.3g}")
+        if self.delay_tolerance is not None:
+            lines.append(f"  error tolerated in every delay: {self.delay_tolerance:.3g}")
         lines += [f"  {detail}" for detail in self.details]
         lines += [f"  assumes: {assumption}" for assumption in self.assumptions]
         return "\n".join(plain(line) for line in lines)
