@@ -1,0 +1,119 @@
+"""Any finite machine as a strobed continuous-time network.
+
+There is a neuron for each pair (q, a) such that a move on a enters q. While the strobe of symbol
+a is on, neuron (q, a) fires if one of its predecessors fired a symbol earlier: a neuron (q', b)
+with δ(q', a) = q. The delay brings that earlier pulse in line with the strobe, and the strobe
+times every edge afresh, so timing errors never add up. ``proofs.checker.ctrn`` has the argument.
+"""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from math import exp, log
+
+import numpy as np
+
+from hardwire import limits
+from hardwire.arrays import Floats, boundaries
+from hardwire.automata.finite import FiniteMachine, lower
+from hardwire.automata.graphs import reachable
+from hardwire.automata.table import Table
+from hardwire.encodings.request import Built, Recipe, Request
+from hardwire.networks.base import Layer
+from hardwire.networks.ctrn import ContinuousNet, Reader
+from hardwire.networks.floats import rounded
+from hardwire.networks.matrix import Matrix
+from hardwire.networks.reals import Reals
+
+_GAIN = 1.5  # Chen and Wermter's.
+_K = 0.2  # Their least time constant. A pulse then peaks at 0.918 and decays to 1/148 a symbol.
+_STROBE = Fraction(1, 2)
+# A delayed pulse is highest throughout the strobe for the delay 1 - k ln(2 - exp(-strobe / k)),
+# which is 0.870. The nearest eighth keeps the jump points on a coarse grid.
+_DELAY = 7 / 8
+_DELAY_ERROR = 0.03
+_LEAK = 0.02  # What all the quiet neurons together may add to a sum, where a pulse adds 0.918.
+_SUM_ERRORS = (0.01, 0.06, 0.13)  # Room for rounding, out of a half-gap of 0.15. Costs weight.
+
+
+def build(machine: FiniteMachine, request: Request) -> Iterator[Built]:
+    """Networks with more and more room for the rounding of their weights."""
+    table = lower(machine)
+    for sum_error in _SUM_ERRORS:
+        yield _wire(table, sum_error, request.dtype)
+
+
+def _wire(table: Table, sum_error: float, dtype: str) -> Built:
+    p = len(table.alphabet)
+    live = reachable(table.delta, table.start)
+    # The pair (q, a) is the number q (p + 1) + a. The letter p marks a start that no move enters.
+    entering = table.delta.astype(np.int64) * (p + 1) + np.arange(p)
+    pairs = np.unique(entering[live])
+    if table.start not in pairs // (p + 1):
+        pairs = np.union1d(pairs, [table.start * (p + 1) + p])
+    state, letter = np.divmod(pairs, p + 1)
+    n = len(pairs)
+    limits.WEIGHTS.check(3 * n * p, "the continuous-time network")
+    targets = np.searchsorted(pairs, entering[state]).ravel()
+    fan_in = np.bincount(targets, minlength=n)
+
+    epsilon = _LEAK / n
+    peak, high, low, everything = _levels(epsilon, int(fan_in.max()))
+    # With z = (y + 1) / 2 and S the sum of the delayed predecessors' z, neuron u is driven by
+    # scale (S + strobe x - strobe - (high + low) / 2), and must saturate to within ε.
+    scale = log(1 / epsilon - 1) / (_GAIN * (high - low - 2 * sum_error))
+    weight = float(_stored(np.array(scale / 2), dtype))
+    strobe = everything - low
+    v = 2 * weight * strobe * (letter[:, None] == np.arange(p))
+    theta = 2 * weight * ((high + low) / 2 + strobe - fan_in / 2)
+    history = np.full(n, -1.0)
+    history[np.argmax(state == table.start)] = 2 * peak - 1
+
+    # A label's score is half the sum of z over its neurons, so a lead is at most 1/2.
+    label = table.output[state]
+    out = Layer(
+        weights=Matrix.from_entries((len(table.labels), n), label, np.arange(n), 1 / 4, "float64"),
+        bias=np.bincount(label, minlength=len(table.labels)) / 4,
+    )
+    names = [*(f" on {symbol}" for symbol in table.alphabet), " at the start"]
+    net = ContinuousNet(
+        alphabet=table.alphabet,
+        output_labels=table.labels,
+        unit_names=tuple(
+            table.names[q] + names[a] for q, a in zip(state.tolist(), letter.tolist(), strict=True)
+        ),
+        activation="tanh",
+        dtype="float64",
+        first=boundaries(fan_in),
+        sources=np.argsort(targets, kind="stable") // max(p, 1),
+        w=Reals(np.full(n * p, weight)),
+        tau=Reals(np.full(n * p, _DELAY)),
+        theta=Reals(theta),
+        k=Reals(np.full(n, _K)),
+        gain=Reals(np.array(_GAIN)),
+        history=Reals(history),
+        v=Reals(v),
+        reader=Reader(strobe=_STROBE, out=out),
+    )
+    timing = (
+        f"strobe {float(_STROBE):g}, delay {_DELAY:g}, time constant {_K:g}, weight {weight:.3g}"
+    )
+    return Built(net.astype(dtype), Recipe(epsilon=epsilon, gain=_GAIN, facts=(timing,)))
+
+
+def _levels(epsilon: float, fan_in: int) -> tuple[float, float, float, float]:
+    """A pulse's peak, and three bounds on the sum S of a neuron's delayed predecessors.
+
+    They are the least S in a strobe after a predecessor fired, the greatest after none did, and
+    the greatest at any time. Older pulses form a geometric series, and each neuron leaks ε.
+    """
+    strobe, latest, earliest = float(_STROBE), _DELAY + _DELAY_ERROR, _DELAY - _DELAY_ERROR
+    peak = 1 - exp(-strobe / _K)
+    train = peak / (1 - exp(-1 / _K))
+    high = (1 - epsilon) * min(1 - exp((latest - 1) / _K), peak * exp((earliest - 1) / _K))
+    low = fan_in * epsilon + train * exp((latest + strobe - 2) / _K)
+    everything = fan_in * epsilon + peak + train * exp((latest - earliest + strobe - 1) / _K)
+    return peak, high, low, everything
+
+
+def _stored(values: Floats, dtype: str) -> Floats:
+    return values if dtype == "exact" else rounded(values, dtype).astype(np.float64)

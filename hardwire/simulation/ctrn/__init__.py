@@ -1,0 +1,71 @@
+"""Runs a continuous-time network on a word, by integrating its equation in float64."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from hardwire import limits
+from hardwire.arrays import Floats, Ints
+from hardwire.errors import HardwireError
+from hardwire.networks.ctrn import ContinuousNet, Reader
+from hardwire.progress import progress
+from hardwire.results import ACCEPTOR_LABELS, Run, Trace, run_from_outputs
+from hardwire.simulation.ctrn.signals import strobed
+from hardwire.words import Word, encode
+
+# A wired network forgets its errors within a symbol, and its margin is a million times this.
+TOLERANCE = 1e-7
+
+
+def run(net: ContinuousNet, word: Word, max_steps: int | None = None) -> Run:
+    """The verdict or the outputs that the network gives at the whole times."""
+    reader_of(net)
+    blocks = states(net, encode(word, net.alphabet))
+    return _result(net, [label for block in blocks for label in _labels(net, block)])
+
+
+def trace(net: ContinuousNet, word: Word, max_steps: int | None = None) -> Trace:
+    """The run, with y after each symbol."""
+    reader_of(net)
+    letters = encode(word, net.alphabet)
+    limits.DENSE.check((len(letters) + 1) * net.units, "the trace")
+    values = np.concatenate(list(states(net, letters)))
+    outputs = _labels(net, values)
+    return Trace(
+        unit_names=net.unit_names,
+        values=values,
+        inputs=("", *(net.alphabet[letter] for letter in letters.tolist())),
+        outputs=tuple(outputs),
+        run=_result(net, outputs),
+    )
+
+
+def states(net: ContinuousNet, letters: Ints, tolerance: float = TOLERANCE) -> Iterator[Floats]:
+    """y after each prefix of a word, the empty one first, a block of rows at a time."""
+    from hardwire.simulation.ctrn import adaptive
+
+    signal = strobed(net, reader_of(net).strobe, letters)
+    with progress("integrating", total=len(letters) + 1, unit="symbol") as advance:
+        for block in adaptive.blocks(net, signal, np.arange(len(letters) + 1.0), tolerance):
+            advance(len(block))
+            yield block
+
+
+def reader_of(net: ContinuousNet) -> Reader:
+    if net.reader is None:
+        raise HardwireError(
+            "this CTRN has no alphabet and no readout, so it cannot read words. Use integrate, "
+            "or compile a machine with the memory 'ctrn'."
+        )
+    return net.reader
+
+
+def _labels(net: ContinuousNet, values: Floats) -> list[str | None]:
+    best = reader_of(net).out.apply(values).argmax(axis=1)
+    return [net.output_labels[index] for index in best.tolist()]
+
+
+def _result(net: ContinuousNet, outputs: list[str | None]) -> Run:
+    if net.output_labels == ACCEPTOR_LABELS:
+        return Run(accept=outputs[-1] == ACCEPTOR_LABELS[1])
+    return run_from_outputs(outputs)

@@ -1,0 +1,232 @@
+"""Float64: adaptive collocation of order 8, compiled.
+
+On each step the tanh term f is sampled at 8 Chebyshev points and replaced by its interpolant.
+What is left, k y' = f - y, is linear, and is solved as a series. The last two Chebyshev
+coefficients of f estimate the error. A delay shorter than the step makes it a fixed-point
+problem, which is iterated. Each step's series is kept for as long as a delay can reach it.
+"""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from math import tanh
+
+import numpy as np
+from numba import njit
+from numpy.polynomial import chebyshev
+
+from hardwire import limits
+from hardwire.arrays import Floats, Ints
+from hardwire.errors import HardwireError
+from hardwire.networks.ctrn import ContinuousNet
+from hardwire.simulation.ctrn.signals import Signal
+
+_NODES = 8
+# With steps no longer than k, each further term is at most 1/2 over its index times the last.
+_TERMS = 15
+_POINTS = -np.cos(np.pi * np.arange(_NODES) / (_NODES - 1))
+_TO_CHEBYSHEV = np.linalg.inv(chebyshev.chebvander(_POINTS, _NODES - 1))
+_TO_POWERS = np.linalg.solve(
+    np.vander(_POINTS, increasing=True), chebyshev.chebvander(_POINTS, _NODES - 1)
+).round()
+_SWEEPS = 24  # A fixed point that takes more is cheaper with a shorter step.
+_LAGS = 256  # More jump points for each switch than this are left to the step control.
+_BLOCK = 1 << 18  # Values in one block of results, and connection-steps in one call.
+
+# The places in the two arrays that hold an integration's state between calls of the kernel.
+_NOW, _STEP = range(2)
+_OLDEST, _NEWEST, _TRIED = range(3)
+
+
+def blocks(net: ContinuousNet, signal: Signal, times: Floats, tolerance: float) -> Iterator[Floats]:
+    """y at the increasing ``times``, a block of rows at a time."""
+    parameters, lags, least_k = _prepare(net)
+    fewest = int(min(float(times[-1]) / least_k, 1e300))
+    limits.INTEGRATION_STEPS.check(fewest, "integrating for so many time constants (k)")
+    switches = np.concatenate([[0.0], signal.float_switches(), [np.inf]])
+    rows = np.concatenate([[-1], signal.rows])
+    drive = (switches, rows, signal.float_offsets(net), lags, np.zeros(len(lags), dtype=np.int64))
+    # Step 0 is the history. Step s lies in slot s mod the ring's size, which is a power of two.
+    spans, series = np.zeros((64, 2)), np.zeros((64, net.units, _TERMS))
+    spans[0], series[0, :, 0] = (-1.0, 1.0), net.history.nearest
+    clock, counts = np.array([0.0, np.inf]), np.zeros(3, dtype=np.int64)
+    state = (clock, counts, np.zeros(len(net.sources), dtype=np.int64), net.history.nearest.copy())
+    height = _BLOCK // net.units + 1
+    budget = _BLOCK // (net.units + len(net.sources)) + 1
+    for begin in range(0, len(times), height):
+        wanted = times[begin : begin + height].copy()
+        values, done = np.empty((len(wanted), net.units)), 0
+        while True:
+            done += _advance(
+                *parameters, *drive, *state, spans, series,
+                wanted[done:], values[done:], tolerance, budget,
+            )  # fmt: skip
+            if done == len(wanted):
+                break
+            if not clock[_STEP] > 0:
+                raise HardwireError(
+                    f"near time {clock[_NOW]:.6g} the network changes too fast for float64. "
+                    "Lower the gain or the weights."
+                )
+            limits.INTEGRATION_STEPS.check(int(counts[_TRIED]), "integrating this network")
+            if counts[_NEWEST] - counts[_OLDEST] + 1 == len(spans):
+                limits.DENSE.check(2 * series.size, "the history within the longest delay")
+                spans, series = np.concatenate([spans, spans]), np.concatenate([series, series])
+        yield values
+
+
+@lru_cache(maxsize=4)
+def _prepare(net: ContinuousNet) -> tuple[tuple[object, ...], Floats, float]:
+    """The kernel's parameters, how long after a switch a low derivative jumps, and the least k.
+
+    Each hop along a connection makes a jump one order smoother. Beyond two hops the step
+    control finds the jumps at less cost than stepping to each.
+    """
+    tau, targets = net.tau.nearest, net.targets
+    lags = np.unique(np.append(tau, 0.0))
+    if len(lags) > _LAGS:
+        lags = lags[:1]
+    else:
+        arrives, leaves = np.zeros((2, len(lags), net.units), dtype=np.float32)
+        which = np.searchsorted(lags, tau)
+        arrives[which, targets] = leaves[which, net.sources] = 1
+        longer = np.union1d(lags, np.add.outer(lags, lags)[arrives @ leaves.T > 0])
+        lags = longer if len(longer) <= _LAGS else lags
+    indices = (net.first.astype(np.int64), net.sources.astype(np.int64))
+    k = net.k.nearest
+    return (*indices, net.w.nearest, tau, k, float(net.gain.nearest)), lags, float(k.min())
+
+
+@njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})  # type: ignore[untyped-decorator]
+def _advance(
+    first: Ints, sources: Ints, w: Floats, tau: Floats, k: Floats, gain: float,
+    switches: Floats, rows: Ints, offsets: Floats, lags: Floats, passed: Ints,
+    clock: Floats, counts: Ints, reading: Ints, y: Floats, spans: Floats, series: Floats,
+    times: Floats, values: Floats, tolerance: float, budget: int,
+) -> int:  # fmt: skip
+    """Fill ``values`` until done, the budget is spent or the ring is full. Returns the rows filled.
+
+    ``spans`` holds each step's start and length, and ``series`` its powers of s in [-1, 1].
+    Connection e last read step ``reading[e]``. ``passed[l]`` switches lie ``lags[l]`` or more back.
+    """
+    n, ring, done = len(y), len(spans) - 1, 0
+    shortest, longest, least_k = np.inf, 0.0, np.inf
+    for e in range(len(tau)):
+        shortest, longest = min(shortest, tau[e]), max(longest, tau[e])
+    for i in range(n):
+        least_k = min(least_k, k[i])
+    f, ends = np.zeros((n, _NODES)), np.empty(n)
+    total, place, part = np.empty(_NODES), np.empty(_NODES), np.empty(_NODES)
+    decay = np.empty(_TERMS)
+    for _ in range(budget):
+        t, newest = clock[_NOW], counts[_NEWEST]
+        slot = newest & ring
+        while done < len(times) and times[done] <= t:
+            s = 2 * (times[done] - spans[slot, 0]) / spans[slot, 1] - 1
+            for i in range(n):
+                value = 0.0
+                for r in range(_TERMS - 1, -1, -1):
+                    value = value * s + series[slot, i, r]
+                values[done, i] = value
+            done += 1
+        while counts[_OLDEST] < newest and spans[(counts[_OLDEST] + 1) & ring, 0] < t - longest:
+            counts[_OLDEST] += 1
+        if done == len(times) or newest - counts[_OLDEST] == ring:
+            break
+
+        stop, close = np.inf, 4e-16 * t
+        for lag in range(len(lags)):
+            while switches[passed[lag]] + lags[lag] <= t + (close if lag else 0.0):
+                passed[lag] += 1
+            stop = min(stop, switches[passed[lag]] + lags[lag])
+        row = rows[passed[0] - 1]
+        proposed = min(clock[_STEP], least_k)
+        if stop > t + 1.1 * proposed:
+            stop = t + min(proposed, (stop - t) / 2)
+        h = stop - t
+        if not h > 0:
+            clock[_STEP] = 0.0
+            break
+        counts[_TRIED] += 1
+        slot = (newest + 1) & ring
+        spans[slot, 0], spans[slot, 1] = t, h
+        for i in range(n):
+            for r in range(_TERMS):
+                series[slot, i, r] = 0.0 if r else y[i]
+
+        error = 0.0
+        for sweep in range(_SWEEPS):
+            error, change = 0.0, 0.0
+            for i in range(n):
+                for m in range(_NODES):
+                    total[m] = offsets[row, i]
+                for e in range(first[i], first[i + 1]):
+                    step = max(reading[e], counts[_OLDEST])
+                    while step <= newest and t - spans[(step + 1) & ring, 0] >= tau[e]:
+                        step += 1
+                    reading[e], m = step, 0
+                    while m < _NODES:
+                        # All nodes are evaluated at once. Those that lie in this step count.
+                        at = step & ring
+                        lead, scale = t - spans[at, 0] - tau[e], 2 / spans[at, 1]
+                        for node in range(_NODES):
+                            place[node] = (lead + h / 2 * (_POINTS[node] + 1)) * scale - 1
+                            part[node] = 0.0
+                        for r in range(_TERMS - 1, -1, -1):
+                            coefficient = series[at, sources[e], r]
+                            for node in range(_NODES):
+                                part[node] = part[node] * place[node] + coefficient
+                        while m < _NODES and (place[m] <= 1 or step > newest):
+                            total[m] += w[e] * part[m]
+                            m += 1
+                        step += 1
+                share, tail = h / k[i], 0.0
+                for m in range(_NODES):
+                    value = tanh(gain * total[m])
+                    change = max(change, share * abs(value - f[i, m]))
+                    f[i, m] = value
+                    # A sum that moves this fast may dip out of saturation between two nodes.
+                    near = min(abs(total[m]), abs(total[m - 1]))
+                    if m and gain * (abs(total[m] - total[m - 1]) - near) > 4:
+                        tail = max(tail, 1e3 * tolerance / share if share > tolerance else 0.0)
+                for r in range(_NODES):
+                    part[r] = 0.0
+                    for m in range(_NODES):
+                        part[r] += _TO_CHEBYSHEV[r, m] * (f[i, m] - f[i, 0])
+                part[0] += f[i, 0]
+                error = max(share * (tail + abs(part[-1]) + abs(part[-2])), error)
+                if part[0] != part[0]:
+                    error = np.inf
+                # One solution that is 0 at s = 0, plus the decay that makes it y at s = -1.
+                c, decay[0], left, decay_left, sign = 0.0, 1.0, 0.0, 1.0, 1.0
+                series[slot, i, 0] = 0.0
+                for r in range(_TERMS - 1):
+                    power = 0.0
+                    for m in range(r, _NODES, 2):
+                        power += _TO_POWERS[r, m] * part[m]
+                    rate, sign = share / (2 * r + 2), -sign
+                    c, decay[r + 1] = rate * (power - c), -rate * decay[r]
+                    series[slot, i, r + 1] = c
+                    left, decay_left = left + sign * c, decay_left + sign * decay[r + 1]
+                amount, ends[i] = (y[i] - left) / decay_left, 0.0
+                for r in range(_TERMS - 1, -1, -1):
+                    series[slot, i, r] += amount * decay[r]
+                    ends[i] += series[slot, i, r]
+            if h <= shortest or (sweep and change <= max(tolerance / 4, 1e-15)):
+                break
+            if sweep > 1 and error > 100 * tolerance + change:
+                break
+            if sweep == _SWEEPS - 1:
+                error = max(error, 1e3 * tolerance)
+
+        growth = min(max(0.8 * (tolerance / (error + 1e-300)) ** (1 / 7), 0.2), 3.0)
+        clock[_STEP] = h * growth
+        if error <= tolerance:
+            clock[_NOW], counts[_NEWEST] = stop, newest + 1
+            if growth >= 1:  # A step cut short by a jump point says little about the next.
+                clock[_STEP] = max(h * growth, proposed)
+            for i in range(n):
+                y[i] = ends[i]
+        elif h <= 4 * close:
+            clock[_STEP] = 0.0
+            break
+    return done

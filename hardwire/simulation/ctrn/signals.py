@@ -1,0 +1,74 @@
+"""The input of one run."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from hardwire.arrays import Floats, Ints
+from hardwire.networks.ctrn import ContinuousNet, Input
+from hardwire.networks.reals import Reals
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Signal:
+    """x(t) is row ``rows[m]`` of ``levels`` from ``switches[m]`` on, and 0 before the first.
+
+    The row after the last, which -1 also names, is 0. The switches are the multiples
+    ``switches / scale``, so that a long word needs no Fraction for each symbol.
+    """
+
+    switches: Reals
+    rows: Ints
+    levels: Reals
+    scale: int = 1
+
+    def float_switches(self) -> Floats:
+        return self.switches.nearest / self.scale
+
+    def float_offsets(self, net: ContinuousNet) -> Floats:
+        """``v @ x - theta`` for each row, the zero row included."""
+        offsets = np.zeros((self.levels.shape[0] + 1, net.units))
+        offsets[:-1] = self.levels.nearest @ net.v.nearest.T
+        return offsets - net.theta.nearest
+
+    def exact_offsets(self, net: ContinuousNet, end: Fraction) -> dict[Fraction, list[Fraction]]:
+        """``v @ x - theta`` from time 0, and from each later switch before ``end``."""
+        v, theta = net.v.fractions(), net.theta.fractions()
+        offsets = [
+            [
+                sum((weight * x for weight, x in zip(row, level, strict=True) if x), -threshold)
+                for row, threshold in zip(v, theta, strict=True)
+            ]
+            for level in [*self.levels.fractions(), [0] * net.v.shape[1]]
+        ]
+        stages = {Fraction(0): offsets[-1]}
+        for switch, row in zip(self.switches.fractions(), self.rows.tolist(), strict=True):
+            if switch < end * self.scale:
+                stages[switch / self.scale] = offsets[row]
+        return stages
+
+
+def held(net: ContinuousNet, inputs: Input | None) -> Signal:
+    """A piecewise-constant input, or none."""
+    if inputs is None:
+        return Signal(_NEVER, np.arange(0), Reals(np.zeros((0, net.v.shape[1]))))
+    net.require_lines(inputs)
+    return Signal(inputs.times, np.arange(inputs.times.shape[0]), inputs.levels)
+
+
+def strobed(net: ContinuousNet, strobe: Fraction, letters: Ints) -> Signal:
+    """A word: the line of symbol m is 1 from m - ``strobe`` to m."""
+    used, rows = np.unique(letters, return_inverse=True)
+    levels = Reals((used[:, None] == np.arange(net.v.shape[1])).astype(np.float64))
+    width, scale = strobe.as_integer_ratio()
+    in_floats = scale * (len(letters) + 1) < 2**53
+    ends = np.arange(1, len(letters) + 1).astype(np.float64 if in_floats else object) * scale
+    switches = np.stack([ends - width, ends], axis=1).ravel()
+    rows = np.stack([rows, np.full(len(rows), -1)], axis=1).ravel()
+    if in_floats:
+        return Signal(Reals(switches), rows, levels, scale)
+    return Signal(Reals.of("strobe", [Fraction(x, scale) for x in switches]), rows, levels)
+
+
+_NEVER = Reals(np.zeros(0))

@@ -1,0 +1,169 @@
+"""A network's values at chosen times, by whichever integrator suits the request."""
+
+import numbers
+import warnings
+from fractions import Fraction
+from math import ceil, log2
+from typing import Any
+
+import numpy as np
+
+from hardwire import limits
+from hardwire.arrays import Array, Floats
+from hardwire.errors import HardwireError, HardwireWarning, require_choice
+from hardwire.networks.ctrn import ContinuousNet
+from hardwire.networks.reals import Reals, rational
+from hardwire.simulation.ctrn import precise
+from hardwire.simulation.ctrn.problem import pose
+from hardwire.simulation.ctrn.signals import Signal
+
+FLOAT_METHODS = ("adaptive", "rk4")
+PRECISE_METHODS = ("taylor", "chebyshev")
+TOLERANCE = 1e-12
+STEP = 0.1
+_FINEST = 1e-15  # Below this, rounding swamps the error estimate.
+
+
+class Trajectory(np.ndarray[Any, Any]):
+    """An array with a row for each time and a column for each neuron, and how it was made.
+
+    A slice of it, or a result computed from it, is a plain array.
+
+    Attributes:
+        times: The times, as float64.
+        unit_names: A name for each column.
+        method: The integrator that was used.
+        digits: The significant digits that a second run confirmed, or None for float64.
+    """
+
+    times: Floats
+    unit_names: tuple[str, ...]
+    method: str
+    digits: int | None
+
+    def __array_finalize__(self, source: Any) -> None:
+        if isinstance(source, Trajectory) and source.shape == self.shape:
+            vars(self).update(vars(source))
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        return array[()] if return_scalar else np.asarray(array)
+
+    def __getitem__(self, index: Any) -> Any:
+        return np.asarray(self)[index]
+
+    def __reduce__(self) -> Any:
+        return _trajectory, (np.asarray(self), vars(self))
+
+
+def _trajectory(values: Array, facts: dict[str, Any]) -> Trajectory:
+    result = values.view(Trajectory)
+    vars(result).update(facts)
+    return result
+
+
+def integrate(
+    net: ContinuousNet,
+    signal: Signal,
+    times: Any,
+    *,
+    digits: int | None = None,
+    method: str | None = None,
+    tolerance: float | None = None,
+    step: float | None = None,
+) -> Trajectory:
+    """y at ``times``, which may come in any order."""
+    _require_options(digits, method, tolerance, step)
+    when = _times(times)
+    limits.DENSE.check(when.shape[0] * net.units, "the trajectory")
+    if digits is None:
+        method, values = method or "adaptive", np.empty((when.shape[0], net.units))
+        order, filled = when.nearest.argsort(), 0
+        if len(order):
+            for block in _blocks(net, signal, when.nearest[order], method, tolerance, step):
+                values[order[filled : filled + len(block)]] = block
+                filled += len(block)
+    else:
+        values, method, digits = _precisely(net, signal, when.fractions(), int(digits), method)
+    facts = {"times": when.nearest, "unit_names": net.unit_names, "method": method}
+    return _trajectory(values, facts | {"digits": digits})
+
+
+def _blocks(
+    net: ContinuousNet, signal: Signal, times: Floats, method: str, tolerance: Any, step: Any
+) -> Any:
+    if method == "rk4":
+        from hardwire.simulation.ctrn import runge_kutta
+
+        return runge_kutta.blocks(net, signal, times, _positive("step", step, STEP))
+    from hardwire.simulation.ctrn import adaptive
+
+    allowed = _positive("tolerance", tolerance, TOLERANCE)
+    if not _FINEST <= allowed < 1:
+        raise HardwireError(
+            f"tolerance is {allowed:g}. Give from {_FINEST:g} to below 1, or ask for digits."
+        )
+    return adaptive.blocks(net, signal, times, allowed)
+
+
+def _precisely(
+    net: ContinuousNet, signal: Signal, times: list[Fraction], digits: int, method: str | None
+) -> tuple[Array, str, int]:
+    from mpmath import libmp, mp
+
+    rows, reached = {Fraction(0): net.history.fractions()}, digits
+    if later := sorted(set(times) - set(rows)):
+        problem = pose(net, signal, later)
+        method = method or precise.choose(problem)
+        solved, reached = precise.solve(problem, digits, method)
+        rows.update(zip(later, solved, strict=True))
+    if reached < digits:
+        warnings.warn(
+            f"only {reached} of the {digits} digits were confirmed, because the network magnifies "
+            "small errors. Integrate for a shorter time, or ask for more digits.",
+            HardwireWarning,
+            stacklevel=4,
+        )
+    # mpf() would round to mpmath's global precision. The spare bits keep the last digit right.
+    bits = ceil(digits * log2(10)) + 16
+    values = np.empty((len(times), net.units), dtype=object)
+    for row, time in zip(values, times, strict=True):
+        row[:] = [
+            mp.make_mpf(libmp.from_rational(*value.as_integer_ratio(), bits, libmp.round_nearest))
+            for value in rows[time]
+        ]
+    return values, method or PRECISE_METHODS[0], reached
+
+
+def _times(times: Any) -> Reals:
+    when = Reals.of("times", times)
+    if len(when.shape) != 1:
+        raise HardwireError("times must be a flat list of numbers, such as [0, 0.5, 1].")
+    when.require("times", when.nearest >= 0, "time starts at 0")
+    return when
+
+
+def _positive(name: str, given: Any, default: float) -> float:
+    if given is None:
+        return default
+    value = given if type(given) is float and 0 < given < 1e300 else float(rational(name, given))
+    if value <= 0:
+        raise HardwireError(f"{name} is {value:g}, but must be positive.")
+    return value
+
+
+def _require_options(digits: Any, method: str | None, tolerance: Any, step: Any) -> None:
+    if method is not None:
+        require_choice("method", method, FLOAT_METHODS + PRECISE_METHODS)
+    if digits is None and method in PRECISE_METHODS:
+        raise HardwireError(f"the method {method!r} is for high precision. Give digits too.")
+    if digits is not None:
+        if not isinstance(digits, numbers.Integral) or isinstance(digits, bool) or int(digits) < 1:
+            raise HardwireError(f"digits is {digits!r}. Give a whole number, 1 or more.")
+        limits.DIGITS.check(int(digits), "the integration")
+        if method in FLOAT_METHODS or tolerance is not None:
+            raise HardwireError(
+                "digits cannot be combined with a tolerance or with the float64 methods "
+                "'adaptive' and 'rk4'. Leave one out."
+            )
+    if (step is not None and method != "rk4") or (tolerance is not None and method == "rk4"):
+        raise HardwireError("step is for the method 'rk4' alone, and tolerance for 'adaptive'.")
