@@ -124,6 +124,7 @@ class Verdict(Displayable):
         margin: How far, at the least, the right output is proved to be from a wrong one.
         noise: Every weight, zeros included, may move this far, and the proof still holds.
         delay_tolerance: In continuous time, every delay may instead move this far.
+        probability_error: For a predictor, a bound on the error of every probability.
         assumptions: What the proof takes for granted about the arithmetic.
         details: Further facts that the proof established, a sentence each.
     """
@@ -136,6 +137,7 @@ class Verdict(Displayable):
     margin: float | None = None
     noise: float | None = None
     delay_tolerance: float | None = None
+    probability_error: float | None = None
     assumptions: tuple[str, ...] = ()
     details: tuple[str, ...] = ()
 
@@ -160,6 +162,8 @@ class Verdict(Displayable):
             lines.append(f"  noise tolerated on every weight: {self.noise:.3g}")
         if self.delay_tolerance is not None:
             lines.append(f"  error tolerated in every delay: {self.delay_tolerance:.3g}")
+        if self.probability_error is not None:
+            lines.append(f"  error in any probability: at most {self.probability_error:g}")
         lines += [f"  {detail}" for detail in self.details]
         lines += [f"  assumes: {assumption}" for assumption in self.assumptions]
         return "\n".join(plain(line) for line in lines)

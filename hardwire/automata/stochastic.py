@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hardwire import limits
-from hardwire.arrays import Floats, Ints, frozen, row_classes
+from hardwire.arrays import Bools, Floats, Ints, frozen, row_classes
 from hardwire.automata.equivalence import compare
 from hardwire.automata.finite import DFA, FiniteMachine, Moore, lower
 from hardwire.automata.names import require_strings
@@ -177,7 +177,7 @@ class StochasticDFA(DFA):
     def counterexample(self, other: FiniteMachine) -> tuple[str, ...] | None:
         """A shortest prefix with two different predictions. Against a plain DFA, a word."""
         if isinstance(other, StochasticDFA):
-            return compare(self._predictions(), other._predictions()).word
+            return compare(predictions(self), predictions(other)).word
         if isinstance(other, DFA):
             return compare(lower(self), lower(other)).word
         return super().counterexample(other)
@@ -186,22 +186,37 @@ class StochasticDFA(DFA):
         row, symbols = self._chance_of[state], (*self.alphabet, None)
         return {symbols[a]: self._chances[row[a]] for a in np.flatnonzero(row).tolist()}
 
-    def _predictions(self) -> Table:
-        """The predictor automaton: a Moore machine whose outputs spell the distributions."""
-        first, classes = row_classes(self._chance_of)
-        labels = [repr(sorted(self._next(state).items(), key=repr)) for state in first.tolist()]
-        table = lower(self)
-        output = np.append(classes, len(labels))[: len(table.delta)]
-        return replace(table, labels=(*labels, None), output=output)
-
     @cached_property
     def _distributions(self) -> Floats:
         return frozen(np.array([float(chance) for chance in self._chances])[self._chance_of])
 
 
+def require_stochastic(machine: object) -> StochasticDFA:
+    if not isinstance(machine, StochasticDFA):
+        raise HardwireError(
+            f"a predictor needs probabilities, which a {type(machine).__name__} lacks. "
+            "Give a StochasticDFA, such as reber."
+        )
+    return machine
+
+
+def support(machine: StochasticDFA) -> Bools:
+    """Where :func:`distributions` is positive, even if too small for a float."""
+    return machine._chance_of > 0
+
+
 def distributions(machine: StochasticDFA) -> Floats:
     """Each state's probabilities to the nearest float, (states, symbols + 1), the end last."""
     return machine._distributions
+
+
+def predictions(machine: StochasticDFA) -> Table:
+    """The predictor automaton: a Moore machine whose labels spell the distributions."""
+    first, classes = row_classes(machine._chance_of)
+    labels = [repr(sorted(machine._next(state).items(), key=repr)) for state in first.tolist()]
+    table = lower(machine)
+    output = np.append(classes, len(labels))[: len(table.delta)]
+    return replace(table, labels=(*labels, None), output=output)
 
 
 def _row(state: str, moves: Mapping[str, str], given: object) -> dict[str | None, Fraction]:

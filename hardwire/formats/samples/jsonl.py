@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from hardwire.errors import HardwireError
+from hardwire.errors import HardwireError, listing
 from hardwire.formats.samples.records import FIELDS, at_line, from_records, load_json, to_records
 from hardwire.formats.samples.sample import Sample
 
@@ -22,6 +22,9 @@ def parse(text: str, alphabet: Sequence[str] | None) -> Sample:
                 raise HardwireError(f"two of the keys {keys} mean the same. Keep one.")
             if "word" not in record:
                 raise HardwireError('each line must be an object like {"word": "ab", "label": 1}.')
+            if "label" not in record and "output" not in record and len(given) > len(record):
+                others = listing([key for key in given if key not in keys])
+                raise HardwireError(f"no key is called 'label'. Rename the right one of {others}.")
         records.append((line, record))
     return from_records(records, alphabet)
 

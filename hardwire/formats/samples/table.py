@@ -33,13 +33,7 @@ def parse(text: str, alphabet: Sequence[str] | None) -> Sample:
     delimiter, header_line, fields = _find_header(text) or _guess_columns(text)
     records = []
     for line, cells in _rows(text, delimiter, strict=True):
-        comment = cells[0].startswith("#") and len(fields) > 1 and not any(cells[1:])
-        if (
-            line <= header_line
-            or comment
-            or (cells[0].startswith("# ")
-            and len(cells) != len(fields))
-        ):
+        if line <= header_line or _is_comment(cells, fields):
             continue
         with at_line(line):
             needed = max(place for place, field in enumerate(fields) if field) + 1
@@ -55,6 +49,16 @@ def parse(text: str, alphabet: Sequence[str] | None) -> Sample:
             }
         records.append((line, record))
     return from_records(records, alphabet)
+
+
+def _is_comment(cells: list[str], fields: list[str | None]) -> bool:
+    """A word may begin with # too, but then its row has a label."""
+    if not cells[0].startswith("#"):
+        return False
+    if "label" in fields:
+        label = cells[fields.index("label") :][:1]
+        return not (any(label) and _is_label(label[0]))
+    return len(fields) > 1 and not any(cells[1:])
 
 
 def _rows(text: str, delimiter: str, *, strict: bool = False) -> Iterator[tuple[int, list[str]]]:
@@ -84,7 +88,7 @@ def _find_header(text: str) -> tuple[str, int, list[str | None]] | None:
     named = [field for field in best[2] if field]
     if twice := [field for field in named if named.count(field) > 1]:
         raise HardwireError(f"line {best[1]}: two columns could be the {twice[0]}. Rename one.")
-    if named == ["word"] and len(best[2]) > 1:
+    if "label" not in named and "output" not in named and len(best[2]) > len(named):
         raise HardwireError(f"line {best[1]}: no column is called 'label'. Rename the right one.")
     return best
 

@@ -1,0 +1,1 @@
+"""Drawing words from machines: counting, searching and ordering them."""
