@@ -1,12 +1,13 @@
 """Words, and their symbols as indices into an alphabet."""
 
 import json
-from collections.abc import Iterable, Sequence
-from typing import TypeAlias
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from hardwire.arrays import Ints
+from hardwire.arrays import Ints, boundaries
 from hardwire.errors import HardwireError, listing
 
 Word: TypeAlias = Sequence[str]
@@ -63,6 +64,45 @@ def _encode_characters(word: str, alphabet: Sequence[str]) -> Ints:
         position = int(np.argmin(letters))
         raise unknown_symbol(word[position], position, alphabet)
     return letters
+
+
+def index_rows(words: object, alphabet: Sequence[str]) -> Ints | None:
+    """``words`` as a checked array of alphabet indices, (batch, length), if it is numeric."""
+    if isinstance(words, str) or not isinstance(words, Iterable):
+        raise HardwireError(f"{words!r} is not a list of words. For one word, write [word].")
+    if not hasattr(words, "__array__") or (rows := np.asarray(words)).dtype.kind in "OUST":
+        return None
+    if rows.ndim != 2 or (rows.size and rows.dtype.kind not in "iu"):
+        raise HardwireError(
+            f"an array of words must hold integers and have shape (batch, length), but this is "
+            f"{rows.dtype} with shape {rows.shape}."
+        )
+    if rows.size and not 0 <= rows.min() <= rows.max() < len(alphabet):
+        word, position = np.argwhere((rows < 0) | (rows >= len(alphabet)))[0]
+        raise HardwireError(
+            f"word {word} has the index {rows[word, position]} at position {position}, but the "
+            f"alphabet has indices 0 to {len(alphabet) - 1}. For ragged words, pass a list."
+        )
+    return rows
+
+
+def encode_many(words: Iterable[Word] | Ints, alphabet: Sequence[str]) -> tuple[Ints, Ints]:
+    """The indices of all the words' symbols, end to end, and the boundaries between words."""
+    rows = index_rows(words, alphabet)
+    if rows is not None:
+        return rows.astype(np.int32, order="C").ravel(), np.arange(len(rows) + 1) * rows.shape[1]
+    listed: list[Any] = [list(word) if isinstance(word, Iterator) else word for word in words]
+    try:
+        strings = all(isinstance(word, str) for word in listed)
+        joined = "".join(listed) if strings else list(chain.from_iterable(listed))
+        return encode(joined, alphabet), boundaries(np.fromiter(map(len, listed), np.int64))
+    except (HardwireError, TypeError):
+        for number, word in enumerate(listed):
+            try:
+                encode(word, alphabet)
+            except HardwireError as error:
+                raise HardwireError(f"word {number}: {error}") from None
+        raise
 
 
 def plain(text: str) -> str:

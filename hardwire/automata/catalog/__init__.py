@@ -32,11 +32,7 @@ _SHELVES = ("finite", "pushdown", "turing", "stochastic")
 
 def _makers() -> dict[str, Callable[..., Machine]]:
     """Each shelf's ``MACHINES``. A name with N and K is a family, whose maker takes the numbers."""
-    shelves = [
-        import_module(f"{__name__}.{shelf}")
-        for shelf in _SHELVES
-        if __import__("importlib.util").util.find_spec(f"{__name__}.{shelf}")
-    ]
+    shelves = [import_module(f"{__name__}.{shelf}") for shelf in _SHELVES]
     return {name: make for shelf in shelves for name, make in shelf.MACHINES.items()}
 
 

@@ -1,0 +1,3 @@
+from hardwire.cli import main
+
+main(prog_name="hardwire")

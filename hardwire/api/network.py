@@ -1,0 +1,133 @@
+"""The network that users hold."""
+
+from collections.abc import Iterable
+from typing import Any, Self
+
+import numpy as np
+
+from hardwire.arrays import Bools, Ints
+from hardwire.automata.machine import describe
+from hardwire.errors import HardwireError
+from hardwire.export import saved
+from hardwire.export.bundle import Bundle, wrap
+from hardwire.files import PathLike
+from hardwire.memories import lookup
+from hardwire.networks.matrix import Matrix
+from hardwire.results import ACCEPTOR_LABELS, DEFAULT_MAX_STEPS, Run, Trace
+from hardwire.words import Word, index_rows, plain
+
+
+class Network(Bundle):
+    """Frozen weights, with the machine that they came from and the certificate for them.
+
+    Get one from ``compile``, ``load``, ``from_weights``, ``from_torch``, ``hint`` or ``train``.
+    ``print`` shows a summary. Runs do the network's own arithmetic, and never look at the machine.
+    """
+
+    @property
+    def bounds(self) -> str | None:
+        """Which bounds the weights were chosen by, ``thesis`` or ``tight``, if either."""
+        return self._recipe.bounds
+
+    @property
+    def epsilon(self) -> float | None:
+        """The tolerance ε that the weights were chosen for, if any."""
+        return self._recipe.epsilon
+
+    @property
+    def gain(self) -> float | None:
+        """The gain c that the weights were chosen with, if any."""
+        return self._recipe.gain
+
+    @property
+    def _simulator(self) -> Any:
+        return lookup(self.memory).part("simulate")
+
+    def run(self, word: Word, *, max_steps: int = DEFAULT_MAX_STEPS) -> Run:
+        """Run ``word``. ``max_steps`` limits the moves of a Turing machine."""
+        run: Run = self._simulator.run(self._net, word, max_steps)
+        return run
+
+    def run_many(
+        self, words: Iterable[Word] | Ints, *, max_steps: int = DEFAULT_MAX_STEPS
+    ) -> list[Run]:
+        """Run words of any lengths, or an int array (batch, length) of alphabet indices."""
+        if hasattr(self._simulator, "run_many"):
+            return list(self._simulator.run_many(self._net, words))
+        return [self.run(word, max_steps=max_steps) for word in self._spelled(words)]
+
+    def accepts(self, word: Word, *, max_steps: int = DEFAULT_MAX_STEPS) -> bool:
+        """Whether ``word`` is accepted. Running out of steps is an error, not a rejection."""
+        return _verdict(self.run(word, max_steps=max_steps))
+
+    def accepts_many(
+        self, words: Iterable[Word] | Ints, *, max_steps: int = DEFAULT_MAX_STEPS
+    ) -> Bools:
+        """A bool for each word. It takes the same words as :meth:`run_many`."""
+        if hasattr(self._simulator, "accepts_many") and self.output_labels == ACCEPTOR_LABELS:
+            return np.asarray(self._simulator.accepts_many(self._net, words))
+        runs = self.run_many(words, max_steps=max_steps)
+        return np.array([_verdict(run) for run in runs], dtype=bool)
+
+    def trace(self, word: Word, *, max_steps: int = DEFAULT_MAX_STEPS) -> Trace:
+        """Run ``word``, and keep every unit's value at every tick."""
+        trace: Trace = self._simulator.trace(self._net, word, max_steps)
+        return trace
+
+    def astype(self, dtype: str) -> Self:
+        """The network with its weights rounded to ``dtype``. It gets a certificate of its own."""
+        return self._wrap(self._net.astype(dtype), self.machine, self._recipe)
+
+    def save(self, path: PathLike) -> None:
+        """Write one safetensors file. An old file stays whole until the new one is."""
+        saved.save(self, path)
+
+    def _spelled(self, words: Any) -> Iterable[Word]:
+        rows = index_rows(words, self.alphabet)
+        return words if rows is None else ([self.alphabet[a] for a in row] for row in rows.tolist())
+
+    def __repr__(self) -> str:
+        return f"<{self.memory} network: {self.units:,} {self.activation} units in {self.dtype}>"
+
+    def __str__(self) -> str:
+        lines = [
+            f"{lookup(self.memory).title} ({self.memory}): "
+            f"{self.units:,} {self.activation} units in {self.dtype}"
+        ]
+        if self.machine is not None:
+            lines.append(f"  machine: {describe(self.machine)}")
+        chosen = [f"{self.bounds} bounds"] if self.bounds else []
+        chosen += [f"{s} = {v:.6g}" for s, v in (("ε", self.epsilon), ("c", self.gain)) if v]
+        lines.append(f"  weights: {', '.join([*chosen, f'largest {largest_weight(self):.6g}'])}")
+        lines += [f"    {fact}" for fact in self._recipe.facts]
+        verdict = "not certified: there is no machine to compare it with"
+        return "\n".join(
+            [*map(plain, lines), verdict if self.certificate is None else str(self.certificate)]
+        )
+
+
+def largest_weight(network: Bundle) -> float:
+    return max(
+        part.largest()
+        if isinstance(part, Matrix)
+        else float(abs(part.astype(float)).max(initial=0))
+        for part in network._net.arrays().values()
+    )
+
+
+def _verdict(run: Run) -> bool:
+    if run.accept is not None:
+        return run.accept
+    if run.halts is False:
+        raise HardwireError(
+            f"the machine is still running after {run.steps or 0:,} moves, which is not a "
+            "rejection. Raise max_steps."
+        )
+    gives = "outputs" if run.outputs is not None else "a tape"
+    raise HardwireError(f"this run neither accepts nor rejects. It gives {gives}: use run().")
+
+
+def load(path: PathLike) -> Network:
+    """Read a file that :meth:`Network.save` wrote. Its certificate is checked anew on use."""
+    network: Network = wrap(*saved.load(path))
+    return network

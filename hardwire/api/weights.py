@@ -1,0 +1,61 @@
+"""A network from anyone's arrays."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from hardwire.api.network import Network
+from hardwire.automata.names import choose_alphabet
+from hardwire.errors import HardwireError
+from hardwire.export.bundle import wrap
+from hardwire.memories import MEMORIES, lookup
+from hardwire.networks.base import Given
+from hardwire.networks.floats import DTYPES
+from hardwire.results import ACCEPTOR_LABELS
+
+
+def from_weights(
+    weights: Mapping[str, Any],
+    memory: str = "slfocc",
+    *,
+    activation: str = "sigmoid",
+    alphabet: Iterable[str],
+    output_labels: Iterable[str | None] = ACCEPTOR_LABELS,
+    unit_names: Iterable[str] | None = None,
+    dtype: str | None = None,
+) -> Network:
+    """A network of a finite-state memory from arrays named as :meth:`Network.weights` names them.
+
+    The arrays are copied, and may be dense or scipy matrices. Nothing is certified until
+    ``verify``. ``dtype`` defaults to the widest float format among the dense arrays.
+    """
+    kind = lookup(memory).part("net")
+    if not hasattr(kind, "from_arrays"):
+        able = [
+            name for name, entry in MEMORIES.items() if hasattr(entry.part("net"), "from_arrays")
+        ]
+        raise HardwireError(
+            f"arrays alone do not make a {memory} network. from_weights takes {', '.join(able)}."
+        )
+    if not isinstance(weights, Mapping):
+        raise HardwireError(f"weights must map names to arrays, not be a {type(weights).__name__}.")
+    dtype = _widest(weights) if dtype is None else dtype
+    units = len(Given(weights, dtype).array("h0", 1))
+    net = kind.from_arrays(
+        weights,
+        alphabet=choose_alphabet((), alphabet),
+        output_labels=tuple(output_labels),
+        unit_names=tuple(map("h{}".format, range(units)) if unit_names is None else unit_names),
+        activation=activation,
+        dtype=dtype,
+    )
+    network: Network = wrap(net)
+    return network
+
+
+def _widest(weights: Mapping[str, Any]) -> str:
+    """The narrowest format that loses nothing. scipy has no 16-bit types, so it does not count."""
+    dense = (value for value in weights.values() if not hasattr(value, "tocoo"))
+    found = {str(getattr(value, "dtype", "")).removeprefix("torch.") for value in dense} & {*DTYPES}
+    if len(found) == 1:
+        return found.pop()
+    return "float32" if found and "float64" not in found else "float64"

@@ -1,0 +1,196 @@
+"""What the commands share: naming a machine or a network, and printing."""
+
+import json
+import math
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, fields, is_dataclass
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from hardwire.errors import HardwireError, Impossible
+from hardwire.words import parse, plain
+
+if TYPE_CHECKING:
+    from hardwire.api.network import Network
+    from hardwire.automata.machine import Machine
+
+Command = Callable[..., Any]
+
+_READER_FLAGS = {
+    "format": "The file's format, if its content does not show it.",
+    "kind": "dfa, nfa, moore, mealy, dpda or tm, if the file does not say.",
+    "alphabet": "Widen or order the alphabet: 01, or 'SYN ACK', or a JSON list.",
+    "accept_by": "final_state, empty_stack, final_state_and_empty_stack or "
+    "final_state_or_empty_stack.",
+    "comma_labels": "Whether a label such as a,b is literal or lists alternatives.",
+    "initial_stack": "What a pushdown automaton's stack starts with.",
+    "blank": "A Turing machine's blank symbol.",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A machine as the command line names it: a file, a catalogue name or a regular expression."""
+
+    name: str | None
+    regex: str | None
+    options: Mapping[str, Any]
+
+    @property
+    def given(self) -> bool:
+        return self.name is not None or self.regex is not None
+
+    @property
+    def is_network(self) -> bool:
+        from hardwire.export.saved import is_saved
+
+        return self.name is not None and len(self.name) < 256 and is_saved(self.name)
+
+    def machine(self) -> "Machine":
+        if (self.name is None) == (self.regex is None):
+            raise HardwireError("name one machine: a file, a catalogue name, or --regex PATTERN.")
+        if self.name is None:
+            from hardwire.formats.regex import from_regex
+
+            self._allow("a regular expression", "alphabet")
+            return from_regex(self.regex or "", **self.options)
+        if self.is_network:
+            self._allow("a saved network")
+            if (machine := self.network().machine) is None:
+                raise HardwireError(f"{self.name}: this network was saved without a machine.")
+            return machine
+        # A bare word with no underscore is neither a path nor a bbchallenge machine.
+        if not os.path.isfile(self.name) and self.name.replace("-", "").isalnum():  # noqa: PTH113
+            from hardwire.automata import catalog
+
+            if not self.name[0].isdigit():
+                try:
+                    machine = catalog.get(self.name)
+                except HardwireError as error:
+                    raise HardwireError(
+                        f"{self.name}: there is no such file, and {error}"
+                    ) from None
+                self._allow("a machine from the catalogue")
+                return machine
+        from hardwire.formats.read import read
+
+        return read(self.name, **self.options)
+
+    def network(self) -> "Network":
+        """The saved network, or else the machine compiled with the default settings."""
+        from hardwire.api.compile import compile
+        from hardwire.api.network import load
+
+        return load(self.name or "") if self.is_network else compile(self.machine())
+
+    def _allow(self, subject: str, *allowed: str) -> None:
+        for name in self.options:
+            if name not in allowed:
+                raise HardwireError(f"{_flag(name)} does not apply to {subject}. Leave it out.")
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def reader_options(command: Command) -> Command:
+    """Add --regex and the readers' flags. The command gets ``naming``: name or None -> Source."""
+
+    @wraps(command)
+    def gathered(*, regex: str | None, **arguments: Any) -> Any:
+        options = {name: arguments.pop(f"read_{name}") for name in _READER_FLAGS}
+        options = {name: value for name, value in options.items() if value is not None}
+        if "alphabet" in options:
+            options["alphabet"] = _symbols(options["alphabet"])
+        return command(naming=lambda name: Source(name, regex, options), **arguments)
+
+    decorated: Command = gathered
+    for name, text in reversed(_READER_FLAGS.items()):
+        decorated = click.option(_flag(name), f"read_{name}", help=text)(decorated)
+    return click.option("--regex", metavar="PATTERN", help="Use this regular expression.")(
+        decorated
+    )
+
+
+def source_options(command: Command) -> Command:
+    """Add the SOURCE argument and :func:`reader_options`. The command gets ``source``."""
+
+    @wraps(command)
+    def named(*, source: str | None, naming: Callable[[str | None], Source], **rest: Any) -> Any:
+        return command(source=naming(source), **rest)
+
+    return click.argument("source", required=False)(reader_options(named))
+
+
+def _symbols(text: str) -> tuple[str, ...]:
+    """A JSON list, or symbols between commas or spaces, or else one for each character."""
+    if text.lstrip().startswith('["'):
+        return parse(text, ("several",))
+    items = text.replace(",", " ").split()
+    return tuple(items if len(items) > 1 else text)
+
+
+def _remember_json(context: click.Context, _: click.Parameter, wanted: bool) -> bool:
+    context.meta["json"] = wanted
+    return wanted
+
+
+json_option = click.option(
+    "--json", "as_json", is_flag=True, callback=_remember_json, help="Print one JSON value."
+)
+
+
+def example(*lines: str) -> str:
+    """An epilog of commands that run, in this order, in an empty folder."""
+    return "\b\nExample:\n" + "\n".join(f"  {line}" for line in lines)
+
+
+def to_json(value: object) -> str:
+    return json.dumps(_builtins(value))
+
+
+def _builtins(value: Any) -> Any:
+    if is_dataclass(value):
+        return {
+            f.name: _builtins(getattr(value, f.name)) for f in fields(value) if f.name[0] != "_"
+        }
+    if isinstance(value, Mapping):
+        return {key: _builtins(item) for key, item in value.items()}
+    if hasattr(value, "tolist"):
+        return _builtins(value.tolist())
+    if isinstance(value, list | tuple):
+        return [_builtins(item) for item in value]
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    return value if value is None or isinstance(value, str | int) else str(value)
+
+
+def emit(as_json: bool, value: object, text: str) -> None:
+    """Print ``value`` as JSON, or else ``text``, with its control characters made harmless."""
+    click.echo(to_json(value) if as_json else "\n".join(map(plain, text.split("\n"))))
+
+
+def report_no(answer: HardwireError) -> None:
+    """Print an "impossible" or a "not certified": an answer, not a fault in the input."""
+    status = "impossible" if isinstance(answer, Impossible) else "not certified"
+    value = {"status": status, "reason": str(answer), "witness": getattr(answer, "witness", None)}
+    emit(click.get_current_context().meta.get("json", False), value, f"{status}: {answer}")
+
+
+def require_new(output: str | os.PathLike[str] | None, *inputs: object) -> None:
+    """Refuse, before any work, to write over an input or into a folder that is not there."""
+    if output is None:
+        return
+    if not os.path.isdir(Path(output).parent):  # noqa: PTH112
+        raise HardwireError(f"{output}: cannot write it: its folder does not exist. Create it.")
+    for given in inputs:
+        path = given.name if isinstance(given, Source) else given
+        both_exist = isinstance(path, str | os.PathLike) and all(
+            map(os.path.exists, (path, output))
+        )
+        if both_exist and Path(output).samefile(str(path)):
+            raise HardwireError(f"{output}: this is also an input. Name another output file.")

@@ -1,0 +1,46 @@
+"""``hardwire compile``."""
+
+from typing import Any
+
+import click
+
+from hardwire.api.compile import compile
+from hardwire.cli.common import Source, emit, example, json_option, require_new, source_options
+from hardwire.cli.summaries import network_facts
+from hardwire.memories import MEMORIES
+
+
+@click.command(
+    "compile",
+    epilog=example(
+        "hardwire compile tomita4 -o net.safetensors",
+        "hardwire compile --regex '(0|1)*11' --activation tanh --dtype bfloat16",
+    ),
+)
+@click.option("-o", "--output", metavar="FILE", help="Save the network in this file.")
+@click.option("--memory", help=f"One of {', '.join(MEMORIES)}.")
+@click.option("--bounds", help="thesis or tight.")
+@click.option("--activation", default="sigmoid", help="sigmoid (the default), tanh or relu.")
+@click.option("--dtype", help="float32 (the default), float64, float16, bfloat16 or exact.")
+@click.option("--epsilon", type=float, help="The thesis's tolerance ε.")
+@click.option("--gain", type=float, help="The thesis's gain c.")
+@click.option("--output-layers", type=int, help="0, 1 or 2.")
+@click.option("--smallest-weights", is_flag=True, help="Search for the smallest that certify.")
+@click.option("--fewest-units", is_flag=True, help="Search for the smallest network.")
+@click.option("--minimize", is_flag=True, help="Build from the minimal machine.")
+@click.option("--stack", help="discrete (the default), continuous or self-correcting.")
+@click.option("--max-length", type=int, help="Settle for a proof up to this length.")
+@click.option("--certify/--no-certify", default=True, help="Whether to insist on a proof.")
+@source_options
+@json_option
+def command(source: Source, output: str | None, as_json: bool, **settings: Any) -> None:
+    """Wire a machine into a network, and prove it right on every input.
+
+    SOURCE is a file, a catalogue name or a bbchallenge one-liner.
+    """
+    require_new(output, source)
+    network = compile(source.machine(), **settings)
+    if output is not None:
+        network.save(output)
+    text = str(network) + (f"\nsaved to {output}" if output else "")
+    emit(as_json, {**network_facts(network), "output": output}, text)

@@ -1,0 +1,115 @@
+"""Machines, networks and runs, as the commands print them."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from hardwire.api.network import Network, largest_weight
+from hardwire.automata.finite import DFA, FiniteMachine, Moore
+from hardwire.automata.machine import Machine, describe
+from hardwire.results import Cells, Run, Trace
+from hardwire.words import plain, spell
+
+_ROWS = 60  # Rows of a machine's table that are printed.
+_ACTIVE = 6  # Units named on one line of a trace.
+_CELLS = 24  # Cells shown on either side of a head, or from the top of a stack.
+
+
+def machine_facts(machine: Machine) -> dict[str, Any]:
+    facts = {
+        "class": type(machine).__name__,
+        "states": len(machine.states),
+        "alphabet": machine.alphabet,
+        "start": machine.start,
+        "description": describe(machine),
+    }
+    return facts | ({"accept_by": machine.accept_by} if hasattr(machine, "accept_by") else {})
+
+
+def network_facts(network: Network) -> dict[str, Any]:
+    names = ("memory", "units", "activation", "dtype", "bounds", "epsilon", "gain")
+    verdict = network.certificate
+    return {
+        **{name: getattr(network, name) for name in (*names, "alphabet", "output_labels")},
+        "largest_weight": largest_weight(network),
+        "facts": network._recipe.facts,
+        "machine": None if network.machine is None else machine_facts(network.machine),
+        "status": "unknown" if verdict is None else verdict.status,
+        "certificate": verdict,
+    }
+
+
+def machine_text(machine: Machine) -> str:
+    """The description, and the first rows of the table of moves."""
+    accepting = set(getattr(machine, "accepting", None) or ())
+    lines = [describe(machine), f"start: {machine.start}"]
+    if isinstance(machine, FiniteMachine):
+        outputs = machine.outputs if isinstance(machine, Moore) else {}
+        rows = []
+        for state, moves in list(machine.transitions.items())[:_ROWS]:
+            mark = " (accepting)" * (state in accepting) if isinstance(machine, DFA) else ""
+            mark += f" / {outputs[state]}" if outputs else ""
+            shown = (
+                f"{a} → {r if isinstance(r, str) else ' / '.join(r)}" for a, r in moves.items()
+            )
+            rows.append(f"  {state}{mark}: {', '.join(shown)}")
+        more = len(machine.states) - len(rows)
+    else:
+        lines += [f"accepting: {', '.join(machine.accepting)}"] if machine.accepting else []
+        rows = [f"  {move.state}: {move}" for move in machine.moves[:_ROWS]]
+        more = len(machine.moves) - len(rows)
+    return "\n".join(map(plain, lines + rows + [f"  ... and {more:,} more"] * (more > 0)))
+
+
+def run_text(run: Run, alphabet: Sequence[str]) -> str:
+    if run.outputs is not None:
+        stuck = [] if run.stuck_at is None else [f"(stuck at symbol {run.stuck_at})"]
+        return " ".join(
+            [*([spell(run.outputs, ("", ""))] if run.outputs or not stuck else []), *stuck]
+        )
+    verdict = {True: "accept", False: "reject", None: "halted"}[run.accept]
+    if run.halts is None:
+        return verdict
+    tapes = ", ".join(f"tape {spell(tape, alphabet)}" for tape in run.tapes or ())
+    if not run.halts:
+        return f"still running after {run.steps:,} moves (raise --max-steps)"
+    return plain(f"{verdict} after {run.steps:,} moves in state {run.state}, {tapes}")
+
+
+def trace_lines(trace: Trace) -> Iterator[str]:
+    """A line for each tick: what was shown, what was said, the memory and the units that are on."""
+    rows = [
+        ("tick", "input", "output", *(c.kind for c in (trace.memories or [()])[0]), "active units")
+    ]
+    for tick, row in enumerate(trace.values):
+        values = row.astype(np.float64)
+        on = np.flatnonzero(values > 0.5).tolist()
+        units = [f"{trace.unit_names[unit]}={values[unit]:.3f}" for unit in on[:_ACTIVE]]
+        units += [f"(+{len(on) - _ACTIVE} more)"] * (len(on) > _ACTIVE)
+        memory = map(_cells_text, trace.memories[tick] if trace.memories else ())
+        cells = (
+            str(tick),
+            trace.inputs[tick],
+            trace.outputs[tick] or "-",
+            *memory,
+            "  ".join(units),
+        )
+        rows.append(tuple(map(plain, cells)))
+    yield from table_lines(rows)
+
+
+def table_lines(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        yield "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip()
+
+
+def _cells_text(cells: Cells) -> str:
+    head = 0 if cells.head is None else cells.head - cells.offset
+    begin, end = max(head - _CELLS, 0), head + _CELLS
+    shown = [
+        f"[{symbol}]" if cells.head is not None and place == head else symbol
+        for place, symbol in enumerate(cells.symbols[begin:end], begin)
+    ]
+    return " ".join(["…"] * (begin > 0) + shown + ["…"] * (end < len(cells.symbols))) or "(empty)"
