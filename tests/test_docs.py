@@ -1,0 +1,61 @@
+"""Every example in the README, the docs, the docstrings and ``--help`` runs."""
+
+import doctest
+import importlib
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+from hardwire.cli import COMMANDS
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+FENCE = re.compile(r'^```(\w*)(?: title="(.+?)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
+WITH_DOCTESTS = [
+    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+    for path in sorted((ROOT / "hardwire").rglob("*.py"))
+    if ">>> " in path.read_text(encoding="utf-8")
+]
+
+
+def run_line(hardwire_cli, line):
+    """A line may end in ``# exit N``, and otherwise must succeed."""
+    status = re.search(r"# exit (\d)$", line)
+    result = hardwire_cli(*shlex.split(line, comments=True)[1:])
+    assert result.exit_code == int(status[1] if status else 0), f"{line}\n{result.output}"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_page_runs_from_top_to_bottom(page, hardwire_cli):
+    namespace = {"__name__": "__main__"}
+    for language, title, body in FENCE.findall(page.read_text(encoding="utf-8")):
+        if title:
+            Path(title).write_text(body, encoding="utf-8")
+        elif language == "python":
+            exec(compile(body, page.name, "exec"), namespace)
+        elif language == "console":
+            for line in re.findall(r"^\$ (hardwire .*)", body, re.MULTILINE):
+                run_line(hardwire_cli, line)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_page_links_only_to_what_exists(page):
+    prose = FENCE.sub("", page.read_text(encoding="utf-8"))
+    targets = re.findall(r"\]\((?!https?:)([\w./-]+)(?:#[\w-]+)?\)", re.sub("`.*?`", "", prose))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("command", [[], *([name] for name in COMMANDS)], ids=str)
+def test_help_ends_in_an_example_that_runs(command, hardwire_cli):
+    example = hardwire_cli(*command, "--help").stdout.partition("Example:")[2]
+    lines = re.findall(r"^ +(hardwire .*)", example, re.MULTILINE)
+    assert any(" ".join(["hardwire", *command]) in line for line in lines)
+    for line in lines:
+        run_line(hardwire_cli, line)
+
+
+@pytest.mark.parametrize("name", WITH_DOCTESTS)
+def test_docstring_examples_hold(name):
+    assert doctest.testmod(importlib.import_module(name)).failed == 0
