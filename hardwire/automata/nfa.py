@@ -18,7 +18,7 @@ _MEMBERS_NAMED = 8
 
 @dataclass(frozen=True, slots=True, kw_only=True, eq=False)
 class NFA:
-    """States and letters are indices. Each row of ``moves`` is (source, letter or LAMBDA, target)."""
+    """States and letters are indices. A row of ``moves`` is (source, letter or LAMBDA, target)."""
 
     states: Sequence[str]
     alphabet: tuple[str, ...]

@@ -17,6 +17,8 @@ from hardwire.errors import HardwireError, listing
 from hardwire.files import PathLike, read_text
 
 _STANDARD_TAGS = {None, *(f"tag:yaml.org,2002:{name}" for name in ("str", "seq", "map"))}
+_MERGE = type("Merge", (str,), {})("<<")  # Only the key without quotes merges a mapping.
+_BARE = {"": None, "<<": _MERGE}
 
 
 class Section(dict[Any, Any]):
@@ -152,8 +154,8 @@ def _compose(events: Iterator[Any]) -> Any:
                 f"line {line}: the tag {event.tag!r} is not allowed. Put a '!' in quotes."
             )
         if isinstance(event, yaml.ScalarEvent):
-            value, size = event.value if event.value or event.style else None, 1
-            values += 1
+            value = event.value if event.style else _BARE.get(event.value, event.value)
+            size, values = 1, values + 1
         elif isinstance(event, yaml.CollectionStartEvent):
             if len(stack) > deepest:
                 limits.NESTING.check(len(stack), f"line {line}: the document")
@@ -194,7 +196,7 @@ def _section(mapping: _Open) -> Section:
             key = tuple(key)
         elif not isinstance(key, str):
             raise HardwireError(f"line {line}: a key must be text or a list. Put it in quotes.")
-        if key == "<<" and isinstance(value, Section):
+        if key is _MERGE and isinstance(value, Section):
             merged.append(value)
         elif key in section:
             raise HardwireError(

@@ -1,0 +1,184 @@
+"""Graphviz's DOT language, as nodes and edges with their attributes. It knows no automata."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import pairwise, product
+from typing import Any, NamedTuple, TypeAlias
+
+from lark import Lark, Token, Transformer, UnexpectedInput
+
+from hardwire import limits
+from hardwire.errors import HardwireError
+
+Attributes: TypeAlias = dict[str, str]
+
+_QUOTED = r'"(?:[^"\\]++|\\[\s\S])*+"'
+_HTML = r"<(?:[^<>]++|<[^<>]*+>)*+>"
+_COMMENT = r"\/\/[^\n]*+|#[^\n]*+|\/\*[\s\S]*?\*\/"
+_BARE = r"-?(?:[\w.]|[^\x00-\x7f\s])++"
+_ID = rf"(?:{_BARE}|{_QUOTED}(?:\s*+\+\s*+{_QUOTED})*+|{_HTML})"
+_GAP = rf"(?:[\s,;]++|{_COMMENT})*+"
+_PAIR = re.compile(rf"{_GAP}(?:({_ID})\s*+(?:=\s*+({_ID}))?|$)")
+
+# A whole attribute list is one token: files repeat a few lists, and each is split only once.
+_GRAMMAR = rf"""
+start: _STRICT? _DIGRAPH ID? block
+block: _OPEN statement* _CLOSE
+?statement: end (_ARROW end)* ATTRIBUTES* -> chain
+          | DEFAULTS ATTRIBUTES+          -> defaults
+          | ID "=" ID                     -> setting
+?end: ID | ID (":" ID)+ -> port | (_SUBGRAPH ID?)? block
+_STRICT.2: /strict(?![\w.])/i
+_DIGRAPH.2: /digraph(?![\w.])/i
+_SUBGRAPH.2: /subgraph(?![\w.])/i
+DEFAULTS.2: /(?:node|edge|graph)(?![\w.])/i
+_ARROW: "->"
+_OPEN: "{{"
+_CLOSE: "}}"
+ID: /{_ID}/
+ATTRIBUTES: /\[(?:[^\]["<#\/]++|{_QUOTED}|{_HTML}|{_COMMENT})*+\]/
+%ignore /[\s;]++|{_COMMENT}/
+"""
+
+
+class Html(str):
+    """A value written in angle brackets."""
+
+
+class Edge(NamedTuple):
+    source: str
+    target: str
+    attributes: Attributes
+    line: int
+
+
+@dataclass(slots=True)
+class Graph:
+    """Nodes are in the order in which they are first named. Attributes may be shared."""
+
+    nodes: dict[str, Attributes] = field(default_factory=dict)
+    edges: list[Edge] = field(default_factory=list)
+    _copies: int = 0
+    _lists: dict[str, Attributes] = field(default_factory=dict)
+
+    def _run(self, statements: list[Any], defaults: dict[str, Attributes]) -> list[str]:
+        """Carry out a block's statements, and return the nodes that it names."""
+        named: list[str] = []
+        defaults = dict(defaults)
+        for statement in statements:
+            if statement is None:
+                continue
+            given: Attributes = {}
+            while isinstance(statement[-1], Token) and statement[-1].type == "ATTRIBUTES":
+                earlier = self._attributes(statement.pop())
+                given = earlier | given if given else earlier
+            first = statement[0]
+            if isinstance(first, Token) and first.type == "DEFAULTS":
+                defaults[first.lower()] = defaults[first.lower()] | given
+                continue
+            groups = [self._nodes(end, defaults) for end in statement]
+            named.extend(name for group in groups for name in group)
+            if len(groups) > 1:
+                line = next((end.line for end in statement if isinstance(end, Token)), None)
+                self._join(groups, defaults["edge"] | given if defaults["edge"] else given, line)
+            elif isinstance(first, Token):
+                self.nodes[groups[0][0]] = self.nodes[groups[0][0]] | given
+        return named
+
+    def _nodes(self, end: Token | list[Any], defaults: dict[str, Attributes]) -> list[str]:
+        if not isinstance(end, Token):
+            return list(dict.fromkeys(self._run(end, defaults)))
+        name = str(_value(end.value))
+        self.nodes.setdefault(name, defaults["node"])
+        return [name]
+
+    def _join(self, groups: list[list[str]], attributes: Attributes, line: int | None) -> None:
+        for sources, targets in pairwise(groups):
+            if (count := len(sources) * len(targets)) > 1:
+                self._copies += count
+                limits.EXPANSION.check(self._copies, "an edge between groups of nodes")
+            for source, target in product(sources, targets):
+                self.edges.append(Edge(source, target, attributes, line or 1))
+
+    def _attributes(self, token: Token) -> Attributes:
+        text = token.value[1:-1]
+        if text not in self._lists:
+            found, position = {}, 0
+            while (pair := _PAIR.match(text, position)) and pair[1] and pair[2]:
+                name, position = _value(pair[1]), pair.end()
+                if name.lower() in ("label", "shape", "style", "color", "peripheries"):
+                    found[name.lower()] = _value(pair[2])
+            if not pair or pair[1]:
+                raise HardwireError(
+                    f"line {token.line}: cannot read the attribute {text[position:][:40]!r}. "
+                    'Write name="value", with quotes around anything but a word or a number.'
+                )
+            self._lists[text] = found
+        return self._lists[text]
+
+
+class _Statements(Transformer[Token, Any]):
+    """A block is a list of statements, and a statement the list of its parts."""
+
+    block = chain = defaults = staticmethod(list[Any])
+
+    def start(self, parts: list[Any]) -> Any:
+        return parts[-1]
+
+    end = start
+
+    def port(self, parts: list[Token]) -> Token:
+        return parts[0]
+
+    def setting(self, parts: list[Token]) -> None:
+        return None
+
+
+@cache
+def _parser() -> Lark:
+    return Lark(_GRAMMAR, parser="lalr", lexer="basic", transformer=_Statements())
+
+
+def parse_graph(text: str) -> Graph:
+    parser, depth = _parser().parse_interactive(text), 0
+    try:
+        token = None
+        for token in parser.iter_parse():
+            if token.type in ("_OPEN", "_CLOSE"):
+                depth += 1 if token.type == "_OPEN" else -1
+                limits.NESTING.check(depth, f"line {token.line}: the graph")
+        statements: Any = parser.feed_eof(token)
+    except UnexpectedInput as error:
+        raise _syntax_error(error, text) from None
+    graph = Graph()
+    graph._run(statements, {"node": {}, "edge": {}, "graph": {}})
+    return graph
+
+
+def _syntax_error(error: UnexpectedInput, text: str) -> HardwireError:
+    token = getattr(error, "token", None)
+    if token is not None and token.type == "$END":
+        return HardwireError("the graph ends before its closing '}'. Is the file cut short?")
+    found = text[error.pos_in_stream or 0 :][:30].split("\n")[0]
+    advice = "Close every quote and bracket, and put '//' before a remark."
+    if found.lower().startswith(("graph", "--")):
+        advice = "An automaton is a 'digraph', with edges written '->'."
+    elif found.lower().startswith("digraph"):
+        advice = "Keep one graph to a file."
+    return HardwireError(
+        f"line {error.line}, column {error.column}: this is not valid DOT: "
+        f"did not expect {found!r}. {advice}"
+    )
+
+
+def _value(text: str) -> str:
+    """An identifier without its quotes. As in Graphviz, other escapes are left to the label."""
+    if text[0] == "<":
+        return Html(text[1:-1])
+    if text[0] != '"':
+        return text
+    inner = "".join(part[1:-1] for part in re.findall(_QUOTED, text))
+    if "\\" not in inner:
+        return inner
+    return re.sub(r"(?s)\\.", lambda m: {'\\"': '"', "\\\n": ""}.get(m[0], m[0]), inner)

@@ -1,0 +1,13 @@
+"""JFLAP's XML, versions 4 to 8."""
+
+from hardwire.automata.machine import Machine
+from hardwire.formats.jflap import finite, pushdown, turing
+from hardwire.formats.jflap.drawing import read_drawing
+from hardwire.formats.options import Options
+
+
+def parse(text: str, options: Options) -> Machine:
+    drawing = read_drawing(text)
+    if drawing.type == "turing":
+        return turing.build(drawing, options)
+    return (pushdown if drawing.type == "pda" else finite).build(drawing, options)

@@ -1,0 +1,136 @@
+"""JFLAP's finite automata, Moore machines and Mealy machines."""
+
+import re
+from itertools import pairwise
+
+from hardwire import limits
+from hardwire.automata.finite import FiniteMachine
+from hardwire.automata.names import fresh_name
+from hardwire.errors import HardwireError, listing
+from hardwire.formats.draft import Draft
+from hardwire.formats.jflap.drawing import Arrow, Drawing
+from hardwire.formats.options import LAMBDA_SIGNS, Options
+
+_Word = tuple[str, ...]
+_LOOKS_LIKE_A_PATTERN = re.compile(r"\w(?:-|\.\.)\w|\w\s*+[+|]\s*+\w|[\w)]\*")
+
+
+def build(drawing: Drawing, options: Options) -> FiniteMachine:
+    moves = _moves(drawing, options)
+    if drawing.type != "fa":
+        _check_transducer(moves, drawing, options)
+    draft = Draft(drawing.names.values())
+    inside: dict[tuple[str, str], str] = {}  # Labels that begin alike share their first states.
+    for arrow, word in moves:
+        state = arrow.source
+        for symbol in word[:-1]:
+            if (state, symbol) not in inside:
+                name = fresh_name(f"{arrow.source}.{len(inside) + 1}", draft.states)
+                inside[state, symbol] = name
+                draft.add(state, symbol, name, "", arrow.line)
+            state = inside[state, symbol]
+        output = arrow.label.get("transout", "") if drawing.type == "mealy" else ""
+        draft.add(state, word[-1] if word else "", arrow.target, output, arrow.line)
+    alphabet = drawing.alphabet({a for _, word in moves for a in word}, options.alphabet)
+    if drawing.type == "fa":
+        return draft.acceptor([drawing.start], drawing.accepting, alphabet)
+    if drawing.type == "mealy":
+        return draft.mealy([drawing.start], alphabet)
+    outputs = drawing.outputs | dict.fromkeys(inside.values(), "")
+    return draft.moore([drawing.start], outputs, alphabet)
+
+
+def reads(arrow: Arrow, options: Options) -> list[str]:
+    """The strings that an arrow reads: its label, or on request each item of a list."""
+    label = arrow.label.get("read", "")
+    items = options.alternatives(label, arrow.line, "JFLAP reads it, one character after another")
+    return ["" if item in LAMBDA_SIGNS else item for item in items] if len(items) > 1 else items
+
+
+def doubt_lambda(symbols: list[str], line: int, options: Options) -> None:
+    if len(symbols) == 1 and symbols[0] in LAMBDA_SIGNS:
+        options.doubt(
+            "lambda",
+            f"line {line}: {symbols[0]!r} was typed into a label, so JFLAP reads it as a symbol. "
+            "For the empty string, leave that part of the label empty.",
+        )
+
+
+def _moves(drawing: Drawing, options: Options) -> list[tuple[Arrow, _Word]]:
+    known: dict[str, list[_Word]] = {}
+    moves: list[tuple[Arrow, _Word]] = []
+    copies = 0
+    for arrow in drawing.arrows:
+        if (label := arrow.label.get("read", "")) not in known:
+            known[label] = []
+            for item in reads(arrow, options):
+                known[label] += _words(item, arrow.line, drawing, options)
+                limits.EXPANSION.check(len(known[label]), f"line {arrow.line}: the label")
+        if (extra := sum(map(len, known[label])) - 1) > 0:
+            copies += extra
+            limits.EXPANSION.check(copies, f"line {arrow.line}: the label {label[:40]!r}")
+        moves += [(arrow, word) for word in known[label]]
+    return moves
+
+
+def _words(label: str, line: int, drawing: Drawing, options: Options) -> list[_Word]:
+    if "[" in label and drawing.type == "fa" and not drawing.version_8:
+        return [(symbol,) for symbol in _range(label, line, options)]
+    symbols = drawing.symbols(label, "input_alph")
+    doubt_lambda(symbols, line, options)
+    if len(symbols) > 1 and _LOOKS_LIKE_A_PATTERN.search(label):
+        options.doubt(
+            "pattern",
+            f"line {line}: the label {label!r} looks like a pattern, but JFLAP reads its "
+            "characters one after another. Draw a move for each symbol, or write a range as [0-9].",
+        )
+    return [tuple(symbols)]
+
+
+def _range(label: str, line: int, options: Options) -> list[str]:
+    """JFLAP takes the first and third characters after '[' as the ends, and ignores the rest."""
+    if label == "[":
+        options.doubt(
+            "bracket", f"line {line}: '[' is read as a symbol, though JFLAP 7 fails on it."
+        )
+        return [label]
+    ends = label.partition("[")[2][0:3:2]
+    if len(ends) < 2:
+        raise HardwireError(
+            f"line {line}: JFLAP takes a label with '[' for a range, and fails on {label!r}. "
+            "Write a range as [a-z], and a single symbol without brackets."
+        )
+    points = range(ord(ends[0]), ord(ends[1]) + 1)
+    limits.SYMBOLS.check(len(points), f"line {line}: the range {label!r}")
+    if label != f"[{ends[0]}-{ends[1]}]" or not points:
+        options.doubt(
+            "range",
+            f"line {line}: JFLAP reads the label {label!r} as the range [{ends[0]}-{ends[1]}]"
+            f"{'' if points else ', which is empty'}. Give each range a move of its own.",
+        )
+    return [chr(point) for point in points if not 0xD800 <= point <= 0xDFFF]
+
+
+def _check_transducer(moves: list[tuple[Arrow, _Word]], drawing: Drawing, options: Options) -> None:
+    """No label may begin another from its state. In sorted order, such labels are neighbours."""
+
+    def effect(arrow: Arrow) -> tuple[str, str]:
+        return arrow.target, arrow.label.get("transout", "") if drawing.type == "mealy" else ""
+
+    ordered = sorted(moves, key=lambda move: (move[0].source, move[1]))
+    for (first, short), (second, long) in pairwise(ordered):
+        begins = short and first.source == second.source and long[: len(short)] == short
+        if begins and (short, effect(first)) != (long, effect(second)):
+            inputs = listing(list(dict.fromkeys(["".join(short), "".join(long)])))[1:-1]
+            raise HardwireError(
+                f"the {drawing.type.title()} machine is nondeterministic: state {first.source!r} "
+                f"has two moves on the input {inputs}, to {first.target!r} (line {first.line}) "
+                f"and to {second.target!r} (line {second.line}). Keep one."
+            )
+    for arrow, word in moves:
+        if len(word) > 1:
+            options.doubt(
+                "long",
+                f"line {arrow.line}: the label {''.join(word)!r} is {len(word)} symbols. "
+                "The output comes with the last of them, and is empty before that.",
+            )

@@ -1,0 +1,47 @@
+"""Our own format, in YAML or JSON. ``hardwire.write`` writes it."""
+
+from hardwire.automata.machine import Machine
+from hardwire.errors import HardwireError, listing
+from hardwire.formats import documents
+from hardwire.formats.documents import Section, suggestion
+from hardwire.formats.native import finite, moves
+from hardwire.formats.native.values import text_at
+from hardwire.formats.options import Options
+
+_BUILDERS = {
+    "dfa": finite.acceptor,
+    "nfa": finite.acceptor,
+    "moore": finite.moore,
+    "mealy": finite.mealy,
+    "stochastic": finite.stochastic,
+    "dpda": moves.pushdown,
+    "tm": moves.turing,
+}
+_OTHER_NAMES = {"pda": "dpda", "turing": "tm"}
+
+
+def parse(text: str, options: Options) -> Machine:
+    document = documents.parse(text)
+    if not isinstance(document, Section):
+        raise HardwireError("this is not a machine: it has no keys such as 'kind' and 'start'.")
+    if "kind" in document:
+        kind = text_at(document, "kind").lower()
+    elif not (kind := options.kind or _evident_kind(document)):
+        raise HardwireError(
+            f"the key 'kind' is missing; the file has {listing(list(document))}. If it is a "
+            f"machine in hardwire's format, add 'kind', one of {listing(list(_BUILDERS))}."
+        )
+    kind = _OTHER_NAMES.get(kind, kind)
+    if kind not in _BUILDERS:
+        raise HardwireError(
+            f"{document.place('kind')}kind cannot be {kind!r}. {suggestion(kind, list(_BUILDERS))}"
+            f"Choose from {listing(list(_BUILDERS))}."
+        )
+    document["kind"] = kind
+    return _BUILDERS[kind](document, options)
+
+
+def _evident_kind(document: Section) -> str:
+    if "transitions" not in document or ("outputs" in document) == ("accepting" in document):
+        return ""
+    return "moore" if "outputs" in document else "dfa"

@@ -1,0 +1,124 @@
+"""Finite machines in our own format: ``transitions`` maps each state and symbol to a result."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from hardwire.automata.finite import DFA, Mealy, Moore
+from hardwire.automata.stochastic import StochasticDFA
+from hardwire.errors import HardwireError, listing
+from hardwire.formats.documents import Section, suggestion
+from hardwire.formats.draft import Draft
+from hardwire.formats.native.values import (
+    alphabet_of,
+    entries,
+    misshapen,
+    require_keys,
+    section_at,
+    text_at,
+    texts_at,
+)
+from hardwire.formats.options import LAMBDA_SIGNS, Options
+
+
+def acceptor(document: Section, options: Options) -> DFA:
+    require_keys(document, ("transitions", "accepting"), ())
+    draft, nondeterministic = _draft(document), document["kind"] == "nfa"
+    listed, alphabet = len(draft.states), alphabet_of(document, options)
+    for state, symbol, row, key in _moves(document, options):
+        if not nondeterministic and (not symbol or not isinstance(row[key], str)):
+            raise misshapen(row, key, "a symbol and one next state, or else say 'kind: nfa'")
+        if nondeterministic and symbol in LAMBDA_SIGNS and symbol not in (alphabet or ()):
+            symbol = ""
+        for target in texts_at(row, key) if nondeterministic else (row[key],):
+            draft.add(state, symbol, target)
+    starts = texts_at(document, "start") if nondeterministic else [text_at(document, "start")]
+    accepting = texts_at(document, "accepting")
+    if not starts:
+        raise misshapen(document, "start", "a start state")
+    _check_names(document, draft, listed, {"start": starts, "accepting": accepting}, options)
+    return draft.acceptor(starts, accepting, alphabet)
+
+
+def moore(document: Section, options: Options) -> Moore:
+    require_keys(document, ("transitions", "outputs"), ())
+    said = section_at(document, "outputs")
+    outputs = {state: text_at(said, key) for state, key in entries(said)}
+    draft, start = _draft(document, *outputs), text_at(document, "start")
+    listed = len(draft.states)
+    for state, symbol, row, key in _moves(document, options):
+        draft.add(state, symbol, text_at(row, key), "", row.lines.get(key, 0))
+    _check_names(document, draft, listed, {"start": [start], "outputs": list(outputs)}, options)
+    return draft.moore([start], outputs, alphabet_of(document, options))
+
+
+def mealy(document: Section, options: Options) -> Mealy:
+    require_keys(document, ("transitions",), ())
+    draft, start = _draft(document), text_at(document, "start")
+    listed = len(draft.states)
+    for state, symbol, row, key in _moves(document, options):
+        draft.add(state, symbol, *_pair(row, key, "output"), row.lines.get(key, 0))
+    _check_names(document, draft, listed, {"start": [start]}, options)
+    return draft.mealy([start], alphabet_of(document, options))
+
+
+def stochastic(document: Section, options: Options) -> StochasticDFA:
+    require_keys(document, ("transitions",), ("ending",))
+    transitions: dict[str, dict[str, str]] = {state: {} for state in _draft(document).states}
+    chances: dict[str, dict[str | None, str]] = {}
+    for state, symbol, row, key in _moves(document, options):
+        transitions[state][symbol], chance = _pair(row, key, "probability")
+        chances.setdefault(state, {})[symbol] = chance
+    ending = section_at(document, "ending")
+    for state, key in entries(ending):
+        chances.setdefault(state, {})[None] = text_at(ending, key)
+    start, alphabet = text_at(document, "start"), alphabet_of(document, options)
+    return StochasticDFA(transitions, start=start, probabilities=chances, alphabet=alphabet)
+
+
+def _draft(document: Section, *also: str) -> Draft:
+    rows = [state for state, _ in entries(section_at(document, "transitions"))]
+    return Draft([*texts_at(document, "states"), *rows, *also])
+
+
+def _moves(document: Section, options: Options) -> Iterator[tuple[str, str, Section, Any]]:
+    """Each state and symbol, with the row and key under which the result stands."""
+    transitions = section_at(document, "transitions")
+    for state, state_key in entries(transitions):
+        row = section_at(transitions, state_key)
+        for symbol, key in entries(row):
+            if "," in symbol and "alphabet" not in document:
+                for item in options.alternatives(symbol, row.lines.get(key, 1), "one symbol"):
+                    yield state, item, row, key
+            else:
+                yield state, symbol, row, key
+
+
+def _pair(row: Section, key: Any, second: str) -> tuple[str, str]:
+    match row[key]:
+        case [str(target), str(other)]:
+            return target, other
+    raise misshapen(row, key, f"[next state, {second}]")
+
+
+def _check_names(
+    document: Section, draft: Draft, listed: int, named: dict[str, list[str]], options: Options
+) -> None:
+    """Catch a slip in a state's name. The first ``listed`` states have rows, or are declared."""
+    states = list(draft.states)
+    known = set(texts_at(document, "states")) if "states" in document else draft.states
+    for key, names in {"transitions": states, **named}.items():
+        for name in names:
+            if name not in known and states:
+                raise HardwireError(
+                    f"{document.place(key)}{key!r} names the state {name!r}, which is not among "
+                    f"{listing([q for q in states if q in known])}. "
+                    f"{suggestion(name, [q for q in states[:1000] if q in known])}"
+                    "Correct the name, or list the state."
+                )
+    meant = set(named.get("accepting", ()))
+    for name in [state for state in states[listed:] if state not in meant][:1]:
+        options.doubt(
+            "stranger",
+            f"the state {name!r} is only ever a target, so it has no moves. "
+            f"{suggestion(name, states[: min(listed, 1000)])}If it is meant, give it an empty row.",
+        )

@@ -1,0 +1,154 @@
+"""``read``: any machine's file to a machine."""
+
+import os
+import warnings
+from collections.abc import Iterable
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from hardwire import limits
+from hardwire.automata.finite import DFA, Mealy, Moore
+from hardwire.automata.machine import Machine
+from hardwire.automata.names import choose_alphabet
+from hardwire.automata.pushdown import ACCEPT_BY, DPDA
+from hardwire.automata.rows import symbols_of
+from hardwire.automata.turing import TuringMachine
+from hardwire.errors import HardwireError, HardwireWarning, require_choice
+from hardwire.files import PathLike, read_text
+from hardwire.formats.documents import naming
+from hardwire.formats.options import COMMA_LABELS, KINDS, Options
+from hardwire.formats.recognise import EXTENSIONS, is_one_liner, recognise, refuse_binary
+
+__all__ = ["EXTENSIONS", "FORMATS", "is_one_liner", "read"]
+
+# The module that has each format's ``parse(text, options)``.
+_READERS = {
+    "jflap": "jflap",
+    "dot": "dot",
+    "att": "att",
+    "kiss2": "kiss2",
+    "bbchallenge": "bbchallenge",
+    "morphett": "morphett",
+    "tmio-yaml": "tmio",
+    "hardwire": "native",
+}
+FORMATS = tuple(_READERS)
+_OTHER_NAMES = {
+    "kiss": "kiss2",
+    "jff": "jflap",
+    "tmio": "tmio-yaml",
+    "yaml": "hardwire",
+    "json": "hardwire",
+    "pda": "dpda",
+    "npda": "dpda",
+    "turing": "tm",
+    "multitape-tm": "tm",
+}
+_CLASSES = dict(zip(KINDS, (DFA, DFA, Moore, Mealy, DPDA, TuringMachine), strict=True))
+_ONLY_FOR = {"accept_by": DPDA, "initial_stack": DPDA, "blank": TuringMachine}
+
+
+def read(
+    source: PathLike | object,
+    *,
+    format: str | None = None,
+    kind: str | None = None,
+    alphabet: Iterable[str] | None = None,
+    accept_by: str | None = None,
+    comma_labels: str | None = None,
+    initial_stack: Iterable[str] | None = None,
+    blank: str | None = None,
+) -> Machine:
+    """The machine in a file, a bbchallenge one-liner, or an automata-lib or AALpy object.
+
+    An NFA is made deterministic. Where a file says one thing and its author probably meant
+    another, it is read as its own tool reads it, and a ``HardwireWarning`` names the option.
+
+    Args:
+        format: jflap, dot, att, kiss2, bbchallenge, morphett, tmio-yaml or hardwire (our own
+            YAML and JSON). Left out, the content decides, whatever the extension.
+        kind: dfa, nfa, moore, mealy, dpda or tm, for a file that could be more than one.
+        alphabet: The symbols in order. It may hold more than the machine reads.
+        accept_by: How a pushdown automaton accepts: final_state, empty_stack,
+            final_state_and_empty_stack or final_state_or_empty_stack.
+        comma_labels: "alternatives" reads the label ``a,b`` as "a or b". "literal" reads it as
+            JFLAP and AALpy do, without the warning.
+        initial_stack: What a pushdown automaton's stack starts as, top first.
+        blank: A Turing machine's blank symbol.
+
+    >>> read("1RB1LB_1LA1RZ").run("").steps
+    6
+    """
+    if blank is not None:
+        symbols_of([blank], "the blank")
+    options = Options(
+        kind=_choice("kind", kind, KINDS),
+        alphabet=None if alphabet is None else choose_alphabet((), alphabet),
+        accept_by=_choice("accept_by", accept_by, ACCEPT_BY),
+        comma_labels=_choice("comma_labels", comma_labels, COMMA_LABELS),
+        initial_stack=None if initial_stack is None else symbols_of(initial_stack, "initial_stack"),
+        blank=blank,
+    )
+    format = _choice("format", format, FORMATS)
+    if isinstance(source, Machine) and options != Options(kind=options.kind):
+        raise HardwireError("this machine is read already. Give the options with its file.")
+    if not isinstance(source, str | os.PathLike):
+        from hardwire.formats.objects import convert
+
+        return _as_asked(convert(source, options), options)
+    name = os.fsdecode(source)
+    if is_one_liner(name) and not os.path.exists(name):  # noqa: PTH110  (Path raises if it is long.)
+        text = name
+    elif "\n" in name or "\0" in name:
+        raise HardwireError(f"{name[:40]!r} is not a path. Save the text to a file, and name that.")
+    else:
+        refuse_binary(Path(name))
+        text = read_text(name)
+    with naming(name):
+        machine = _as_asked(_parse(text, format, Path(name).suffix, options), options)
+    for doubt in options.doubts.values():
+        warnings.warn(f"{name}: {doubt}", HardwireWarning, stacklevel=2)
+    return machine
+
+
+def _choice(name: str, value: Any, choices: tuple[str, ...]) -> str | None:
+    if value is None:
+        return None
+    chosen = str(value).lower()
+    chosen = _OTHER_NAMES.get(chosen, chosen)
+    chosen = chosen if chosen in choices else chosen.replace("-", "_")
+    require_choice(name, chosen if chosen in choices else value, choices)
+    return chosen
+
+
+def _parse(text: str, format: str | None, suffix: str, options: Options) -> Machine:
+    if not text or text.isspace():
+        raise HardwireError("the file is empty.")
+    if "\0" in text:
+        raise HardwireError("this is not UTF-8 text: it holds zero bytes. Save it as UTF-8.")
+    limits.ITEMS.check(max(map(text.count, "\n<,;")), "the file")
+    reader = import_module(f"hardwire.formats.{_READERS[format or recognise(text, suffix)]}")
+    try:
+        machine: Machine = reader.parse(text, options)
+    except RecursionError:
+        raise HardwireError("it is nested more deeply than Python can follow.") from None
+    except MemoryError:
+        pass  # The refusal comes once the half-read file is freed.
+    else:
+        return machine
+    raise HardwireError("there is not enough memory to read it.")
+
+
+def _as_asked(machine: Machine, options: Options) -> Machine:
+    """Refuse an option that the machine cannot honour, rather than ignore it."""
+    if options.kind and not isinstance(machine, _CLASSES[options.kind]):
+        raise HardwireError(
+            f"kind is {options.kind!r}, but this is a {type(machine).__name__}. Leave kind out."
+        )
+    for name, cls in _ONLY_FOR.items():
+        if getattr(options, name) is not None and not isinstance(machine, cls):
+            raise HardwireError(
+                f"{name} does not apply to a {type(machine).__name__}. Leave it out."
+            )
+    return machine

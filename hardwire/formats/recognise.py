@@ -1,0 +1,119 @@
+"""Telling a file's format from its content. The extension only settles a tie."""
+
+import re
+from pathlib import Path
+
+from hardwire.errors import HardwireError
+from hardwire.files import reading
+
+EXTENSIONS = {
+    ".jff": "jflap",
+    ".jflap": "jflap",
+    ".dot": "dot",
+    ".gv": "dot",
+    ".att": "att",
+    ".kiss2": "kiss2",
+    ".kiss": "kiss2",
+    ".yaml": "hardwire",
+    ".yml": "hardwire",
+    ".json": "hardwire",
+    ".txt": None,
+}
+
+_BINARY = {
+    rb"(?s)....\0\0\0\0\{": "a saved network. Open it with hardwire.load, or 'hardwire run'",
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|%PDF": "a picture. Give the file that it was drawn from",
+    rb"PK\x03\x04|\x1f\x8b": "an archive. Unpack it, and give the machine's own file",
+    rb"\xd6\xfd\xb2\x7e": "OpenFst's binary form. Turn it into text with fstprint",
+    rb"\xff\xfe|\xfe\xff": "UTF-16 text. Save it as UTF-8",
+}
+_REMARKS = re.compile(r"(?:\s++|(?:[#;%]|//)[^\n]*+|/\*[\s\S]*?\*/)*+")
+_TRIPLES = r"(?:\d[LR][A-Z]|---)"
+# How a typical line of each format begins.
+_LINES = {
+    "kiss2": r"\.(?:[iopsr]|ilb|ob|start_kiss)(?:\s|$)|\S++ -- .* -> "
+    r"|[-01]{2,}+\s++[^\s\d]\S*+\s++\S++\s++[-01]++$",
+    "morphett": r"\S++\s++\S\s++\S\s++[lr*]\s++[^\s;]++\s*+(?:[!;]|$)",
+    "bbchallenge": rf"(?!---$){_TRIPLES}(?:{_TRIPLES}|[_\s]|$)",
+    "att": r"\d++[\s,;]++\d++[\s,;]++\S",
+    "hardwire": r"(?:- )?\{|[^#;:]++:(?:\s|$)",
+}
+_DOT = re.compile(
+    r'(?im)^[ \t]*+(?:strict\s++)?(?:digraph|graph)\s*+(?:"[^"]*+"|[^\s:{]*+)[^:{]{0,200}\{'
+)
+_TMIO_KEY = re.compile(
+    r"""(?m)(?:^[ ]*+|[{,]\s*+)["']?(?:source code|start state|table)["']?\s*+:"""
+)
+_OUR_KEY = re.compile(r"""(?m)(?:^[ ]*+|[{,]\s*+)["']?(?:kind|transitions|moves)["']?\s*+:""")
+
+
+def is_one_liner(text: str) -> bool:
+    """Whether ``text`` is meant as a machine in bbchallenge's notation."""
+    return (
+        re.fullmatch(rf"(?i){_TRIPLES}(?:{_TRIPLES}|_)[-\w]*+(?:\s.*)?", text.strip()) is not None
+    )
+
+
+def refuse_binary(path: Path) -> None:
+    """Name what a folder or a file that is not text is."""
+    with reading(path):
+        if path.is_dir():
+            raise HardwireError(f"{path}: this is a folder. Name a machine's file in it.")
+        if not path.is_file():  # A pipe can be read only once.
+            return
+        with path.open("rb") as stream:
+            head = stream.read(16)
+    for signature, what in _BINARY.items():
+        if re.match(signature, head):
+            raise HardwireError(f"{path}: this is not a machine's file, but {what}.")
+
+
+def recognise(text: str, suffix: str) -> str:
+    """The format that the most lines resemble, so that a bad line gets its reader's message."""
+    remarks = _REMARKS.match(text)
+    head = text[remarks.end() if remarks else 0 :][:65_536]
+    if not head:
+        raise HardwireError("the file holds only comments. Add a machine.")
+    if head.startswith("<"):
+        return "jflap"
+    if _DOT.match(head):
+        return "dot"
+    lines = [line.strip()[:200] for line in head.split("\n") if line.strip()][:200]
+    _refuse_labelled_words(lines)
+    by_name = EXTENSIONS.get(suffix.lower())
+    votes = {
+        name: sum(re.match(pattern, line, re.IGNORECASE) is not None for line in lines)
+        for name, pattern in _LINES.items()
+    }
+    best = max(votes, key=lambda name: (votes[name], name == by_name))
+    if head.startswith(".") or any(re.match(r"\.[io]\s+\d", line) for line in lines):
+        return "kiss2"
+    if _DOT.search(head) and votes[best] < len(lines) / 2:
+        return "dot"
+    found = best if votes[best] else by_name
+    if found is None:
+        raise HardwireError(
+            f"cannot tell the format from its first line, {lines[0][:60]!r}. hardwire reads "
+            "JFLAP, DOT, AT&T, KISS2, bbchallenge, Morphett, turingmachine.io, and its own YAML "
+            "and JSON. If it is one of those, name it with format= (--format)."
+        )
+    if found == "hardwire" and _TMIO_KEY.search(head) and not _OUR_KEY.search(head):
+        return "tmio-yaml"
+    return found
+
+
+def _refuse_labelled_words(lines: list[str]) -> None:
+    """Abbadingo's ``label length symbol...`` could pass for AT&T arcs."""
+    header, *rows = (line.split() for line in lines[:-1] or lines)
+    if (
+        len(header) == 2
+        and len(rows) > 1
+        and header[0].isdecimal()
+        and int(header[0]) >= len(rows)
+        and all(row[0] in ("0", "1", "-1") for row in rows)
+        and all(row[1:2] == [str(len(row) - 2)] or len(row) > 40 for row in rows)
+    ):
+        raise HardwireError(
+            "this holds labelled words (Abbadingo), not a machine. Use it to score or train a "
+            "network, through hardwire.Sample.read."
+        )

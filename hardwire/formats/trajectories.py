@@ -1,0 +1,39 @@
+"""Trajectories as CSV and as JSON."""
+
+import csv
+import io
+from collections.abc import Sequence
+from decimal import Context
+from fractions import Fraction
+from typing import Any
+
+from hardwire.arrays import Array
+from hardwire.words import plain
+
+
+def cells(times: Sequence[Fraction], values: Array, digits: int | None) -> list[list[Any]]:
+    """Each time, then its values: floats, or text that shows only the confirmed ``digits``."""
+    if digits is None:
+        return [[float(time), *row] for time, row in zip(times, values.tolist(), strict=True)]
+    from mpmath.libmp import to_rational
+
+    clock, context = Context(prec=max(digits, 17)), Context(prec=max(digits, 1))
+
+    def text(value: Any) -> str:
+        # A value below 10^-digits is confirmed to twice as many places, and no further.
+        places = round(Fraction(*map(int, to_rational(value._mpf_))) * 100**digits)
+        return str(context.divide(places, 100**digits))
+
+    return [
+        [str(clock.divide(*time.as_integer_ratio())), *map(text, row)]
+        for time, row in zip(times, values.tolist(), strict=True)
+    ]
+
+
+def as_csv(unit_names: Sequence[str], rows: list[list[Any]]) -> str:
+    """A header, then a line for each time. No name can pass for a spreadsheet's formula."""
+    names = [plain(name) for name in unit_names]
+    stream = io.StringIO()
+    header = ["t", *(f"'{name}" if name.lstrip()[:1] in tuple("=+-@") else name for name in names)]
+    csv.writer(stream, lineterminator="\n").writerows([header, *rows])
+    return stream.getvalue()
