@@ -1,0 +1,147 @@
+"""The maps that words induce on the states: their number, and whether one has a cycle.
+
+A minimal machine is star-free when no word moves a state round a cycle (Schützenberger), and a
+cascade can hold it when no word of even length does. Both questions are PSPACE-complete.
+"""
+
+import heapq
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from typing import TypeAlias
+
+import numpy as np
+
+from hardwire import limits
+from hardwire.arrays import Bools, Ints, boundaries
+from hardwire.automata.reduced import components, reduced
+from hardwire.automata.table import Table
+from hardwire.automata.witnesses import NODE_BYTES, Cycle, separating_word, symbols, word_to
+from hardwire.budget import Budget, require_room
+
+_Spelling: TypeAlias = tuple["_Spelling", int] | None  # A word as its prefix and last letter.
+_BATCH = 1 << 18  # Entries handled between looks at the clock: some tens of milliseconds.
+
+
+def monoid_size(table: Table, budget: Budget) -> int:
+    """The size of the syntactic monoid, identity included."""
+    with budget.search("counting the monoid", "maps") as spend:
+        levels = _maps(reduced(table)[0].delta, False, _Room(spend))
+        return 1 + sum(len(maps) for _, maps, _ in levels)
+
+
+def find_cycle(table: Table, budget: Budget, *, even: bool) -> Cycle | None:
+    """A cycle whose loop is as short as can be, or None if there is none.
+
+    With ``even``, only loops of even length count: these are the cycles forbidden to a cascade.
+    """
+    table = reduced(table)[0]
+    task = "the search for a forbidden cycle" if even else "the test for star-freeness"
+    with budget.search(task, "maps") as spend:
+        loop = _shortest_loop(table.delta, even, _Room(spend))
+    if loop is None:
+        return None
+    turn = _after(table, np.arange(len(table.delta)), loop)
+    prefix, state = word_to(table, np.flatnonzero(_cycling(turn[None])[0]).tolist(), budget)
+    orbit = [state]
+    while (state := int(turn[state])) != orbit[0]:
+        orbit.append(state)
+    suffix = separating_word(table, pairwise(orbit), budget)
+    # The outputs can repeat sooner than the states do, whatever the suffix.
+    said = table.output[_after(table, np.array(orbit), suffix)]
+    divisors = (r for r in range(2, len(said) + 1) if len(said) % r == 0)
+    return Cycle(
+        prefix=symbols(table, prefix),
+        loop=symbols(table, loop),
+        suffix=symbols(table, suffix),
+        period=next(r for r in divisors if (said == np.roll(said, r)).all()),
+    )
+
+
+def _after(table: Table, states: Ints, letters: list[int]) -> Ints:
+    for letter in letters:
+        states = table.delta[states, letter]
+    return states
+
+
+class _Room:
+    """The time and memory that several searches use together."""
+
+    def __init__(self, spend: Callable[[int], None]) -> None:
+        self.spend, self.held = spend, 0
+
+    def add(self, maps: Ints) -> None:
+        self.held += 2 * maps.nbytes + NODE_BYTES * len(maps)
+        require_room(limits.SEARCH_BYTES, self.held, "the machine's monoid")
+        self.spend(len(maps))
+
+
+def _shortest_loop(delta: Ints, even: bool, room: _Room) -> list[int] | None:
+    """A cycle stays in one component, and each has far fewer maps than the whole machine.
+
+    The searches of the components take turns, so that the first loop found is a shortest.
+    """
+    searches = [_maps(part, even, room) for part in _parts(delta)]
+    for length, maps, spellings in heapq.merge(*searches, key=lambda batch: batch[0]):
+        if even and length % 2:
+            continue
+        for found in np.flatnonzero(_cycling(maps).any(axis=1))[:1]:
+            letters, spelling = [], spellings[found]
+            while spelling is not None:
+                spelling, letter = spelling
+                letters.append(letter)
+            return letters[::-1]
+    return None
+
+
+def _parts(delta: Ints) -> list[Ints]:
+    """The distinct components of two or more states, each with one last state for outside."""
+    component = components(delta)
+    order, sizes = np.argsort(component, kind="stable"), np.bincount(component)
+    first = boundaries(sizes)
+    place = np.argsort(order) - first[component]
+    parts = {}
+    for number in np.flatnonzero(sizes > 1).tolist():
+        targets, outside = delta[order[first[number] : first[number + 1]]], sizes[number]
+        inner = np.where(component[targets] == number, place[targets], outside)
+        part = np.vstack([inner, np.full(delta.shape[1], outside)])
+        parts[part.tobytes()] = part
+    return list(parts.values())
+
+
+def _maps(delta: Ints, by_parity: bool, room: _Room) -> Iterator[tuple[int, Ints, list[_Spelling]]]:
+    """Each map but the identity, once, in batches: the length of a shortest word, maps, words.
+
+    With ``by_parity``, a map comes once for words of even length and once for odd.
+    """
+    size, letters = delta.shape
+    moves = delta.T.astype(np.min_scalar_type(size))
+    identity = np.arange(size, dtype=moves.dtype)
+    seen = {identity.tobytes()}
+    other = set() if by_parity else seen
+    level: list[tuple[Ints, list[_Spelling]]] = [(identity[None], [None])]
+    length, step = 0, max(_BATCH // (size * max(letters, 1)), 1)
+    while level:
+        sources = np.concatenate([maps for maps, _ in level])
+        words = [word for _, spellings in level for word in spellings]
+        length, level, seen, other = length + 1, [], other, seen
+        for begin in range(0, len(sources), step):
+            maps = moves[:, sources[begin : begin + step]].transpose(1, 0, 2).reshape(-1, size)
+            fresh = []
+            for number, row in enumerate(maps):
+                if (key := row.tobytes()) not in seen:
+                    seen.add(key)
+                    fresh.append(number)
+            room.add(maps := maps[fresh])
+            if fresh:
+                level.append((maps, [(words[begin + k // letters], k % letters) for k in fresh]))
+                yield length, *level[-1]
+
+
+def _cycling(maps: Ints) -> Bools:
+    """For each map, the states on its cycles of length above 1. A high power reaches only those."""
+    power = maps
+    for _ in range(maps.shape[1].bit_length()):
+        power = np.take_along_axis(power, power, axis=1)
+    recurrent = np.zeros(maps.shape, dtype=bool)
+    np.put_along_axis(recurrent, power, True, axis=1)
+    return np.asarray(recurrent & (maps != np.arange(maps.shape[1])))

@@ -1,0 +1,30 @@
+"""The smallest table that a search need look at."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from hardwire.arrays import Ints, row_classes
+from hardwire.automata.minimize import minimal
+from hardwire.automata.table import Table
+
+
+def reduced(table: Table) -> tuple[Table, Ints]:
+    """The minimal machine with one letter for each class that acts alike, and each one's class."""
+    table = minimal(table)
+    first, classes = row_classes(table.delta.T)
+    kept = np.sort(first)
+    alphabet = tuple(table.alphabet[letter] for letter in kept.tolist())
+    small = replace(table, alphabet=alphabet, delta=table.delta[:, kept])
+    return small, np.searchsorted(kept, first)[classes]
+
+
+def components(delta: Ints) -> Ints:
+    """The strongly connected component of each state. A move to -1 is left out."""
+    from scipy.sparse import csr_matrix
+    from scipy.sparse.csgraph import connected_components
+
+    sources, letters = np.nonzero(delta >= 0)
+    edges = np.ones(len(sources), dtype=bool), (sources, delta[sources, letters])
+    graph = csr_matrix(edges, shape=(len(delta), len(delta)))
+    return np.asarray(connected_components(graph, connection="strong")[1])

@@ -1,0 +1,121 @@
+"""Words that show what a memory cannot do, and the short searches that supply their parts."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias, TypeVar
+
+from hardwire import limits
+from hardwire.automata.table import Table
+from hardwire.budget import Budget, require_room
+from hardwire.words import spell
+
+Pair: TypeAlias = tuple[int, int]
+_Node = TypeVar("_Node", int, Pair)
+
+NODE_BYTES = 250  # A dictionary entry with its tuples and integers, by tracemalloc.
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Cycle:
+    """The output on ``prefix + loop * k + suffix`` has least period ``period`` > 1 in k.
+
+    No star-free machine has one. If the loop has even length, no cascade has one.
+    """
+
+    prefix: tuple[str, ...]
+    loop: tuple[str, ...]
+    suffix: tuple[str, ...]
+    period: int
+
+    def explain(self, alphabet: Sequence[str]) -> str:
+        word = _family(self.prefix, self.loop, self.suffix, alphabet)
+        return f"the output on {word} never settles as k grows: it has period {self.period}"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Lookalikes:
+    """For every k, ``left + loop * k + suffix`` and ``right + loop * k + suffix`` end differently.
+
+    The two words end in the same k loops, so no window on the input tells them apart. With
+    ``same_outputs``, all their outputs from the first loop up to the last but one agree too.
+    """
+
+    left: tuple[str, ...]
+    right: tuple[str, ...]
+    loop: tuple[str, ...]
+    suffix: tuple[str, ...]
+    same_outputs: bool
+
+    def explain(self, alphabet: Sequence[str]) -> str:
+        one, two = (_family(u, self.loop, self.suffix, alphabet) for u in (self.left, self.right))
+        shared = "symbols and earlier outputs" if self.same_outputs else "symbols"
+        return (
+            f"{one} and {two} get different outputs for every k, "
+            f"although their recent {shared} are the same"
+        )
+
+
+def _family(
+    prefix: Sequence[str], loop: Sequence[str], suffix: Sequence[str], alphabet: Sequence[str]
+) -> str:
+    def shown(word: Sequence[str]) -> str:
+        rest = f" and {len(word) - 40:,} more" if len(word) > 40 else ""
+        return f"'{spell(word[:40], alphabet)}'{rest}"
+
+    parts = [prefix and shown(prefix), f"{shown(loop)}×k", suffix and shown(suffix)]
+    return " + ".join(str(part) for part in parts if part)
+
+
+def shortest_path(
+    sources: Iterable[_Node],
+    moves: Callable[[_Node], Iterable[tuple[int, _Node]]],
+    goal: Callable[[_Node], bool],
+    budget: Budget,
+) -> tuple[list[int], _Node]:
+    """The letters of a shortest path to a goal, which must exist, and that goal."""
+    came: dict[_Node, tuple[int, _Node] | None] = dict.fromkeys(sources)
+    waiting = deque(came)
+    with budget.search("spelling out the witness", "steps") as spend:
+        while not goal(node := waiting.popleft()):
+            for letter, target in moves(node):
+                if target not in came:
+                    came[target] = letter, node
+                    waiting.append(target)
+            spend(1)
+            require_room(limits.SEARCH_BYTES, len(came) * NODE_BYTES, "spelling out the witness")
+    letters, end = [], node
+    while (step := came[node]) is not None:
+        letters.append(step[0])
+        node = step[1]
+    return letters[::-1], end
+
+
+def word_to(table: Table, states: Iterable[int], budget: Budget) -> tuple[list[int], int]:
+    """A shortest word that reaches one of ``states``, and that state."""
+
+    def moves(state: int) -> Iterator[tuple[int, int]]:
+        return enumerate(table.delta[state].tolist())
+
+    return shortest_path([table.start], moves, set(states).__contains__, budget)
+
+
+def pair_moves(table: Table, pair: Pair) -> Iterator[tuple[int, Pair]]:
+    """Each letter that keeps two states apart, with where it takes them, the lower first."""
+    ones, twos = table.delta[pair[0]].tolist(), table.delta[pair[1]].tolist()
+    for letter, (one, two) in enumerate(zip(ones, twos, strict=True)):
+        if one != two:
+            yield letter, (min(one, two), max(one, two))
+
+
+def separating_word(table: Table, pairs: Iterable[Pair], budget: Budget) -> list[int]:
+    """A shortest word after which one of ``pairs``, of a minimal machine, differs in output."""
+
+    def differs(pair: Pair) -> bool:
+        return bool(table.output[pair[0]] != table.output[pair[1]])
+
+    return shortest_path(pairs, lambda pair: pair_moves(table, pair), differs, budget)[0]
+
+
+def symbols(table: Table, letters: Iterable[int]) -> tuple[str, ...]:
+    return tuple(table.alphabet[letter] for letter in letters)

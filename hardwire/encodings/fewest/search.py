@@ -1,0 +1,133 @@
+"""The search over sizes. A SAT solver proposes truth tables, and linear programs find weights.
+
+Truth tables that have no weights come back as a conflict, which becomes one more clause. So the
+search is exact for any alphabet and any number of labels.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import count
+from typing import Any, Literal
+
+import numpy as np
+
+from hardwire import extras, limits
+from hardwire.arrays import Bools, Ints
+from hardwire.automata.table import Table
+from hardwire.budget import Budget, OutOfBudget, require_room
+from hardwire.encodings.fewest.clauses import CASCADE, Formula, estimate
+from hardwire.encodings.linear import Conflict, solve
+
+# Work is counted in conflicts, not seconds, so that the same machine always gives the same net.
+_CONFLICTS = 100_000  # For one size: 5 to 15 s. Then the next size is tried.
+_SLICE = 500  # Between looks at the clock.
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class ThresholdNet:
+    """Each unit's ``weights`` on its features, and each label's ``scores`` on the bits and 1.
+
+    On every reachable move, each sum is at least 1 in size, and so is the right label's lead.
+    """
+
+    start: Ints
+    weights: list[Ints]
+    scores: Ints
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Fewest:
+    """Fewer than ``at_least`` units cannot do. ``reason`` says why that is all that is known."""
+
+    at_least: int
+    net: ThresholdNet | None
+    reason: str | None
+
+    @property
+    def units(self) -> int | None:
+        return None if self.net is None else len(self.net.weights)
+
+
+def fewest(table: Table, kind: str, budget: Budget) -> Fewest:
+    """The smallest threshold net of ``kind``, with a linear readout, for a minimal machine."""
+    at_least, reason = max((len(table.delta) - 1).bit_length(), 1), None
+    for units in count(at_least):
+        try:
+            answer = attempt(table, kind, units, budget)
+        except OutOfBudget as error:
+            return Fewest(at_least, None, str(error))
+        if isinstance(answer, ThresholdNet):
+            return Fewest(at_least, answer, reason if at_least < units else None)
+        if answer == "impossible":
+            at_least = units + 1
+        else:
+            reason = f"{units} units were still undecided after {_CONFLICTS:,} conflicts."
+    raise AssertionError
+
+
+def attempt(
+    table: Table, kind: str, units: int, budget: Budget
+) -> ThresholdNet | Literal["impossible", "undecided"]:
+    """Decide one size."""
+    extras.require("pysat", "the search for the fewest units")
+    from pysat.solvers import Solver
+
+    task = f"the search for a network of {units} units"
+    require_room(limits.CLAUSES, estimate(table, kind, units), task)
+    formula = Formula(table, kind, units)
+    with Solver(name="glucose4") as solver, budget.search(task, "conflicts") as spend:
+        for clauses in formula.clauses():
+            solver.append_formula(clauses)
+            spend(0)
+        while (model := _model(solver, spend)) is not None:
+            if model is False:
+                return "impossible"
+            answer = _weights(formula, np.append(False, np.array(model) > 0), budget)
+            if isinstance(answer, ThresholdNet):
+                return answer
+            solver.append_formula(answer)
+    return "undecided"
+
+
+def _model(solver: Any, spend: Callable[[int], None]) -> list[int] | Literal[False] | None:
+    while (before := solver.accum_stats()["conflicts"]) < _CONFLICTS:
+        solver.conf_budget(_SLICE)
+        satisfiable = solver.solve_limited()
+        if satisfiable is False:
+            return False
+        spend(solver.accum_stats()["conflicts"] - before)
+        if satisfiable:
+            return list(solver.get_model())
+    return None
+
+
+def _weights(formula: Formula, true: Bools, budget: Budget) -> ThresholdNet | list[list[int]]:
+    """Weights for the reachable part of the truth tables, or clauses that rule those out."""
+    start = next(code for code, variable in formula.starts.items() if true[variable])
+    successor = true[formula.after] @ (1 << np.arange(formula.units))
+    reached = [start]
+    for code in reached:
+        reached += [new for new in dict.fromkeys(successor[code].tolist()) if new not in reached]
+    codes = np.array(reached)
+    index, letter = (part.ravel() for part in np.indices(successor[codes].shape))
+    old, weights, clauses = codes[index], [], []
+    for unit, (rows, truth) in enumerate(zip(formula.rows, formula.truth, strict=True)):
+        seen = np.unique(formula.row(unit, old, letter, successor[old, letter]))
+        signs = np.where(true[truth[seen]], 1, -1)
+        answer = solve(signs[:, None] * rows[seen], budget)
+        if not isinstance(answer, Conflict):
+            weights.append(answer)
+            continue
+        for table in [truth] if formula.kind == CASCADE else formula.truth:
+            literals = (signs * table[seen])[answer.rows]
+            clauses += [literals.tolist(), (-literals).tolist()]
+    label, labels = true[formula.says[codes]].argmax(axis=1), formula.says.shape[1]
+    index, rival = np.nonzero(label[:, None] != np.arange(labels))
+    duel = np.eye(labels, dtype=np.int64)[label[index]] - np.eye(labels, dtype=np.int64)[rival]
+    points = np.column_stack([formula.bits[codes[index]], np.ones_like(index)])
+    width = labels * (formula.units + 1)
+    scores = solve((duel[:, :, None] * points[:, None, :]).reshape(len(index), width), budget)
+    if isinstance(scores, Conflict):
+        blamed = np.unique(index[scores.rows])
+        return [*clauses, (-formula.says[codes[blamed], label[blamed]]).tolist()]
+    return clauses or ThresholdNet(formula.bits[start], weights, scores.reshape(labels, -1))

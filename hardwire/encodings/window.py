@@ -1,0 +1,145 @@
+"""WIT and CIIR: the least window, and a 2-layer output function that reads it.
+
+The hidden layer is the leaves of a decision tree. The tree asks about the newest place of the
+window first, and stops as soon as the output is certain, so a long window need not mean a large
+layer. Each leaf is a gate that fires when all of its answers match.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from hardwire import limits
+from hardwire.arrays import Bools, Ints
+from hardwire.automata.finite import FiniteMachine, lower
+from hardwire.automata.reduced import reduced
+from hardwire.automata.table import Table
+from hardwire.automata.windows import Window, least_window
+from hardwire.automata.witnesses import Lookalikes
+from hardwire.budget import Budget, require_room
+from hardwire.encodings.request import Built, Recipe, Request
+from hardwire.encodings.threshold import Scale, gains
+from hardwire.errors import HardwireError, Impossible
+from hardwire.networks.base import Layer
+from hardwire.networks.floats import rounded
+from hardwire.networks.matrix import Matrix
+from hardwire.networks.window import FeedbackWindowNet, InputWindowNet
+
+_TASK = "the window's output function"
+
+
+@dataclass(frozen=True, slots=True)
+class _Leaf:
+    """The output when each of ``present`` has a unit on and ``absent`` has none."""
+
+    present: tuple[list[int], ...]
+    absent: list[int]
+    label: int
+
+
+def build(
+    machine: FiniteMachine, request: Request, budget: Budget | None = None
+) -> Iterator[Built]:
+    """Window networks for ``machine`` at rising gains."""
+    if request.output_layers not in (None, 2):
+        raise HardwireError(
+            "a window only copies, so its output function needs 2 layers. Leave output_layers out."
+        )
+    table, budget = lower(machine), budget or Budget.default()
+    feedback = request.memory == "ciir"
+    window = least_window(table, budget, feedback=feedback)
+    if isinstance(window, Lookalikes):
+        raise Impossible(
+            f"no window on the input{' and the output' if feedback else ''} can hold this "
+            f"machine: {window.explain(table.alphabet)}. Use memory 'slfocc'.",
+            window,
+        )
+    yield from candidates(table, window, request, budget)
+
+
+def candidates(table: Table, window: Window, request: Request, budget: Budget) -> Iterator[Built]:
+    """The network with this window, which must suffice, at rising gains."""
+    if not window.units(table):
+        window = Window(1)  # A network has at least one unit.
+    small, classes = reduced(table)
+    leaves = list(_leaves(small, classes, window, budget))
+    default = np.bincount([leaf.label for leaf in leaves]).argmax()
+    gates = [leaf for leaf in leaves if leaf.label != default]
+    shape = len(gates), window.units(table)
+    entries = [(row, u, 2) for row, gate in enumerate(gates) for us in gate.present for u in us]
+    entries += [(row, u, -2) for row, gate in enumerate(gates) for u in gate.absent]
+    rows, columns, values = np.array(entries).reshape(-1, 3).T
+    bias = np.array([1 - 2 * len(gate.present) for gate in gates])
+    said = [gate.label for gate in gates]
+    out = Layer(
+        weights=Matrix.from_entries(
+            (len(table.labels), len(gates)), said, np.arange(len(gates)), 2, "float64"
+        ),
+        bias=1.0 * (np.arange(len(table.labels)) == default),
+    )
+    names = [f"input {age + 1} back is {a}" for age in range(window.inputs) for a in table.alphabet]
+    names += [
+        f"output {age + 1} back is {'none' if y is None else y}"
+        for age in range(window.outputs)
+        for y in table.labels
+    ]
+    fact = (
+        f"the least window: {window.inputs:,} inputs and {window.outputs:,} outputs, "
+        f"read by {len(gates):,} hidden units"
+    )
+    for gain in [1.0] if request.activation == "relu" else gains(2 * len(gates)):
+        scale = Scale(request.activation, gain, request.dtype)
+        weights = Matrix.from_entries(shape, rows, columns, scale.on_inputs(values), request.dtype)
+        net = (FeedbackWindowNet if request.memory == "ciir" else InputWindowNet)(
+            alphabet=table.alphabet,
+            output_labels=table.labels,
+            unit_names=tuple(names),
+            activation=request.activation,
+            dtype=request.dtype,
+            h0=rounded(np.zeros(len(names)), request.dtype),
+            hidden=Layer(weights=weights, bias=scale.on_inputs(bias)),
+            out=scale.readout(out),
+            input_window=window.inputs,
+            output_window=window.outputs,
+        )
+        yield Built(net, Recipe(gain=gain, facts=(fact,)))
+
+
+def _leaves(table: Table, classes: Ints, window: Window, budget: Budget) -> Iterator[_Leaf]:
+    """The tree. ``ends[q, y]`` says that a run from q that fits the answers can end in output y."""
+    symbols, labels = len(classes), len(table.labels)
+    require_room(limits.SEARCH_BYTES, table.delta.size * labels, _TASK)
+    members = [np.flatnonzero(classes == c) for c in range(len(table.alphabet))]
+    says = table.output[:, None] == np.arange(labels)
+    nodes: list[tuple[int, tuple[list[int], ...], Bools]] = [(0, (), says)]
+    made = weights = 0
+    with budget.search(f"building {_TASK}", "gates") as spend:
+        while nodes:
+            age, present, ends = nodes.pop()
+            possible = np.flatnonzero(ends.any(axis=0)).tolist()
+            weights += sum(map(len, present)) + symbols
+            require_room(limits.SEARCH_BYTES, 100 * weights + len(nodes) * ends.nbytes, _TASK)
+            if len(possible) == 1:
+                made += 1
+                require_room(limits.GATES, made, _TASK)
+                spend(1)
+                yield _Leaf(present, [], possible[0])
+                continue
+            assert age < max(window.inputs, window.outputs), "the window suffices"
+            inputs = age * symbols + np.arange(symbols)
+            outputs = window.inputs * symbols + age * labels + np.arange(labels)
+            if ends[table.start].any():  # The word can begin here, and leave this place blank.
+                absent = inputs if age < window.inputs else outputs
+                yield _Leaf(present, absent.tolist(), int(ends[table.start].argmax()))
+            before = ends[table.delta]
+            by_letter = [([], before.any(axis=1))]
+            if age < window.inputs:
+                by_letter = [([inputs[m].tolist()], before[:, c]) for c, m in enumerate(members)]
+            by_output = [([], np.ones_like(says[:, :1]))]
+            if age < window.outputs:
+                by_output = [([[unit]], says[:, [y]]) for y, unit in enumerate(outputs.tolist())]
+            for (read, earlier), (said, fits) in product(by_letter, by_output):
+                if (child := earlier & fits).any():
+                    nodes.append((age + 1, (*present, *read, *said), child))

@@ -1,0 +1,83 @@
+"""Whether threshold units can follow a machine when each state has one binary code.
+
+Unit u must be on (its sum positive) after a move exactly when the target's code has bit u. Each
+move is thus one linear inequality on u's weights. Suppose that some moves' rows, times positive
+multipliers, have the same total on the moves where u must be on as on those where it must be off.
+The weights times that total would be both positive and not, so there are none (Farkas' lemma).
+
+A rational certificate is given here times its denominator, and everything is checked in integers.
+"""
+
+from dataclasses import dataclass
+from math import perm
+
+import numpy as np
+
+from hardwire.arrays import Bools, Ints, row_classes
+from hardwire.networks.threshold import features
+from hardwire.proofs.checker.arithmetic import Rejected
+
+
+@dataclass(frozen=True, slots=True, kw_only=True, eq=False)
+class Refutations:
+    """For each encoding, a ``unit`` and a row of moves with their multipliers, padded with 0s.
+
+    Attributes:
+        codes: The encodings, (encodings, states, bits).
+        unit: The bit that no weights compute, (encodings,).
+        states: Each move's source state, (encodings, moves).
+        letters: Each move's letter, likewise.
+        multipliers: Each move's multiplier, likewise.
+    """
+
+    codes: Bools
+    unit: Ints
+    states: Ints
+    letters: Ints
+    multipliers: Ints
+
+
+def check_refutations(delta: Ints, kind: str, off: int, proof: Refutations) -> None:
+    """Return only if no weights follow ``delta`` in any of the encodings. A 0 bit is ``off``."""
+    (size, symbols), (count, _, bits) = delta.shape, proof.codes.shape
+    y = proof.multipliers
+    if proof.codes.shape[1] != size or proof.unit.shape != (count,) or len(y) != count:
+        raise Rejected("the certificate does not fit the machine")
+    if y.dtype.kind != "i" or (y < 0).any() or int(y.max(initial=0)) * y.shape[1] >= 1 << 62:
+        raise Rejected("the multipliers must be non-negative integers whose sums cannot overflow")
+    for index, end in ((proof.unit, bits), (proof.states, size), (proof.letters, symbols)):
+        if ((index < 0) | (index >= end)).any():
+            raise Rejected("the certificate names a unit, state or letter that does not exist")
+    step = 1 + (1 << 20) // (1 + symbols * (bits + 1))
+    for begin in range(0, count, step):
+        rows = np.arange(begin, min(begin + step, count))
+        total, strict = np.zeros((len(rows), 1), dtype=np.int64), np.zeros(len(rows), dtype=bool)
+        for state, letter, times in zip(
+            proof.states[rows].T, proof.letters[rows].T, y[rows].T, strict=True
+        ):
+            due_on = proof.codes[rows, delta[state, letter], proof.unit[rows]]
+            seen = features(kind, np.where(proof.codes[rows, state], 1, off), letter, symbols)
+            total = total + np.where(due_on, times, -times)[:, None] * seen
+            strict |= due_on & (times > 0)
+        for wrong in rows[total.any(axis=1) | ~strict][:1]:
+            raise Rejected(f"the moves given for encoding {wrong} do not contradict each other")
+
+
+def check_complete(codes: Bools) -> None:
+    """Return only if ``codes`` are all the ways to give states distinct codes that long."""
+    count, size, bits = codes.shape
+    numbers = codes @ (1 << np.arange(bits))
+    if (np.diff(np.sort(numbers, axis=1), axis=1) == 0).any():
+        raise Rejected("an encoding gives two states one code")
+    if not count == len(row_classes(numbers)[0]) == perm(2**bits, size):
+        raise Rejected("an encoding is missing")
+
+
+def check_weights(delta: Ints, kind: str, off: int, codes: Bools, weights: Ints) -> None:
+    """Return only if ``weights``, a row for each unit, take each code to its successor's."""
+    if weights.dtype.kind != "i" or int(abs(weights).max(initial=0)) * weights.shape[1] >= 1 << 62:
+        raise Rejected("the weights must be integers whose sums cannot overflow")
+    states, letters = (index.ravel() for index in np.indices(delta.shape))
+    seen = features(kind, np.where(codes[states], 1, off), letters, delta.shape[1])
+    if not np.array_equal(seen @ weights.T > 0, codes[delta.ravel()]):
+        raise Rejected("the weights take a code to the wrong successor")

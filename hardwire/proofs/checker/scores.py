@@ -1,0 +1,23 @@
+"""Whether a label wins everywhere in a box of activations."""
+
+import numpy as np
+
+from hardwire.arrays import Floats, Ints
+from hardwire.networks.base import FiniteNet
+from hardwire.proofs.checker.arithmetic import Box, Format
+from hardwire.proofs.checker.boxes import image, sums
+
+
+def leads(net: FiniteNet, box: Box, labels: Ints, fmt: Format) -> Floats:
+    """For each box, a lower bound on how far its label's score is above every other score."""
+    if net.hidden is not None:
+        box = image(net.hidden.weights, [net.hidden.bias], box, fmt, net.activation)
+    low, high = sums(net.out.weights, [net.out.bias], box, fmt)
+    own = labels[:, None] == np.arange(len(net.output_labels))
+    rival = np.where(own, -np.inf, high).max(axis=1)
+    return np.asarray(np.where(own, low, -np.inf).max(axis=1) - np.maximum(rival, -fmt.largest))
+
+
+def batch_size(net: FiniteNet) -> int:
+    """How many boxes make arrays of about 2^17 entries, which stay in the cache."""
+    return 1 + (1 << 17) // (net.units + sum(net.out.weights.shape))
