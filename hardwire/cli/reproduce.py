@@ -11,7 +11,8 @@ _LISTING = "\n".join(f"{name:<14}{about}" for name, (_, about) in EXPERIMENTS.it
 
 
 @click.command(
-    help=f"Run a published experiment again, with the source's figures beside ours.\n\n\b\n{_LISTING}",
+    "reproduce",
+    help=f"Repeat a published experiment, with its figures beside ours.\n\n\b\n{_LISTING}",
     epilog=example("hardwire reproduce chen-wermter --quick"),
 )
 @click.argument("name", metavar="EXPERIMENT", type=click.Choice(list(EXPERIMENTS), False))

@@ -19,13 +19,12 @@ from hardwire.automata.graphs import reachable
 from hardwire.automata.table import Table
 from hardwire.encodings.request import Built, Recipe, Request
 from hardwire.networks.base import Layer
-from hardwire.networks.ctrn import ContinuousNet, Reader
+from hardwire.networks.ctrn import GAIN, ContinuousNet, Reader
 from hardwire.networks.floats import rounded
 from hardwire.networks.matrix import Matrix
 from hardwire.networks.reals import Reals
 
-_GAIN = 1.5  # Chen and Wermter's.
-_K = 0.2  # Their least time constant. A pulse then peaks at 0.918 and decays to 1/148 a symbol.
+_K = 0.2  # The paper's least. A pulse then peaks at 0.918, and decays to 1/148 in a symbol.
 _STROBE = Fraction(1, 2)
 # A delayed pulse is highest throughout the strobe for the delay 1 - k ln(2 - exp(-strobe / k)),
 # which is 0.870. The nearest eighth keeps the jump points on a coarse grid.
@@ -60,7 +59,7 @@ def _wire(table: Table, sum_error: float, dtype: str) -> Built:
     peak, high, low, everything = _levels(epsilon, int(fan_in.max()))
     # With z = (y + 1) / 2 and S the sum of the delayed predecessors' z, neuron u is driven by
     # scale (S + strobe x - strobe - (high + low) / 2), and must saturate to within ε.
-    scale = log(1 / epsilon - 1) / (_GAIN * (high - low - 2 * sum_error))
+    scale = log(1 / epsilon - 1) / (GAIN * (high - low - 2 * sum_error))
     weight = float(_stored(np.array(scale / 2), dtype))
     strobe = everything - low
     v = 2 * weight * strobe * (letter[:, None] == np.arange(p))
@@ -89,7 +88,7 @@ def _wire(table: Table, sum_error: float, dtype: str) -> Built:
         tau=Reals(np.full(n * p, _DELAY)),
         theta=Reals(theta),
         k=Reals(np.full(n, _K)),
-        gain=Reals(np.array(_GAIN)),
+        gain=Reals(np.array(GAIN)),
         history=Reals(history),
         v=Reals(v),
         reader=Reader(strobe=_STROBE, out=out),
@@ -97,7 +96,7 @@ def _wire(table: Table, sum_error: float, dtype: str) -> Built:
     timing = (
         f"strobe {float(_STROBE):g}, delay {_DELAY:g}, time constant {_K:g}, weight {weight:.3g}"
     )
-    return Built(net.astype(dtype), Recipe(epsilon=epsilon, gain=_GAIN, facts=(timing,)))
+    return Built(net.astype(dtype), Recipe(epsilon=epsilon, gain=GAIN, facts=(timing,)))
 
 
 def _levels(epsilon: float, fan_in: int) -> tuple[float, float, float, float]:

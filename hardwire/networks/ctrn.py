@@ -14,6 +14,7 @@ from hardwire.networks.floats import DTYPES, rounded
 from hardwire.networks.matrix import Matrix
 from hardwire.networks.reals import Reals, rational
 
+GAIN = 1.5  # Chen and Wermter's.
 _PARAMETERS = ("w", "tau", "theta", "k", "gain", "history", "v")
 
 
@@ -69,7 +70,7 @@ class Reader:
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class ContinuousNet(Net):
-    """``k_i y_i'(t) = -y_i(t) + tanh(gain (Σ_j w_ij y_j(t - tau_ij) + Σ_a v_ia x_a(t) - theta_i))``.
+    """``k_i y_i' = -y_i + tanh(gain (Σ_j w_ij y_j(t - tau_ij) + Σ_a v_ia x_a(t) - theta_i))``.
 
     Up to time 0, y is the constant ``history``. Connection e, with weight ``w[e]`` and delay
     ``tau[e]``, comes from neuron ``sources[e]``. Those into neuron i are ``first[i]:first[i + 1]``.
@@ -172,9 +173,9 @@ class ContinuousNet(Net):
         w: Any,
         theta: Any,
         k: Any,
-        tau: Any,
-        gain: Any,
-        history: Any,
+        tau: Any = 0,
+        gain: Any = GAIN,
+        history: Any = 1,
         v: Any = None,
         inputs: Any = None,
         unit_names: Sequence[str] | None = None,

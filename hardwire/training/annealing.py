@@ -14,11 +14,10 @@ from numba import njit
 
 from hardwire import limits
 from hardwire.arrays import Floats, Ints
-from hardwire.networks.ctrn import ContinuousNet
+from hardwire.networks.ctrn import GAIN, ContinuousNet
 from hardwire.progress import progress
 from hardwire.simulation.ctrn.runge_kutta import WORK_ROWS, advance
 
-GAIN = 1.5
 EVALUATIONS = 10_000
 _PER_SYMBOL = 10  # Runge–Kutta steps. The window of 0.2 is then the two steps of Simpson's rule.
 _WEIGHT, _DELAY, _LEAST_K, _MOST_K = 10.0, 5.0, 0.2, 5.0  # The paper's search box.
@@ -63,8 +62,6 @@ def network(vector: Floats, unit_names: Sequence[str]) -> ContinuousNet:
         tau=tau.reshape(n, n),
         theta=theta,
         k=k,
-        gain=GAIN,
-        history=1,
         unit_names=tuple(unit_names),
     )
 
