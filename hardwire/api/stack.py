@@ -1,0 +1,37 @@
+"""The stack network that users hold. It flags a word that its certificate does not cover."""
+
+import warnings
+from collections.abc import Iterable
+
+from hardwire.api.network import Network
+from hardwire.errors import HardwireWarning
+from hardwire.networks.stack import StackNet
+from hardwire.results import DEFAULT_MAX_STEPS, Run, Trace
+from hardwire.words import Word
+
+
+class StackNetwork(Network):
+    """A CPA. On a continuous stack, a word past ``certificate.max_length`` gives a warning."""
+
+    def run(self, word: Word, *, max_steps: int = DEFAULT_MAX_STEPS) -> Run:
+        """Run ``word``. The run always finishes, whatever ``max_steps``."""
+        return super().run(self._flagged(word), max_steps=max_steps)
+
+    def trace(self, word: Word, *, max_steps: int = DEFAULT_MAX_STEPS) -> Trace:
+        """Run ``word``, and keep every unit's value and the stack at every tick."""
+        return super().trace(self._flagged(word), max_steps=max_steps)
+
+    def _flagged(self, word: Word) -> Word:
+        continuous = isinstance(self._net, StackNet) and self._net.stack == "continuous"
+        if not (continuous and isinstance(word, Iterable)) or self.certificate is None:
+            return word
+        symbols, covered = list(word), self.certificate.max_length
+        if covered is not None and len(symbols) > covered:
+            warnings.warn(
+                f"the word has {len(symbols):,} symbols, but this continuous stack is certified "
+                f"only up to {covered:,}, so the result may be wrong. Compile with a larger "
+                "max_length, or with a discrete stack.",
+                HardwireWarning,
+                stacklevel=3,
+            )
+        return symbols

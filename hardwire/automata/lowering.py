@@ -1,0 +1,176 @@
+"""From a machine to its controller. ``proofs.checker.lowering`` checks the result."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from hardwire import limits
+from hardwire.automata.controller import NEVER, Controller, Summaries, summarise
+from hardwire.automata.finite import DFA
+from hardwire.automata.pushdown import BOTTOM, DPDA, StackMove, without_stack
+from hardwire.automata.turing import SHIFTS, TuringMachine
+from hardwire.errors import HardwireError
+from hardwire.wiring import KEEP, NAMELESS, UNBOUNDED, Device, Ending, Wiring
+
+ACCEPT = Ending("ACCEPT", True, "entered")
+REJECT = Ending("REJECT", False, "stuck")
+LOOP = Ending("LOOP", False, "loop")
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Lowered:
+    """A controller and, for a pushdown automaton, the evidence that it is right.
+
+    Attributes:
+        uncut: The controller before its endless runs were diverted to ``LOOP``.
+        summaries: Those of ``uncut``.
+        stands_for: The machine's state for each working state, or None in the middle of a move.
+    """
+
+    controller: Controller
+    uncut: Controller | None = None
+    summaries: Summaries | None = None
+    stands_for: tuple[str | None, ...] = ()
+
+
+def lower(machine: object) -> Lowered:
+    """The controller of a DFA, a DPDA or a Turing machine."""
+    if isinstance(machine, TuringMachine):
+        return Lowered(_lower_turing(machine))
+    if isinstance(machine, DPDA):
+        return _lower_pushdown(machine, "pushdown")
+    if isinstance(machine, DFA):
+        return _lower_pushdown(without_stack(machine), "finite")
+    raise HardwireError(
+        f"a {type(machine).__name__} machine gives an output for each symbol, but a network with "
+        "a stack, a tape or registers gives one verdict. Use the memory slfocc or slsocc."
+    )
+
+
+def _lower_turing(machine: TuringMachine) -> Controller:
+    """The table is the transition function. A row with no move is stuck."""
+    marks = [symbol for symbol in machine.alphabet if symbol != machine.blank]
+    symbols = (machine.blank, *marks, *[NAMELESS] * machine.has_wildcards)
+    endings = [Ending(state, verdict, "entered") for state, verdict in machine.verdicts.items()]
+    wiring = Wiring(
+        kind="turing",
+        devices=(Device("tape", symbols),) * machine.tapes,
+        states=tuple(state for state in machine.states if state not in machine.verdicts),
+        endings=(*endings, Ending("STUCK", machine.stuck_verdict, "stuck")),
+    )
+    number = {state: k for k, state in enumerate(wiring.names[:-1])}
+    column = {symbol: s for s, symbol in enumerate(symbols)}
+    table = Controller.idle(wiring, number[machine.start], target=len(number))
+    for move in (move for state in wiring.states for move in machine.moves_from[state]):
+        listed = [[column[symbol] for symbol in read.symbols] for read in move.read]
+        seen = [
+            sorted(set(column.values()).difference(some)) if read.negated else some
+            for read, some in zip(move.read, listed, strict=True)
+        ]
+        rows = np.ix_([number[move.state]], *seen)
+        table.target[rows] = number[move.target]
+        table.write[rows] = [KEEP if symbol is None else column[symbol] for symbol in move.write]
+        table.move[rows] = [SHIFTS[shift] for shift in move.move]
+    return table
+
+
+class _Place(NamedTuple):
+    """A state of a pushdown controller, which moves each device by at most one symbol a step.
+
+    It still ``owes`` pushes (top first) before it is in ``state``. Or it has begun a longer move
+    out of ``state``, and has ``read`` and ``popped`` what every move that may yet apply needs.
+    """
+
+    state: str | Ending
+    owes: tuple[str, ...] = ()
+    read: tuple[str, ...] = ()
+    popped: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        parts = zip(("owes", "read", "popped"), self[1:], strict=True)
+        name = self.state if isinstance(self.state, str) else self.state.name
+        return name + "".join(f" {verb} {' '.join(symbols)}" for verb, symbols in parts if symbols)
+
+
+class _Step(NamedTuple):
+    place: _Place
+    advance: bool = False
+    action: int = 0
+    pushed: str | None = None
+
+
+def _lower_pushdown(machine: DPDA, kind: str) -> Lowered:
+    letters, tops = (NAMELESS, *machine.alphabet), (BOTTOM, *machine.stack_alphabet)
+    places = [_Place(machine.start, machine.initial_stack)]
+    number = {places[0]: 0, _Place(ACCEPT): -2, _Place(REJECT): -1}
+    column = {None: KEEP} | {symbol: s for s, symbol in enumerate(tops)}
+    rows = []
+    for place in places:  # Grows as new places are reached.
+        limits.TRANSITIONS.check(len(places) * len(letters) * len(tops), "the controller")
+        moves = machine.moves_from[place.state] if isinstance(place.state, str) else ()
+        for letter in letters:
+            fitting = [move for move in moves if _fits(move.read, place.read, letter)]
+            for top in tops:
+                step = _step(machine, place, fitting, letter, top)
+                if step.place not in number:
+                    number[step.place] = len(places)
+                    places.append(step.place)
+                rows.append((number[step.place], KEEP, column[step.pushed], *step[1:3]))
+    table = np.array(rows, dtype=np.int32).reshape(len(places), len(letters), len(tops), 5)
+    wiring = Wiring(
+        kind=kind,
+        devices=(Device("input", letters), Device("stack", tops)),
+        states=tuple(map(str, places)),
+        endings=(ACCEPT, REJECT),
+        steps_per_symbol=UNBOUNDED,
+    )
+    target = table[..., 0] % len(wiring.names)
+    uncut = Controller(
+        wiring=wiring, start=0, target=target, write=table[..., 1:3], move=table[..., 3:]
+    )
+    summaries = summarise(uncut)
+    endless = summaries.exit == NEVER
+    wiring = replace(
+        wiring,
+        endings=(ACCEPT, REJECT, *[LOOP] * bool(endless.any())),
+        steps_per_symbol=min(summaries.per_symbol()[0], UNBOUNDED),
+    )
+    controller = replace(uncut.diverted(endless, len(places) + 2), wiring=wiring)
+    stands_for = tuple(None if any(place[1:]) else str(place) for place in places)
+    return Lowered(controller, uncut, summaries, stands_for)
+
+
+def _step(machine: DPDA, place: _Place, moves: Sequence[StackMove], letter: str, top: str) -> _Step:
+    """One row of the table. ``moves`` are those of the state that fit the input so far."""
+    state, owes, read, popped = place
+    if owes or isinstance(state, Ending):
+        return _pushing(state, owes)
+    if letter == NAMELESS and not (read or popped) and machine.qualifies(state, top == BOTTOM):
+        return _Step(_Place(ACCEPT))
+    moves = [move for move in moves if _fits(move.sees, popped, top)]
+    if not moves:
+        return _pushing(REJECT, popped)  # Put back what the unfinished move took.
+    advance = all(len(move.read) > len(read) for move in moves)
+    pop = all(len(move.pop or ()) > len(popped) for move in moves)
+    move = moves[0]
+    if len(move.read) > len(read) + 1 or len(move.sees) > len(popped) + 1:
+        # One of the two holds: a move that needs no more input would clash with one that needs
+        # no more of the stack.
+        later = _Place(state, (), read + (letter,) * advance, popped + (top,) * pop)
+        return _Step(later, advance, -pop)
+    if pop and move.push[-1:] != (top,):
+        return _Step(_Place(move.target, move.push), advance, -1)
+    return _pushing(move.target, move.push[: len(move.push) - pop], advance)
+
+
+def _pushing(state: str | Ending, owes: tuple[str, ...], advance: bool = False) -> _Step:
+    if not owes:
+        return _Step(_Place(state), advance)
+    return _Step(_Place(state, owes[:-1]), advance, 1, owes[-1])
+
+
+def _fits(wanted: tuple[str, ...], taken: tuple[str, ...], shown: str) -> bool:
+    """Whether a move that needs ``wanted`` may apply, when ``taken`` is followed by ``shown``."""
+    return wanted[: len(taken) + 1] in (taken, (*taken, shown))

@@ -1,0 +1,82 @@
+"""CPA, the connectionist pushdown automaton: a third-order network with a stack."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from hardwire.arrays import Array
+from hardwire.errors import HardwireError, require_choice
+from hardwire.networks.activations import sigmoid
+from hardwire.networks.devices import DeviceNet
+from hardwire.networks.matrix import Matrix
+
+LENGTH_BITS = 52  # The continuous stack holds lengths exactly, as multiples of 2^-52.
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class StackNet(DeviceNet):
+    """``h[l] = σ(Σ W[l, j, i, k] h[j] x[i] r[k] + bias[l])``. Only state units j feed back.
+
+    x is the input symbol, one-hot. r is the top of the stack: one-hot if ``stack`` is
+    ``discrete``, and the mix of symbols in the top unit of depth if it is ``continuous``.
+
+    Row ``(i * tops + k) * states + j`` of ``w`` is ``W[:, j, i, k]``, so that the number of rows
+    is that of the controller's table.
+    """
+
+    memory = "cpa"
+    ticks = 1
+    signed = True
+
+    w: Matrix
+    stack: str = "discrete"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_choice("stack", self.stack, ("discrete", "continuous"))
+        if self.wiring.kind == "turing" or (self.w.fill and self.w.filled != self.units):
+            raise HardwireError("a stack network needs a stack, and one fill for all its units.")
+        self.w.validate("W", (prod(self.wiring.sizes) * self.states, self.units), self.dtype)
+
+    @cached_property
+    def states(self) -> int:
+        return len(self.wiring.names)
+
+    @cached_property
+    def _blocks(self) -> dict[tuple[int, int], Matrix]:
+        return {}
+
+    def _block(self, first: int, count: int) -> Matrix:
+        """``count`` pairs (i, k) side by side, with targets as rows."""
+        if (first, count) not in self._blocks:
+            width = count * self.states
+            part = self.w.row_range(first * self.states, first * self.states + width)
+            entries = part.columns, part.rows, part.values
+            block = Matrix.from_entries((self.units, width), *entries, self.dtype)
+            self._blocks[first, count] = replace(block, fill=self.w.fill, filled=width)
+        return self._blocks[first, count]
+
+    def affine(self, shown: tuple[int, ...]) -> tuple[Matrix, list[Array]]:
+        letter, top = shown
+        return self._block(letter * len(self.wiring.devices[1].symbols) + top, 1), [self.bias]
+
+    def blended_tick(self, h: Array, letter: int, read: Array) -> Array:
+        """A tick on a continuous stack, whose top unit of depth is the mix ``read``."""
+        products = np.outer(read.astype(h.dtype), h[: self.states]).reshape(1, -1)
+        return sigmoid(self._block(letter * len(read), len(read)).apply(products)[0] + self.bias)
+
+    def arrays(self) -> dict[str, Array | Matrix]:
+        return {"W": self.w, "bias": self.bias, "h0": self.h0}
+
+    def weights(self, sparse: bool = False) -> dict[str, Any]:
+        """``W[target, source, letter, top]``. scipy gets nested lists, ``W[letter][top]``."""
+        weights, (letters, tops) = super().weights(sparse), self.wiring.sizes
+        if sparse:
+            size = self.states
+            parts = [weights["W"][at : at + size].T for at in range(0, self.w.shape[0], size)]
+            return weights | {"W": [parts[i * tops : (i + 1) * tops] for i in range(letters)]}
+        tensor = weights["W"].reshape(letters, tops, self.states, self.units)
+        return weights | {"W": tensor.transpose(3, 2, 0, 1).copy()}

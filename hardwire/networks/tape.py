@@ -1,0 +1,42 @@
+"""CTM, the connectionist Turing machine: a first-order network with a tape."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from hardwire.arrays import Array, boundaries
+from hardwire.networks.devices import DeviceNet
+from hardwire.networks.matrix import Matrix
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class TapeNet(DeviceNet):
+    """``h = σ(W_rec @ h + W_read @ r + bias)``, where r joins each device's one-hot symbol."""
+
+    memory = "ctm"
+    ticks = 2
+    signed = False
+
+    w_rec: Matrix
+    w_read: Matrix
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.w_rec.validate("W_rec", (self.units, self.units), self.dtype)
+        self.w_read.validate("W_read", (self.units, sum(self.wiring.sizes)), self.dtype)
+
+    @cached_property
+    def reads(self) -> list[Array]:
+        """For each device, what each symbol adds to the units: (symbols, units)."""
+        rows = np.ascontiguousarray(self.w_read.dense("W_read").T)
+        return np.split(rows, boundaries(np.array(self.wiring.sizes))[1:-1])
+
+    def affine(self, shown: tuple[int, ...]) -> tuple[Matrix, list[Array]]:
+        return self.w_rec, [
+            *(rows[s] for rows, s in zip(self.reads, shown, strict=True)),
+            self.bias,
+        ]
+
+    def arrays(self) -> dict[str, Array | Matrix]:
+        return {"W_rec": self.w_rec, "W_read": self.w_read, "bias": self.bias, "h0": self.h0}
