@@ -25,6 +25,7 @@ _HOMES = {
     "analyze": "api.analyze:analyze",
     "catalog": "automata.catalog",
     "compile": "api.compile:compile",
+    "coverage": "api.sample:coverage",
     "disguise": "api.disguise:disguise",
     "export": "export",
     "extract": "api.extract:extract",

@@ -50,6 +50,10 @@ def test_longer_symbols_are_told_by_the_other_words_or_by_the_alphabet(tmp_path)
     assert read(tmp_path, "word,label\n[],1\n[[]],1\n").words[0] == ("[", "]")
 
 
+def test_a_letter_and_its_accent_are_one_symbol(tmp_path):
+    assert read(tmp_path, "word,label\ne\u03011,1E+00\n") == hw.Sample(["é1"], [True])
+
+
 def test_abbadingo_may_leave_labels_unknown_or_out(tmp_path):
     assert read(tmp_path, "1 3\n-1 1 2\n") == hw.Sample(["2"], alphabet="012")
     assert read(tmp_path, "2 2\n2 1 0\n0\n") == hw.Sample(["10", ""])
@@ -69,7 +73,7 @@ def test_every_format_reads_back_what_it_wrote(tmp_path, name):
 
 
 NASTY = st.sampled_from(
-    [*'=+-@#"[ \n\r,;εé?0\ud800\u2028', "=1+1", '["', "word", "null", "[null", "1E+10"]
+    [*'=+-@#"[ \n\r,;εé?0\u212b\u0301\ud800\u2028', "=1+1", '["', "word", "null", "[null", "1E+10"]
 )
 
 
@@ -111,6 +115,8 @@ def test_a_formula_that_a_user_typed_stays_text(tmp_path):
         ("word,verdict\nab,1\n", "no column is called 'label'"),
         ("word,text,label\nab,ba,1\n", "two columns"),
         ("0,1\n1,0\n", "which column"),
+        ("word,label\nsyn ack,1\n007,0\n", "line 3: '007' could be one symbol"),
+        ('[\n{"word": "a", "label": 1}\n]', "one JSON document"),
         ("word,label,dead\nab,1,0 0\n", "line 2: 'dead' must list 3"),
         ('{"word": 7, "label": 1}', "line 1: 7 is not a word"),
         ('{"word": "a", "label": 1, "label": 0}', "given twice"),

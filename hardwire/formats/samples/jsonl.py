@@ -14,6 +14,8 @@ def parse(text: str, alphabet: Sequence[str] | None) -> Sample:
         if not content.strip() or content.lstrip().startswith(("#", "//")):
             continue
         with at_line(line):
+            if content.lstrip().startswith("[") or content.strip() == "{":
+                raise HardwireError("this is one JSON document. Put each word's object on a line.")
             value = load_json(content)
             given = value if isinstance(value, dict) else {}
             keys = [key for key in given if key.strip().lower() in FIELDS]

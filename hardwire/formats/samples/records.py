@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
@@ -25,8 +26,8 @@ _SYNONYMS = {
 FIELDS = {name: field for field, names in _SYNONYMS.items() for name in names.split()}
 
 # A spreadsheet saves its booleans in its own language.
-_YES = "1 1.0 1,0 1.00 1,00 +1 + true t yes y accept accepted positive wahr vrai verdadero vero"
-_NO = "0 0.0 0,0 0.00 0,00 - false f no n reject rejected negative falsch faux falso"
+_YES = "1 + true t yes y accept accepted positive wahr vrai verdadero vero"
+_NO = "0 - false f no n reject rejected negative falsch faux falso"
 _VERDICTS = {
     **dict.fromkeys(_YES.split(), True),
     **dict.fromkeys(_NO.split(), False),
@@ -45,7 +46,7 @@ def at_line(line: int) -> Iterator[None]:
 
 def verdict(value: object) -> bool | None:
     """A label of acceptance, as people and programs write it."""
-    text = str(value).strip().lower()
+    text = re.sub(r"^\+?([01])([.,]0+)?(e\+?0+)?$", r"\1", str(value).strip().lower())
     if text not in _VERDICTS:
         raise HardwireError(
             f"{value!r:.60} is not a label. Write 1 for accepted, 0 for rejected or ? for "
@@ -122,7 +123,9 @@ class _Cutter:
     def __init__(self, typed: Sequence[str], alphabet: Sequence[str] | None) -> None:
         self.alphabet, self.known = alphabet, set(alphabet or ())
         spaced = (parts for text in typed if len(parts := text.split()) > 1)
-        self.long_symbols = any(len(part) > 1 for parts in spaced for part in parts)
+        self.long_symbols = {
+            _composed(p) for parts in spaced for p in parts if len(_composed(p)) > 1
+        }
         self.empty_signs = [
             sign
             for sign in EMPTY_WORD_SIGNS
@@ -139,11 +142,26 @@ class _Cutter:
         elif self.alphabet is not None:
             symbols = parse(word, self.alphabet)
         else:
-            symbols = tuple(word.split() if self.long_symbols else "".join(word.split()))
+            symbols = self._guess(_composed(word).split())
         if self.alphabet is not None and not self.known.issuperset(symbols):
             position = next(i for i, symbol in enumerate(symbols) if symbol not in self.known)
             raise unknown_symbol(symbols[position], position, self.alphabet)
         return symbols
+
+    def _guess(self, parts: list[str]) -> tuple[str, ...]:
+        if not self.long_symbols:
+            return tuple("".join(parts))
+        if len(parts) == 1 and len(parts[0]) > 1 and parts[0] not in self.long_symbols:
+            raise HardwireError(
+                f"{parts[0]!r:.60} could be one symbol, like {min(self.long_symbols)!r:.60} in "
+                "another word, or one for each character. Give the alphabet."
+            )
+        return tuple(parts)
+
+
+def _composed(text: str) -> str:
+    """A letter with its accent is one character, however the keyboard sent it."""
+    return unicodedata.normalize("NFC", text)
 
 
 def _text(value: object) -> Label:

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
@@ -162,7 +163,8 @@ def _list_cell(items: Sequence[bool | str | None], unknown: str | None) -> str:
 
 
 def _is_plain(text: str) -> bool:
-    return text.isprintable() and text.strip() == text != "" and not text.startswith(_NOT_PLAIN)
+    exact = text.isprintable() and unicodedata.is_normalized("NFC", text)
+    return exact and text.strip() == text != "" and not text.startswith(_NOT_PLAIN)
 
 
 def _json(value: object) -> str:
