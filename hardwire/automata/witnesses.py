@@ -8,7 +8,7 @@ from typing import TypeAlias, TypeVar
 from hardwire import limits
 from hardwire.automata.table import Table
 from hardwire.budget import Budget, require_room
-from hardwire.words import spell
+from hardwire.words import Word, spell
 
 Pair: TypeAlias = tuple[int, int]
 _Node = TypeVar("_Node", int, Pair)
@@ -56,15 +56,38 @@ class Lookalikes:
         )
 
 
-def _family(
-    prefix: Sequence[str], loop: Sequence[str], suffix: Sequence[str], alphabet: Sequence[str]
-) -> str:
-    def shown(word: Sequence[str]) -> str:
-        rest = f" and {len(word) - 40:,} more" if len(word) > 40 else ""
-        return f"'{spell(word[:40], alphabet)}'{rest}"
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Counting:
+    """A pushdown automaton's verdict on ``prefix + up * i + middle + down * j + suffix``.
 
-    parts = [prefix and shown(prefix), f"{shown(loop)}×k", suffix and shown(suffix)]
-    return " + ".join(str(part) for part in parts if part)
+    It is ``accept`` when j = i, and the opposite when j < i. So no two of the words
+    ``prefix + up * i`` may share a state, and the language is not regular.
+    """
+
+    prefix: tuple[str, ...]
+    up: tuple[str, ...]
+    middle: tuple[str, ...]
+    down: tuple[str, ...]
+    suffix: tuple[str, ...]
+    accept: bool
+
+    def explain(self, alphabet: Sequence[str]) -> str:
+        parts = (self.prefix, ""), (self.up, "×i"), (self.middle, ""), (self.down, "×j")
+        word = _joined([*parts, (self.suffix, "")], alphabet)
+        one, other = ("accepted", "rejected") if self.accept else ("rejected", "accepted")
+        return f"{word} is {one} when j = i and {other} when j < i, so i must be counted"
+
+
+def _family(prefix: Word, loop: Word, suffix: Word, alphabet: Sequence[str]) -> str:
+    return _joined([(prefix, ""), (loop, "×k"), (suffix, "")], alphabet)
+
+
+def _joined(parts: list[tuple[Word, str]], alphabet: Sequence[str]) -> str:
+    def shown(word: Word, times: str) -> str:
+        text = f"'{spell(word[:40], alphabet)}'"
+        return (f"({text} and {len(word) - 40:,} more)" if len(word) > 40 else text) + times
+
+    return " + ".join(shown(word, times) for word, times in parts if word)
 
 
 def shortest_path(

@@ -1,7 +1,5 @@
 """The verdict on a window network."""
 
-
-
 from hardwire.automata.finite import FiniteMachine, lower
 from hardwire.automata.graphs import reachable
 from hardwire.budget import Budget, OutOfBudget

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from hardwire import extras
 from hardwire.arrays import Ints
 from hardwire.automata.finite import FiniteMachine, lower
 from hardwire.automata.reduced import reduced
@@ -34,6 +35,7 @@ def build(
             "fewest_units gives a sigmoid network with one output layer. Leave out activation "
             "and output_layers."
         )
+    extras.require("pysat", "fewest_units")
     table, budget = lower(machine), budget or Budget.default()
     found = fewest(reduced(table)[0], KINDS[request.memory], budget)
     if found.net is None:

@@ -14,9 +14,10 @@ import numpy as np
 from hardwire import extras, limits
 from hardwire.arrays import Bools, Ints
 from hardwire.automata.table import Table
-from hardwire.budget import Budget, OutOfBudget, require_room
+from hardwire.budget import Budget, require_room
 from hardwire.encodings.fewest.clauses import CASCADE, Formula, estimate
 from hardwire.encodings.linear import Conflict, solve
+from hardwire.errors import HardwireError
 
 # Work is counted in conflicts, not seconds, so that the same machine always gives the same net.
 _CONFLICTS = 100_000  # For one size: 5 to 15 s. Then the next size is tried.
@@ -54,7 +55,7 @@ def fewest(table: Table, kind: str, budget: Budget) -> Fewest:
     for units in count(at_least):
         try:
             answer = attempt(table, kind, units, budget)
-        except OutOfBudget as error:
+        except HardwireError as error:  # The budget ran out, or there is no solver.
             return Fewest(at_least, None, str(error))
         if isinstance(answer, ThresholdNet):
             return Fewest(at_least, answer, reason if at_least < units else None)

@@ -1,0 +1,147 @@
+"""Which memories can hold a machine."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from numbers import Real
+
+from hardwire.api.analysis import memories
+from hardwire.api.analysis.codes import encoding_findings, read_codes
+from hardwire.api.analysis.findings import Analysis, Finding
+from hardwire.api.machines import as_machine
+from hardwire.automata.finite import FiniteMachine, lower
+from hardwire.automata.machine import KINDS, kind_of
+from hardwire.automata.minimize import minimal
+from hardwire.automata.monoid import find_cycle, monoid_size
+from hardwire.automata.pushdown import DPDA
+from hardwire.automata.reduced import reduced
+from hardwire.automata.turing import TuringMachine
+from hardwire.budget import Budget, OutOfBudget
+from hardwire.encodings.fewest.build import KINDS as SEARCHED
+from hardwire.errors import HardwireError, require_choice
+from hardwire.memories import MEMORIES
+from hardwire.proofs.checker.witnesses import check_cycle
+from hardwire.proofs.search.counting import find_counting
+
+DEFAULT_SECONDS = 15.0
+_EXTRA = 1 / 8  # The most of the whole budget that one fact besides the verdicts may take.
+
+
+def analyze(
+    machine: object,
+    memory: str | None = None,
+    *,
+    seconds: float = DEFAULT_SECONDS,
+    encoding: Mapping[str, str | Sequence[int]] | None = None,
+    all_certificates: bool = False,
+) -> Analysis:
+    """For each memory: possible with so many units, impossible with a witness, or unknown.
+
+    Args:
+        machine: One of hardwire's machines, or one from automata-lib or AALpy.
+        memory: Ask about this memory alone, which then gets more of the time.
+        seconds: The time for all the searches together. What does not fit is answered unknown.
+        encoding: A binary code for each state, such as ``{"even": "0", "odd": "1"}``, to ask about
+            instead of all the shortest codes.
+        all_certificates: List the Farkas certificate of every refuted encoding, not the first 24.
+    """
+    if isinstance(seconds, bool) or not isinstance(seconds, Real) or not 0 < seconds < math.inf:
+        raise HardwireError(f"seconds is {seconds!r}. Give a positive number.")
+    if memory is not None:
+        require_choice("memory", memory, memories.NAMES)
+    budget, source = Budget.of(float(seconds)), as_machine(machine)
+    names = memories.NAMES if memory is None else (memory,)
+    if isinstance(source, FiniteMachine):
+        return _finite(source, names, encoding, all_certificates, budget)
+    if encoding is not None:
+        raise HardwireError("only a finite machine has a binary encoding. Leave out encoding.")
+    return _infinite(source, names, budget)
+
+
+def _finite(
+    machine: FiniteMachine,
+    names: tuple[str, ...],
+    encoding: object,
+    all_certificates: bool,
+    budget: Budget,
+) -> Analysis:
+    """The verdicts come first, the quickest first. The facts beside them get what is left."""
+    table = lower(machine)
+    codes = None if encoding is None else read_codes(encoding, table)
+    least = minimal(table)
+    small, notes = reduced(least)[0], []
+
+    def extra() -> Budget:
+        return Budget.of(min(budget.left, _EXTRA * budget.seconds))
+
+    try:
+        cycle = find_cycle(small, budget.share(1 / 4), even=False)
+        star_free: bool | None = cycle is None
+    except OutOfBudget as error:
+        cycle, star_free = None, None
+        notes.append(str(error))
+    if cycle is not None:
+        check_cycle(table, cycle, even=False)
+    found = {}
+    for name in names:
+        if name in ("wit", "ciir"):
+            share = budget.share(1 / min(len(names), 4))
+            found[name] = memories.window_finding(machine, name, share)
+        elif name != "lrsi":
+            found[name] = memories.universal_finding(machine, name, budget.share(1 / 4))
+    if "lrsi" in names:
+        found["lrsi"] = memories.cascade_finding(machine, small, budget.share(3 / 4))
+    try:
+        size = monoid_size(small, extra())
+    except OutOfBudget as error:
+        size = None
+        notes.append(str(error))
+    binary = encoding_findings(
+        least if codes is None else table, codes, all_certificates, budget.share(1 / 2)
+    )
+    for name in names:
+        if name in SEARCHED and found[name].verdict == "possible":
+            share = extra() if len(names) > 1 else budget.share(1)
+            bounds = memories.fewest_units(machine, small, name, share)
+            found[name] = replace(found[name], fewest_units=bounds)
+    return Analysis(
+        star_free=star_free,
+        memories={name: found[name] for name in names},
+        binary_encoding=binary,
+        minimal_states=len(least.delta),
+        monoid_size=size,
+        cycle=cycle,
+        notes=tuple(notes),
+        _machine=machine,
+    )
+
+
+def _infinite(machine: DPDA | TuringMachine, names: tuple[str, ...], budget: Budget) -> Analysis:
+    """A machine with a stack or a tape may not need it, so its class alone rules nothing out."""
+    weaker = memories.unknown(
+        "it does not take a Turing machine, and whether a weaker machine would do is undecidable"
+    )
+    if isinstance(machine, DPDA):
+        weaker = _regularity(machine, budget.share(1 / 4))
+    found = {}
+    for name in names:
+        if KINDS.index(MEMORIES[name].holds) >= KINDS.index(kind_of(machine)):
+            found[name] = memories.universal_finding(machine, name, budget)
+        elif name == "ctrn" and weaker.witness:
+            found[name] = memories.unknown(
+                "the language is not regular, and only finite machines have a construction"
+            )
+        else:
+            found[name] = weaker
+    return Analysis(star_free=False if weaker.witness else None, memories=found, _machine=machine)
+
+
+def _regularity(machine: DPDA, budget: Budget) -> Finding:
+    try:
+        witness, outcome = find_counting(machine, budget), "no short words show that it is not"
+    except OutOfBudget as error:
+        witness, outcome = None, str(error)
+    if witness is None:
+        return memories.unknown(f"it needs the language to be regular, and {outcome}")
+    reason = f"{witness.explain(machine.alphabet)}, which floats cannot do without end"
+    return Finding(verdict="impossible", witness=witness, reason=reason)

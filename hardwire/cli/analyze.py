@@ -1,0 +1,71 @@
+"""``hardwire analyze``."""
+
+import click
+
+from hardwire.api.analyze import DEFAULT_SECONDS, analyze
+from hardwire.cli.common import Source, emit, example, json_option, source_options
+from hardwire.errors import HardwireError
+
+
+@click.command(
+    "analyze",
+    epilog=example(
+        "hardwire analyze tomita4",
+        "hardwire analyze --regex '(0|1)*11' --memory wit",
+        "hardwire analyze parity --code 0=01 --code 1=10",
+    ),
+)
+@click.option("--memory", help="Ask about this memory alone.")
+@click.option(
+    "--seconds",
+    type=float,
+    default=DEFAULT_SECONDS,
+    help=f"The time for all the searches together (default {DEFAULT_SECONDS:g}).",
+)
+@click.option(
+    "--code",
+    "codes",
+    metavar="STATE=BITS",
+    multiple=True,
+    help="Ask about an encoding of your own. Give this once for each state.",
+)
+@click.option(
+    "--all-certificates", is_flag=True, help="With --json, list every Farkas certificate."
+)
+@source_options
+@json_option
+def command(
+    source: Source,
+    memory: str | None,
+    seconds: float,
+    codes: tuple[str, ...],
+    all_certificates: bool,
+    as_json: bool,
+) -> None:
+    """Say which memories can hold a machine: with how many units, or why not.
+
+    SOURCE is a file, a catalogue name or a bbchallenge one-liner. The exit status is 0 whatever
+    the table says. With --memory it is 1 unless that memory is possible.
+    """
+    analysis = analyze(
+        source.machine(),
+        memory,
+        seconds=seconds,
+        encoding=_encoding(codes) if codes else None,
+        all_certificates=all_certificates,
+    )
+    emit(as_json, analysis, str(analysis))
+    if memory is not None and analysis.memories[memory].verdict != "possible":
+        raise click.exceptions.Exit(1)
+
+
+def _encoding(codes: tuple[str, ...]) -> dict[str, str]:
+    encoding: dict[str, str] = {}
+    for text in codes:
+        state, equals, bits = text.rpartition("=")
+        if not equals:
+            raise HardwireError(f"--code {text!r} has no '='. Write it like --code even=01.")
+        if state in encoding:
+            raise HardwireError(f"--code gives {state!r} twice. Give each state one code.")
+        encoding[state] = bits.strip()
+    return encoding
