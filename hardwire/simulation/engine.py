@@ -1,14 +1,25 @@
 """Choosing between the reference loop and a compiled kernel, and running long jobs in slices."""
 
+import sys
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from hardwire.arrays import Array, Ints
 from hardwire.networks.base import FiniteNet
+from hardwire.networks.matrix import Matrix
 from hardwire.simulation import reference
 
-_SLICE = 1 << 27  # Unit updates between two looks at the progress bar and at Ctrl-C.
+_KERNELS = "hardwire.simulation.kernels.finite"
+_SLICE = 1 << 29  # Weights used between two looks at the progress bar and at Ctrl-C.
+# Measured costs of the reference loop, in seconds.
+_STEP, _UNIT, _WEIGHT = 1e-5, 4e-9, 5e-10
+# Loading numba takes about a second. Small jobs stay on numpy until they have cost this much.
+_PATIENCE = 0.25
+_BLAS_UNITS = 512  # From here up, numpy's matrix product beats the kernels on a dense batch.
+
+_spent = 0.0
 
 
 def advance(
@@ -19,12 +30,34 @@ def advance(
     report: Callable[[int], object],
     history: Array | None = None,
 ) -> None:
-    """Run each row b of ``states``, in place, through ``letters[first[b]:first[b + 1]]``."""
-    begin, end = first[:-1], first[1:]
-    record = states[:0] if history is None else history
-    stride = max(_SLICE // max(states.size, 256), 1)
-    while (begin < end).any():
-        stop = np.minimum(end, begin + stride)
-        reference.advance(net, states, letters, begin, stop, record)
+    """Run each row b of ``states``, in place, through ``letters[first[b]:first[b + 1]]``.
+
+    Row t of ``history``, if that is given, gets the state after ``letters[t]``.
+    """
+    begin, end = first[:-1].astype(np.int64), first[1:].astype(np.int64)
+    if not (begin < end).any():
+        return
+    weights = sum(len(part.values) for part in vars(net).values() if isinstance(part, Matrix))
+    loop = _choose(net, weights, end - begin)
+    letters, record = (
+        np.require(letters, np.int32, "CW"),
+        states[:0] if history is None else history,
+    )
+    while running := int(np.count_nonzero(begin < end)):
+        stop = np.minimum(end, begin + max(_SLICE // (running * (net.units + weights) + 64), 16))
+        loop(states, letters, begin, stop, record)
         report(int((stop - begin).sum()))
         begin = stop
+
+
+def _choose(net: FiniteNet, weights: int, lengths: Ints) -> Callable[..., None]:
+    global _spent
+    _spent += lengths.max() * _STEP + int(lengths.sum()) * (net.units * _UNIT + weights * _WEIGHT)
+    dense = net.units >= _BLAS_UNITS and 4 * weights >= net.units**2 and len(lengths) > 1
+    suitable = net.dtype in ("float32", "float64") and net.units and not dense
+    if suitable and (_spent > _PATIENCE or _KERNELS in sys.modules):
+        from hardwire.simulation.kernels import finite
+
+        if (plan := finite.layouts(net)) is not None:
+            return partial(finite.advance, plan)
+    return partial(reference.advance, net)

@@ -1,0 +1,197 @@
+"""A value of sixteen floats for numba, as LLVM vector code. LLVM splits it on narrower CPUs.
+
+Each operation follows the type of its arguments, float32 or float64. Nothing checks bounds, and
+nothing is reordered: the certificate's rounding model covers every operation here.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba.core import cgutils
+from numba.extending import intrinsic, models, register_model
+
+from hardwire.arrays import Array
+
+LANES = 16
+SIGMOID, TANH, RELU = range(3)
+ACTIVATION_CODES = {"sigmoid": SIGMOID, "tanh": TANH, "relu": RELU}
+
+_F = TypeVar("_F", bound=Callable[..., Any])
+_INTS = ir.VectorType(ir.IntType(32), LANES)
+_CLAMP = 60.0  # exp(-60) is far below the contract's error, and far above the subnormals.
+_ROUNDER = 1.5 * 2.0**23  # Adding this rounds a float32 to an integer, left in its low bits.
+_LOG_2_HEAD = 355 / 512  # Few enough bits that its product with that integer is exact.
+
+
+def kernel(function: _F) -> _F:
+    """Compile on first use and keep the result on disk. Threads may run it side by side."""
+    return cast("_F", numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+class _Lanes(numba.types.Type):  # type: ignore[misc]
+    def __init__(self, element: Any) -> None:
+        self.element = element
+        super().__init__(f"{element}x{LANES}")
+
+
+@register_model(_Lanes)
+class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, lanes: _Lanes) -> None:
+        element = manager.lookup(lanes.element).get_value_type()
+        super().__init__(manager, lanes, ir.VectorType(element, LANES))
+
+
+def _operation(typer: Callable[..., Any]) -> Callable[..., Any]:
+    return cast("Callable[..., Any]", intrinsic(typer))
+
+
+def _emit(code: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda context, builder, signature, values: code(builder, *values)
+
+
+def _constant(like: Any, value: float) -> Any:
+    return ir.Constant(like.type, [value] * LANES)
+
+
+def _call(builder: Any, name: str, *vectors: Any) -> Any:
+    kind = vectors[0].type
+    suffix = "f32" if kind.element == ir.FloatType() else "f64"
+    signature = ir.FunctionType(kind, [kind] * len(vectors))
+    name = f"llvm.{name}.v{LANES}{suffix}"
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), vectors)
+
+
+def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    data = context.make_array(signature.args[0])(context, builder, values[0]).data
+    vector = context.get_value_type(_Lanes(signature.args[0].dtype))
+    return builder.bitcast(builder.gep(data, [values[1]]), vector.as_pointer())
+
+
+@_operation
+def load(_: Any, array: Any, place: Any) -> Any:
+    """``array[place:place + 16]``, of a contiguous array."""
+    return _Lanes(array.dtype)(array, numba.intp), (
+        lambda context, builder, *rest: builder.load(_address(context, builder, *rest), align=4)
+    )
+
+
+@_operation
+def store(_: Any, array: Any, place: Any, lanes: Any) -> Any:
+    def code(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        builder.store(values[2], _address(context, builder, signature, values), align=4)
+
+    return numba.void(array, numba.intp, _Lanes(array.dtype)), code
+
+
+@_operation
+def splat(_: Any, value: Any) -> Any:
+    """One float in every lane."""
+
+    def code(builder: Any, scalar: Any) -> Any:
+        empty = ir.Constant(ir.VectorType(scalar.type, LANES), None)
+        first = builder.insert_element(empty, scalar, ir.IntType(32)(0))
+        return builder.shuffle_vector(first, empty, ir.Constant(_INTS, None))
+
+    return _Lanes(value)(value), _emit(code)
+
+
+@_operation
+def add(_: Any, left: Any, right: Any) -> Any:
+    return left(left, left), _emit(lambda builder, *values: builder.fadd(*values))
+
+
+@_operation
+def fma(_: Any, left: Any, right: Any, addend: Any) -> Any:
+    """``left * right + addend``."""
+    return left(left, left, left), _emit(
+        lambda builder, *values: _call(builder, "fmuladd", *values)
+    )
+
+
+@_operation
+def where_equal(_: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
+    def code(builder: Any, one: Any, two: Any, *choices: Any) -> Any:
+        return builder.select(builder.fcmp_ordered("==", one, two), *choices)
+
+    return left(left, left, left, left), _emit(code)
+
+
+def _at_least(builder: Any, x: Any, floor: float) -> Any:
+    return builder.select(builder.fcmp_ordered("<", x, _constant(x, floor)), _constant(x, floor), x)
+
+
+def _logistic(builder: Any, z: Any) -> Any:
+    """1 / (1 + exp(-z)). float64 uses the C library's exp.
+
+    float32 writes -z = m ln 2 + r with |r| < 0.35, sums Taylor's series to r^6, and adds m to the
+    exponent's bits. With u = 2^-24, the remainder is under 3u and the roundings under 6u, both
+    relative, fused or not. The logistic passes on a quarter of that and adds 2u: under 5u, and
+    under 11u for tanh, where the contract allows 16u.
+    """
+    one, x = _constant(z, 1.0), builder.fneg(z)
+    if z.type.element != ir.FloatType():
+        return builder.fdiv(one, builder.fadd(one, _call(builder, "exp", x)))
+
+    def fused(left: Any, factor: float, addend: Any) -> Any:
+        return _call(builder, "fmuladd", left, _constant(z, factor), addend)
+
+    # Past the clamp the power is garbage, but the quotient is then set to 0 anyway.
+    vanishes = builder.fcmp_ordered(">", x, _constant(z, _CLAMP))
+    x = _at_least(builder, x, -_CLAMP)
+    shifted = fused(x, 1 / math.log(2), _constant(z, _ROUNDER))
+    m = builder.fsub(shifted, _constant(z, _ROUNDER))
+    r = fused(m, _LOG_2_HEAD - math.log(2), fused(m, -_LOG_2_HEAD, x))
+    series = _constant(z, 1 / 720)
+    for power in range(5, -1, -1):
+        series = _call(builder, "fmuladd", series, r, _constant(z, 1 / math.factorial(power)))
+    exponent = builder.shl(builder.bitcast(shifted, _INTS), ir.Constant(_INTS, [23] * LANES))
+    power_of_e = builder.bitcast(builder.add(builder.bitcast(series, _INTS), exponent), z.type)
+    divisor = builder.select(vanishes, _constant(z, math.inf), builder.fadd(one, power_of_e))
+    return builder.fdiv(one, divisor)
+
+
+@_operation
+def sigmoid(_: Any, sums: Any) -> Any:
+    return sums(sums), _emit(_logistic)
+
+
+@_operation
+def tanh(_: Any, sums: Any) -> Any:
+    def code(builder: Any, z: Any) -> Any:
+        half = _logistic(builder, builder.fadd(z, z))
+        return _call(builder, "fmuladd", half, _constant(z, 2.0), _constant(z, -1.0))
+
+    return sums(sums), _emit(code)
+
+
+@_operation
+def relu(_: Any, sums: Any) -> Any:
+    return sums(sums), _emit(lambda builder, z: _at_least(builder, z, 0.0))
+
+
+def _activate(code: int, sums: Any) -> Any:
+    if code == SIGMOID:
+        return sigmoid(sums)
+    return tanh(sums) if code == TANH else relu(sums)
+
+
+activate: Callable[[int, Any], Any] = numba.njit(inline="always")(_activate)
+
+
+@kernel
+def aligned(size: int, like: Array) -> Array:
+    """Zeros of the type of ``like`` that start on a cache line, with a vector to spare."""
+    raw = np.zeros(size + 2 * LANES, dtype=like.dtype)
+    skip = -np.int64(raw.ctypes.data) % 64 // raw.itemsize
+    return raw[skip : skip + size + LANES]
+
+
+@kernel
+def activate_all(code: int, sums: Array, values: Array) -> None:
+    """The activation of an array whose length is a multiple of 16, to measure error and speed."""
+    for place in range(0, len(sums) - LANES + 1, LANES):
+        store(values, place, activate(code, load(sums, place)))
