@@ -3,7 +3,7 @@
 import math
 import re
 
-from hardwire.automata.finite import FiniteMachine
+from hardwire.automata.machine import Machine
 from hardwire.errors import HardwireError
 from hardwire.formats.draft import Draft
 from hardwire.formats.lines import quoted
@@ -17,7 +17,7 @@ _SPELLED = {"@_SPACE_@": " ", "@_TAB_@": "\t"}
 _OPEN_ENDED = frozenset({"@_IDENTITY_SYMBOL_@", "@_UNKNOWN_SYMBOL_@"})
 
 
-def parse(text: str, options: Options) -> FiniteMachine:
+def parse(text: str, options: Options) -> Machine:
     rows = _rows(text)
     arcs = [row for row in rows if len(row[1]) > 2]
     width = _label_columns(arcs, options)

@@ -128,6 +128,8 @@ def _parse_yaml(text: str) -> Any:
     try:
         return _compose(yaml.parse(text, Loader=getattr(yaml, "CBaseLoader", yaml.BaseLoader)))
     except yaml.MarkedYAMLError as error:
+        if "nesting depth" in str(error.problem):  # libyaml looks ahead, and meets its own limit.
+            limits.NESTING.check(1000, "the document")
         mark, opened = error.problem_mark, error.context_mark
         place = f"line {mark.line + 1}, column {mark.column + 1}: " if mark else ""
         context = f" ({error.context} from line {opened.line + 1})" if opened else ""

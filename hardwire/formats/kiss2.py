@@ -59,7 +59,7 @@ def parse(text: str, options: Options) -> Mealy:
 def _split(text: str) -> tuple[dict[str, str], list[tuple[int, list[str]]]]:
     """The header's settings and the rows. A BLIF model around the table is passed over."""
     header: dict[str, str] = {}
-    rows = []
+    rows: list[tuple[int, list[str]]] = []
     wrapped, ended = re.search(r"(?i)\.start_kiss\s*\n", text) is not None, False
     inside = not wrapped
     for line, fields in records(text, "#"):
@@ -138,7 +138,7 @@ def _tabulate(
         for place, sign in enumerate(reversed(pattern)):
             if sign == "-":
                 letters = np.concatenate([letters, letters + (1 << place)])
-        return column_of[letters]
+        return np.take(column_of, letters)
 
     for row in rows:
         targets, says = table[states.get(row.source, -1)], said[states.get(row.source, -1)]

@@ -4,7 +4,6 @@ from collections.abc import Callable, Hashable, Iterable
 from functools import partial
 from typing import Any
 
-from hardwire.automata.finite import FiniteMachine
 from hardwire.automata.machine import Machine
 from hardwire.automata.names import fresh_name
 from hardwire.automata.pushdown import DPDA
@@ -86,7 +85,7 @@ def _automata_lib(source: Any, symbols: Iterable[Any], options: Options) -> Any:
     return _distinct((q, q) for q in states), alphabet if given is None else given
 
 
-def _acceptor(source: Any, options: Options, several: bool) -> FiniteMachine:
+def _acceptor(source: Any, options: Options, several: bool) -> Machine:
     names, alphabet = _automata_lib(source, source.input_symbols, options)
     draft = Draft(names.values())
     for state, name in names.items():
@@ -156,7 +155,7 @@ def _aalpy(source: Any, target_of: Callable[[Any], list[Any]]) -> tuple[list[Any
     return states, _distinct((id(state), state.state_id) for state in states)
 
 
-def _learned(source: Any, options: Options, kind: str) -> FiniteMachine:
+def _learned(source: Any, options: Options, kind: str) -> Machine:
     states, names = _aalpy(source, lambda target: [target])
     draft, starts = Draft(names.values()), [names[id(source.initial_state)]]
     for state in states:

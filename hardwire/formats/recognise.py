@@ -85,6 +85,8 @@ def recognise(text: str, suffix: str) -> str:
         name: sum(re.match(pattern, line, re.IGNORECASE) is not None for line in lines)
         for name, pattern in _LINES.items()
     }
+    if by_name != "att" and 2 * votes["morphett"] >= votes["att"]:
+        votes["att"] = 0  # The rule '0 1 1 r 2' is a weighted arc too, but an unlikely one.
     best = max(votes, key=lambda name: (votes[name], name == by_name))
     if head.startswith(".") or any(re.match(r"\.[io]\s+\d", line) for line in lines):
         return "kiss2"

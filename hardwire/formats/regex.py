@@ -22,6 +22,9 @@ from hardwire.automata.nfa import LAMBDA, NFA, determinise
 from hardwire.errors import HardwireError, HardwireWarning, listing
 
 _SUBJECT = "the regular expression"
+# A pattern is written out before its states are known. A symbol takes about three parts of it,
+# such as a repeat, a group and a literal, so this is ample for a pattern within the limit.
+_PARTS_PER_STATE = 10
 _CATEGORIES = {
     "CATEGORY_DIGIT": string.digits,
     "CATEGORY_SPACE": string.whitespace,
@@ -84,11 +87,10 @@ class _Graph:
     """Thompson's automaton, from state 0. A move reads an atom: a literal or class, with flags."""
 
     def __init__(self, pattern: str, flags: int) -> None:
-        limits.SUBSETS.check(
-            len(pattern) // 10, _SUBJECT
-        )  # No state takes ten characters to spell.
+        limits.SUBSETS.check(len(pattern) // _PARTS_PER_STATE, _SUBJECT)
         try:
             tree = _parser.parse(pattern, flags)
+            limits.SUBSETS.check(tree.getwidth()[0], _SUBJECT)  # Its shortest word needs as many.
         except re.error as error:
             place = "" if error.pos is None else f" at column {error.pos + 1}"
             raise HardwireError(f"{_SUBJECT} is not valid{place}: {error.msg}.") from None
@@ -100,7 +102,10 @@ class _Graph:
         self.atoms: dict[tuple[Any, Any, int], int] = {}
         self.moves: list[tuple[int, int, int]] = []
         self.states = self.parts = 1
-        self.most_parts, self.deepest = 10 * limits.SUBSETS.value, limits.NESTING.value
+        self.most_parts, self.deepest = (
+            _PARTS_PER_STATE * limits.SUBSETS.value,
+            limits.NESTING.value,
+        )
         self.end = self._sequence(tree, 0, tree.state.flags, (True, True), 0)
 
     def _state(self, *sources: int, atom: int = LAMBDA) -> int:
@@ -114,7 +119,7 @@ class _Graph:
         """Add ``items`` after ``state``. ``ends`` says if they begin and end the whole pattern."""
         self.parts += 1 + len(items)
         if self.parts > self.most_parts or depth > 3 * self.deepest:
-            limits.SUBSETS.check(self.parts // 10 + 1, _SUBJECT)
+            limits.SUBSETS.check(self.parts // _PARTS_PER_STATE + 1, _SUBJECT)
             limits.NESTING.check(depth, _SUBJECT)  # A group, its repeat and its branch count once.
         reading = [i for i, (code, _) in enumerate(items) if code.name != "AT"] or [len(items), -1]
         for i, (code, value) in enumerate(items):

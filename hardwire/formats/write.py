@@ -43,7 +43,8 @@ def _yaml(document: dict[str, Any]) -> str:
 
     def node(value: Any, depth: int) -> yaml.Node:
         if isinstance(value, str):
-            return yaml.ScalarNode("tag:yaml.org,2002:str", value)
+            style = None if value.isprintable() else '"'  # Only that style has escapes.
+            return yaml.ScalarNode("tag:yaml.org,2002:str", value, style=style)
         if isinstance(value, dict):
             pairs = [(node(key, 2), node(item, depth + 1)) for key, item in value.items()]
             return yaml.MappingNode("tag:yaml.org,2002:map", pairs, flow_style=depth > 1)

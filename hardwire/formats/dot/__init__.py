@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from hardwire.automata.finite import FiniteMachine
+from hardwire import limits
+from hardwire.automata.machine import Machine
 from hardwire.automata.pushdown import DPDA
 from hardwire.errors import HardwireError
 from hardwire.formats.dot.labels import Label, moves_of, output_after, shown, stack_action
@@ -38,7 +39,7 @@ class _Diagram:
     labels: dict[Label, int]  # Each distinct label, and the line where it first stands.
 
 
-def parse(text: str, options: Options) -> FiniteMachine | DPDA:
+def parse(text: str, options: Options) -> Machine:
     diagram = _diagram(parse_graph(text), options)
     _refuse_probabilities(diagram, options)
     kind = options.kind or _kind(diagram, options)
@@ -46,6 +47,8 @@ def parse(text: str, options: Options) -> FiniteMachine | DPDA:
         return _visibly_pushdown(diagram, options)
     draft = Draft(diagram.states)
     inputs = {label: _inputs(label, line, kind, options) for label, line in diagram.labels.items()}
+    listed = sum(len(inputs[move.label]) - 1 for move in diagram.moves)
+    limits.EXPANSION.check(listed, "the lists in the labels")
     for source, label, target, line in diagram.moves:
         for symbol in inputs[label]:
             draft.add(source, symbol, target, label.output or "" if kind == "mealy" else "", line)
@@ -77,6 +80,8 @@ def _diagram(graph: Graph, options: Options) -> _Diagram:
                 f"line {line}: the edge from {source!r} to {target!r} has no input in its label. "
                 'Give it one, as in [label="a"].'
             )
+        if len(moves) > len(graph.edges):
+            limits.EXPANSION.check(len(moves) - len(graph.edges), f"line {line}: the label")
         moves += [_Move(source, label, target, line) for label in known[key]]
     states = {name: node for name, node in graph.nodes.items() if name not in markers}
     if not starts:

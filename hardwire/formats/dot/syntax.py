@@ -20,14 +20,22 @@ _BARE = r"-?(?:[\w.]|[^\x00-\x7f\s])++"
 _ID = rf"(?:{_BARE}|{_QUOTED}(?:\s*+\+\s*+{_QUOTED})*+|{_HTML})"
 _GAP = rf"(?:[\s,;]++|{_COMMENT})*+"
 _PAIR = re.compile(rf"{_GAP}(?:({_ID})\s*+(?:=\s*+({_ID}))?|$)")
+_ATTRIBUTES = rf'\[(?:[^\]["<#\/]++|{_QUOTED}|{_HTML}|{_COMMENT})*+\]'
+_SIMPLE = (
+    rf"(?!(?i:node|edge|graph)\b)({_ID})\s*+(?:->\s*+({_ID})\s*+)?({_ATTRIBUTES})"
+    rf"(?:[\s;]++|{_COMMENT})*+(?!\[)"
+)
 
-# A whole attribute list is one token: files repeat a few lists, and each is split only once.
+# Two tokens are coarse, for speed. A whole attribute list is one: files repeat a few lists, and
+# each is split only once. So is a run of simple statements, ``a [...]`` and ``a -> b [...]``,
+# which is nearly all of a generated file.
 _GRAMMAR = rf"""
 start: _STRICT? _DIGRAPH ID? block
 block: _OPEN statement* _CLOSE
 ?statement: end (_ARROW end)* ATTRIBUTES* -> chain
           | DEFAULTS ATTRIBUTES+          -> defaults
           | ID "=" ID                     -> setting
+          | SIMPLE
 ?end: ID | ID (":" ID)+ -> port | (_SUBGRAPH ID?)? block
 _STRICT.2: /strict(?![\w.])/i
 _DIGRAPH.2: /digraph(?![\w.])/i
@@ -37,7 +45,8 @@ _ARROW: "->"
 _OPEN: "{{"
 _CLOSE: "}}"
 ID: /{_ID}/
-ATTRIBUTES: /\[(?:[^\]["<#\/]++|{_QUOTED}|{_HTML}|{_COMMENT})*+\]/
+ATTRIBUTES: /{_ATTRIBUTES}/
+SIMPLE.1: /(?:{_SIMPLE}){{1,1000}}+/
 %ignore /[\s;]++|{_COMMENT}/
 """
 
@@ -69,9 +78,13 @@ class Graph:
         for statement in statements:
             if statement is None:
                 continue
+            if isinstance(statement, Token):
+                named += self._run_simple(statement, defaults)
+                continue
             given: Attributes = {}
             while isinstance(statement[-1], Token) and statement[-1].type == "ATTRIBUTES":
-                earlier = self._attributes(statement.pop())
+                token = statement.pop()
+                earlier = self._attributes(token.value, token.line)
                 given = earlier | given if given else earlier
             first = statement[0]
             if isinstance(first, Token) and first.type == "DEFAULTS":
@@ -84,6 +97,22 @@ class Graph:
                 self._join(groups, defaults["edge"] | given if defaults["edge"] else given, line)
             elif isinstance(first, Token):
                 self.nodes[groups[0][0]] = self.nodes[groups[0][0]] | given
+        return named
+
+    def _run_simple(self, token: Token, defaults: dict[str, Attributes]) -> list[str]:
+        nodes, named, line = self.nodes, [], token.line or 1
+        for match in re.finditer(_SIMPLE, token.value):
+            name, given = str(_value(match[1])), self._attributes(match[3], line)
+            named.append(name)
+            node = nodes.setdefault(name, defaults["node"])
+            if match[2] is None:
+                nodes[name] = node | given if node else given
+            else:
+                named.append(target := str(_value(match[2])))
+                nodes.setdefault(target, defaults["node"])
+                given = defaults["edge"] | given if defaults["edge"] else given
+                self.edges.append(Edge(name, target, given, line))
+            line += match[0].count("\n")
         return named
 
     def _nodes(self, end: Token | list[Any], defaults: dict[str, Attributes]) -> list[str]:
@@ -101,8 +130,8 @@ class Graph:
             for source, target in product(sources, targets):
                 self.edges.append(Edge(source, target, attributes, line or 1))
 
-    def _attributes(self, token: Token) -> Attributes:
-        text = token.value[1:-1]
+    def _attributes(self, brackets: str, line: int | None) -> Attributes:
+        text = brackets[1:-1]
         if text not in self._lists:
             found, position = {}, 0
             while (pair := _PAIR.match(text, position)) and pair[1] and pair[2]:
@@ -111,7 +140,7 @@ class Graph:
                     found[name.lower()] = _value(pair[2])
             if not pair or pair[1]:
                 raise HardwireError(
-                    f"line {token.line}: cannot read the attribute {text[position:][:40]!r}. "
+                    f"line {line}: cannot read the attribute {text[position:][:40]!r}. "
                     'Write name="value", with quotes around anything but a word or a number.'
                 )
             self._lists[text] = found
@@ -137,7 +166,7 @@ class _Statements(Transformer[Token, Any]):
 
 @cache
 def _parser() -> Lark:
-    return Lark(_GRAMMAR, parser="lalr", lexer="basic", transformer=_Statements())
+    return Lark(_GRAMMAR, parser="lalr", transformer=_Statements())
 
 
 def parse_graph(text: str) -> Graph:
@@ -148,7 +177,7 @@ def parse_graph(text: str) -> Graph:
             if token.type in ("_OPEN", "_CLOSE"):
                 depth += 1 if token.type == "_OPEN" else -1
                 limits.NESTING.check(depth, f"line {token.line}: the graph")
-        statements: Any = parser.feed_eof(token)
+        statements: Any = parser.feed_eof(token)  # type: ignore[no-untyped-call]
     except UnexpectedInput as error:
         raise _syntax_error(error, text) from None
     graph = Graph()
@@ -178,7 +207,8 @@ def _value(text: str) -> str:
         return Html(text[1:-1])
     if text[0] != '"':
         return text
-    inner = "".join(part[1:-1] for part in re.findall(_QUOTED, text))
+    parts = re.findall(_QUOTED, text) if text.count('"') > 2 else [text]
+    inner = "".join([part[1:-1] for part in parts])
     if "\\" not in inner:
         return inner
     return re.sub(r"(?s)\\.", lambda m: {'\\"': '"', "\\\n": ""}.get(m[0], m[0]), inner)

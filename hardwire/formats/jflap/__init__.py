@@ -10,4 +10,6 @@ def parse(text: str, options: Options) -> Machine:
     drawing = read_drawing(text)
     if drawing.type == "turing":
         return turing.build(drawing, options)
-    return (pushdown if drawing.type == "pda" else finite).build(drawing, options)
+    if drawing.type == "pda":
+        return pushdown.build(drawing, options)
+    return finite.build(drawing, options)

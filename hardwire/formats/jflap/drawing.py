@@ -47,22 +47,27 @@ class Drawing:
     arrows: list[Arrow] = field(default_factory=list)
     tapes: int = 1
     declared: dict[str, list[str]] = field(default_factory=dict)
+    _spellings: dict[str, re.Pattern[str]] = field(default_factory=dict)
 
     def symbols(self, text: str, alphabet: str) -> list[str]:
         """A label's characters, or in JFLAP 8 the longest declared symbols that spell it."""
         known = self.declared.get(alphabet, [])
         if self.version_8 and text in LAMBDA_SIGNS and text not in known:
             return []
-        if longer := sorted((s for s in known if len(s) > 1 and s in text), key=len, reverse=True):
-            return re.findall(
-                "|".join([*map(re.escape, longer), "." if " " in known else r"\S"]), text
-            )
-        return list(text)
+        spelling = self._spellings.get(alphabet)
+        return spelling.findall(text) if spelling else list(text)
 
     def alphabet(self, used: set[str], given: tuple[str, ...] | None) -> tuple[str, ...]:
         """``given``, or else the symbols that are used or declared."""
         declared = self.declared.get("tape_alph" if self.type == "turing" else "input_alph", [])
         return tuple(sorted(used.union(declared) - {""})) if given is None else given
+
+    def _declare(self, name: str, symbols: list[str]) -> None:
+        limits.SYMBOLS.check(len(symbols), f"the {name}")
+        self.declared[name] = symbols
+        if longer := sorted((s for s in symbols if len(s) > 1), key=len, reverse=True):
+            single = "." if " " in symbols else r"\S"
+            self._spellings[name] = re.compile("|".join([*map(re.escape, longer), single]))
 
     def _name_states(self, states: list[Element]) -> None:
         """JFLAP lets two states share a name, so a repeated one gains its id."""
@@ -179,7 +184,7 @@ def _read_version_8(root: Element, drawing: Drawing) -> None:
     parts = {part.get("type", ""): list(part) for part in root.findall("structure")}
     for name, items in parts.items():
         if name.endswith(("_alph", "_symbol")):
-            drawing.declared[name] = [item.text for item in items if item.text]
+            drawing._declare(name, [item.text for item in items if item.text])
     drawing._name_states(parts.get("state_set", []))
     drawing._set_start([state for state in parts.get("start_state", []) if _id(state)])
     drawing.accepting = [drawing._state(state, ".") for state in parts.get("final_states", [])]

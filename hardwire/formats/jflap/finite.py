@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 
 from hardwire import limits
-from hardwire.automata.finite import FiniteMachine
+from hardwire.automata.machine import Machine
 from hardwire.automata.names import fresh_name
 from hardwire.errors import HardwireError, listing
 from hardwire.formats.draft import Draft
@@ -15,7 +15,7 @@ _Word = tuple[str, ...]
 _LOOKS_LIKE_A_PATTERN = re.compile(r"\w(?:-|\.\.)\w|\w\s*+[+|]\s*+\w|[\w)]\*")
 
 
-def build(drawing: Drawing, options: Options) -> FiniteMachine:
+def build(drawing: Drawing, options: Options) -> Machine:
     moves = _moves(drawing, options)
     if drawing.type != "fa":
         _check_transducer(moves, drawing, options)

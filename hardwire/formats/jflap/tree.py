@@ -1,6 +1,6 @@
 """XML as a tree whose elements know their lines. Entities and deep nesting are refused."""
 
-from typing import Any
+from typing import Any, cast
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers.expat import ErrorString
 
@@ -10,27 +10,30 @@ from defusedxml.ElementTree import DefusedXMLParser, ParseError
 from hardwire import limits
 from hardwire.errors import HardwireError
 
-_LINE = "source line"  # No attribute of the file's own can have a space in its name.
+
+class _Placed(Element):
+    __slots__ = ("line",)
+    line: int
 
 
 def line_of(element: Element) -> int:
-    return int(element.attrib[_LINE])
+    return cast(_Placed, element).line
 
 
 def parse_tree(text: str) -> Element:
     body = text.lstrip()  # XML allows nothing before its declaration, but a paste adds lines.
     skipped = text.count("\n", 0, len(text) - len(body))
-    builder, depth, deepest = TreeBuilder(), 0, limits.NESTING.value
+    builder, depth, deepest = TreeBuilder(_Placed), 0, limits.NESTING.value
     parser = DefusedXMLParser(target=builder)
     expat = parser.parser
 
     def start(tag: str, attributes: Any) -> None:
         nonlocal depth
         depth += 1
-        attributes[_LINE] = expat.CurrentLineNumber + skipped
+        element: Any = builder.start(tag, attributes)
+        element.line = expat.CurrentLineNumber + skipped
         if depth > deepest:
-            limits.NESTING.check(depth, f"line {attributes[_LINE]}: the document")
-        builder.start(tag, attributes)
+            limits.NESTING.check(depth, f"line {element.line}: the document")
 
     def end(tag: str) -> None:
         nonlocal depth

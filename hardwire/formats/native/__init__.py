@@ -1,5 +1,7 @@
 """Our own format, in YAML or JSON. ``hardwire.write`` writes it."""
 
+from collections.abc import Callable
+
 from hardwire.automata.machine import Machine
 from hardwire.errors import HardwireError, listing
 from hardwire.formats import documents
@@ -8,7 +10,7 @@ from hardwire.formats.native import finite, moves
 from hardwire.formats.native.values import text_at
 from hardwire.formats.options import Options
 
-_BUILDERS = {
+_BUILDERS: dict[str, Callable[[Section, Options], Machine]] = {
     "dfa": finite.acceptor,
     "nfa": finite.acceptor,
     "moore": finite.moore,

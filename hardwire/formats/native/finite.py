@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from hardwire import limits
 from hardwire.automata.finite import DFA, Mealy, Moore
 from hardwire.automata.stochastic import StochasticDFA
 from hardwire.errors import HardwireError, listing
@@ -83,8 +84,12 @@ def _draft(document: Section, *also: str) -> Draft:
 def _moves(document: Section, options: Options) -> Iterator[tuple[str, str, Section, Any]]:
     """Each state and symbol, with the row and key under which the result stands."""
     transitions = section_at(document, "transitions")
+    copies = 0
     for state, state_key in entries(transitions):
         row = section_at(transitions, state_key)
+        if isinstance(state_key, tuple):
+            copies += sum(len(key) if isinstance(key, tuple) else 1 for key in row)
+            limits.EXPANSION.check(copies, f"{transitions.place(state_key)}the row")
         for symbol, key in entries(row):
             if "," in symbol and "alphabet" not in document:
                 for item in options.alternatives(symbol, row.lines.get(key, 1), "one symbol"):
