@@ -120,7 +120,7 @@ def ideal_entries(controller: Controller) -> tuple[Ints, Ints, Floats]:
     limits.WEIGHTS.check(4 * states * math.prod(wiring.sizes), "the network")
     rest = Controller.idle(replace(wiring, states=wiring.names), 0, 0)
     rest.target[:] = np.arange(states)[:, None, None]
-    parts = []
+    parts: list[tuple[Ints, Ints, Floats]] = []
     for name in ("target", "write", "move"):
         getattr(rest, name)[: len(wiring.states)] = getattr(controller, name)
     for letter in range(wiring.sizes[0]):

@@ -74,8 +74,8 @@ def build(machine: Acceptor, request: Request) -> Iterator[Built]:
                 **shared_fields(machine, controller, names, dtype),
                 activation="sigmoid",
                 dtype=dtype,
-                w_rec=Matrix.from_entries((units, units), *linked, gain, dtype),
-                w_read=Matrix.from_entries((units, first_read[-1]), *read, gain, dtype),
+                w_rec=Matrix.from_entries((units, units), linked[0], linked[1], gain, dtype),
+                w_read=Matrix.from_entries((units, first_read[-1]), read[0], read[1], gain, dtype),
                 bias=rounded(bias, dtype),
             )
             yield Built(net, recipe)

@@ -1,17 +1,17 @@
 """What the networks that work a stack or a tape share, and which unit gives which command."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from hardwire.arrays import Array, Floats, Ints, frozen
 from hardwire.errors import HardwireError, require_choice
 from hardwire.networks.activations import sigmoid
-from hardwire.networks.base import Net
+from hardwire.networks.base import Given, Net
 from hardwire.networks.floats import require_weights
 from hardwire.networks.matrix import Matrix
 from hardwire.wiring import KEEP, Wiring
@@ -99,6 +99,15 @@ class WiredNet(Net):
     def stored_type(self) -> str:
         """The float format of the arrays."""
         return self.dtype
+
+    def with_weights(self, arrays: Mapping[str, Any]) -> Self:
+        """The same wiring with other weights, named and shaped as :meth:`weights` gives them."""
+        given = Given(arrays, self.stored_type)
+        vectors: dict[str, Any] = {name: given.array(name, 1) for name in ("h0", "bias")}
+        return replace(self, **vectors, **self._matrices(given))
+
+    def _matrices(self, given: Given) -> dict[str, Any]:
+        return {name.lower(): given.matrix(name) for name in self.arrays() if name[0] == "W"}
 
     def require_units(self, least: int) -> None:
         if self.units < least:

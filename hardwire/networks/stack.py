@@ -10,7 +10,9 @@ import numpy as np
 from hardwire.arrays import Array
 from hardwire.errors import HardwireError, require_choice
 from hardwire.networks.activations import sigmoid
+from hardwire.networks.base import Given
 from hardwire.networks.devices import DeviceNet
+from hardwire.networks.floats import require_weights
 from hardwire.networks.matrix import Matrix
 
 LENGTH_BITS = 52  # The continuous stack holds lengths exactly, as multiples of 2^-52.
@@ -80,3 +82,10 @@ class StackNet(DeviceNet):
             return weights | {"W": [parts[i * tops : (i + 1) * tops] for i in range(letters)]}
         tensor = weights["W"].reshape(letters, tops, self.states, self.units)
         return weights | {"W": tensor.transpose(3, 2, 0, 1).copy()}
+
+    def _matrices(self, given: Given) -> dict[str, Any]:
+        tensor, shape = given.array("W", 4), (self.units, self.states, *self.wiring.sizes)
+        require_weights("W", tensor, shape, self.dtype)
+        return {
+            "w": Matrix.from_dense(tensor.transpose(2, 3, 1, 0).reshape(-1, shape[0]), self.dtype)
+        }

@@ -49,10 +49,10 @@ def _prove_continuous(net: StackNet, lowered: Lowered, arithmetic: str) -> Verdi
         with suppress(Rejected):
             ledger = find(net, partial(sweep_blurred, net, controller, blur, fmt=fmt), guess=False)
             found.append((covered_length(ledger, blur, pushes), ledger))
-    length, ledger = max(found, key=lambda pair: pair[0], default=(-1, None))
-    if ledger is None or length < 0:
+    length, best = max(found, key=lambda pair: pair[0], default=(-1, None))
+    if best is None or length < 0:
         raise Rejected("at this gain and precision, a continuous stack covers no word at all")
-    return _verdict(ledger, arithmetic, _EXACT_STACK, max_length=length)
+    return _verdict(best, arithmetic, _EXACT_STACK, max_length=length)
 
 
 def _verdict(

@@ -43,7 +43,8 @@ def _in_order(machine: Acceptor, net: WiredNet) -> Acceptor:
     if set(machine.alphabet) != set(alphabet):
         raise HardwireError(
             f"the alphabets differ: {listing(alphabet)} against the machine's "
-            f"{listing(machine.alphabet)}. Give both the same symbols, with alphabet= or --alphabet."
+            f"{listing(machine.alphabet)}. "
+            "Give both the same symbols, with alphabet= or --alphabet."
         )
     if isinstance(machine, DFA):
         moves, start = machine.transitions, machine.start

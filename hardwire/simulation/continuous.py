@@ -41,7 +41,7 @@ class ContinuousStack:
         cut = bisect_right(self._heights, floor)
         mix = [top - low for top, low in zip(self._totals[-1], self._totals[cut], strict=True)]
         mix[self._symbols[cut]] += self._heights[cut] - floor
-        return np.array(mix) / _ONE
+        return np.ldexp(np.array(mix, dtype=np.float64), -LENGTH_BITS)
 
     def cells(self) -> list[int]:
         """The symbols of the segments that are longer than 1/2, top first."""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from hardwire import limits
 from hardwire.arrays import Array
 from hardwire.networks.devices import ABSENT, POP_BELOW, PUSH_ABOVE, DeviceNet, Port
 from hardwire.networks.stack import StackNet
@@ -15,8 +16,11 @@ from hardwire.wiring import KEEP
 from hardwire.words import Word
 
 _KERNELS = "hardwire.simulation.kernels.devices"
-_WORTH_LOADING = 40_000  # Ticks that numpy makes in the second that numba takes to load.
+# Loading numba takes as long as this many ticks on numpy, so jobs stay there until they total that.
+_PATIENCE = 30_000
 _MARGIN = 16  # Free cells on each side, to begin with.
+
+_slow_ticks = 0
 
 
 def run(net: DeviceNet, word: Word, max_steps: int | None = None) -> Run:
@@ -93,18 +97,26 @@ class DiscreteMotor(Motor):
         width = self.cells.shape[1]
         left, right = width * (min(self.heads) == 0), width * (max(self.heads) == width - 1)
         if left or right:
+            limits.CELLS.check(self.cells.size // width * (width + left + right), "this run")
             self.cells = np.pad(self.cells, ((0, 0), (left, right)))
             self.origin, self.heads = self.origin + left, [head + left for head in self.heads]
 
     def advance(self, ticks: int) -> None:
-        expected = self.ticks + len(self.letters) * (self.wiring.kind != "turing")
-        worthwhile = expected >= _WORTH_LOADING or (self.ticks and _KERNELS in sys.modules)
-        if ticks == 1 or not worthwhile or self.net.dtype not in ("float32", "float64"):
+        global _slow_ticks
+        unread = len(self.letters) * (self.wiring.kind != "turing")
+        compiled = self.net.dtype in ("float32", "float64") and ticks > 1
+        if compiled and (_slow_ticks + unread >= _PATIENCE or _KERNELS in sys.modules):
+            self.burst(ticks)
+        else:
+            before = self.ticks
             super().advance(ticks)
-            return
+            _slow_ticks += self.ticks - before
+
+    def burst(self, ticks: int) -> None:
+        """Advance by the compiled loop."""
         from hardwire.simulation.kernels.devices import burst
 
-        done, recent = burst(self.net, self.recent, self.cells, self.heads, self.origin, ticks)
+        done, recent = burst(self.net, self.recent[-1], self.cells, self.heads, self.origin, ticks)
         self.ticks += done
         self.recent.extend(recent)
         self._make_room()

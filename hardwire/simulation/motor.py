@@ -135,7 +135,7 @@ def record(motor: Motor, max_steps: int | None) -> Trace:
         limits.TRACE.check(held, "a trace of this run (lower max_steps, or shorten the word)")
         (shown, said), ending = motor.narrate(), motor.ending()
         inputs.append(shown)
-        outputs.append(", ".join(filter(None, [said, ending and ending.name])) or None)
+        outputs.append(", ".join(filter(None, [said, ending.name if ending else None])) or None)
 
     run = drive(motor, max_steps, watch)
     return Trace(

@@ -100,8 +100,8 @@ class RationalMotor(Motor):
     def _too_deep(self) -> HardwireError:
         depth = -(-self.bits // self.net.registers[0][0].bits)
         return HardwireError(
-            f"after {self.ticks // self.ticks_per_step:,} steps a register reaches a depth of about "
-            f"{depth:,} symbols, where {self.net.dtype} would lose digits. "
+            f"after {self.ticks // self.ticks_per_step:,} steps a register reaches a depth of "
+            f"about {depth:,} symbols, where {self.net.dtype} would lose digits. "
             'Use dtype="exact", which has no limit.'
         )
 

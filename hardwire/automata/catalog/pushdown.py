@@ -24,7 +24,7 @@ def dyck(kinds: int) -> DPDA:
     pairs = [tuple(pair) for pair in BRACKETS[:kinds]]
     if kinds > len(BRACKETS):
         pairs = [(f"({kind}", f"){kind}") for kind in range(1, kinds + 1)]
-    moves = [("q", [opening], [], "q", [opening]) for opening, _ in pairs]
+    moves: list[tuple[Any, ...]] = [("q", [opening], [], "q", [opening]) for opening, _ in pairs]
     moves += [("q", [closing], [opening], "q", []) for opening, closing in pairs]
     alphabet = [bracket for pair in pairs for bracket in pair]
     return DPDA(moves, start="q", initial_stack="", accept_by="empty_stack", alphabet=alphabet)

@@ -47,7 +47,7 @@ def check_turing(machine: TuringMachine, controller: Controller) -> None:
             writes = [KEEP if symbol is None else column[symbol] for symbol in move.write]
             wanted = (number[move.target], writes, [SHIFTS[shift] for shift in move.move])
         found = (
-            controller.target[row],
+            controller.target.item(row),
             controller.write[row].tolist(),
             controller.move[row].tolist(),
         )

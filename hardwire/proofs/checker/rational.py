@@ -108,6 +108,6 @@ def _saturated(forms: Floats) -> Floats:
     linear = (low >= 0) & (high <= 1)
     if not (linear | (high <= 0) | (low >= 1)).all():
         raise Rejected("a unit's sum straddles a corner of the activation")
-    result = forms * linear[:, None]
+    result: Floats = forms * linear[:, None]
     result[low >= 1, 0] = 1
     return result
