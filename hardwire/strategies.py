@@ -37,15 +37,20 @@ def dfas(
     partial: bool = False,
 ) -> st.SearchStrategy[DFA]:
     """DFAs, not always minimal or connected. With ``partial``, moves may be missing."""
-    symbols = choose_alphabet((), alphabet)
+    symbols, target = choose_alphabet((), alphabet), _targets(min_states, max_states)
+    row = st.tuples(st.booleans(), *[_mostly(target) if partial else target] * len(symbols))
 
-    @st.composite
-    def machines(draw: st.DrawFn, states: list[str]) -> DFA:
-        target = st.sampled_from([None, *states] if partial else states)
-        moves = {q: {a: r for a in symbols if (r := draw(target))} for q in states}
-        return DFA(moves, start=states[0], accepting=_some(draw, states), alphabet=symbols)
+    def machine(rows: list[Any]) -> DFA:
+        states = _names(rows)
+        moves = {
+            state: {
+                a: _pick(states, r) for a, r in zip(symbols, targets, strict=True) if r is not None
+            }
+            for state, (_, *targets) in zip(states, rows, strict=True)
+        }
+        return DFA(moves, start=states[0], accepting=_accepting(rows), alphabet=symbols)
 
-    return _states(min_states, max_states).flatmap(machines)
+    return st.lists(row, min_size=min_states, max_size=max_states).map(machine)
 
 
 def dpdas(
@@ -67,24 +72,33 @@ def dpdas(
     if accept_by is not None:
         require_choice("accept_by", accept_by, ACCEPT_BY)
 
-    @st.composite
-    def machines(draw: st.DrawFn, states: list[str]) -> DPDA:
-        moves = []
-        for state, pop in product(states, [*([top] for top in tops), None]):
-            silent = lambda_moves and draw(st.integers(0, 3)) == 3
-            for read in [[]] if silent else [[symbol] for symbol in symbols if _present(draw)]:
-                moves.append((state, read, pop, draw(st.sampled_from(states)), draw(pushes)))
+    pops = [*([top] for top in tops), None]
+    target = _targets(min_states, max_states)
+    reading = st.tuples(*(_mostly(st.tuples(st.just([a]), target, pushes)) for a in symbols))
+    silent = st.tuples(st.tuples(st.just([]), target, pushes))
+    cell = st.integers(0, 3).flatmap(lambda k: silent if lambda_moves and k == 3 else reading)
+    row = st.tuples(st.booleans(), *[cell] * len(pops))
+
+    def machine(rows: list[Any], mode: str) -> DPDA:
+        states = _names(rows)
+        moves = [
+            (state, read, pop, _pick(states, target), push)
+            for state, (_, *cells) in zip(states, rows, strict=True)
+            for pop, cell in zip(pops, cells, strict=True)
+            for read, target, push in filter(None, cell)
+        ]
         return DPDA(
             moves,
             start=states[0],
-            accepting=_some(draw, states),
-            accept_by=accept_by or draw(st.sampled_from(ACCEPT_BY)),
+            accepting=_accepting(rows),
+            accept_by=mode,
             initial_stack=tops[:1],
             alphabet=symbols,
             states=states,
         )
 
-    return _states(min_states, max_states).flatmap(machines)
+    modes = st.sampled_from([accept_by] if accept_by else ACCEPT_BY)
+    return st.builds(machine, st.lists(row, min_size=min_states, max_size=max_states), modes)
 
 
 def turing_machines(
@@ -103,14 +117,16 @@ def turing_machines(
     if len(symbols) ** min(require_whole("tapes", tapes, 1), 64) > 1000:
         raise HardwireError("each state would have over 1,000 moves. Use fewer tapes or symbols.")
     writes, shifts = (st.tuples(*[st.sampled_from(items)] * tapes) for items in (symbols, "RLS"))
+    reads = list(product(symbols, repeat=tapes))
+    action = st.tuples(writes, shifts, st.integers(-1, 0) | _targets(min_states, max_states))
 
-    @st.composite
-    def machines(draw: st.DrawFn, states: list[str]) -> TuringMachine:
-        everything = [*states, "accept"]
-        moves: list[tuple[Any, ...]] = [
-            (state, read, draw(writes), draw(shifts), draw(st.sampled_from(everything)))
-            for state, read in product(states, product(symbols, repeat=tapes))
-            if _present(draw)
+    def machine(rows: list[Any]) -> TuringMachine:
+        states = _names(rows)
+        moves = [
+            (state, read, *cell[:2], "accept" if cell[2] < 0 else _pick(states, cell[2]))
+            for state, row in zip(states, rows, strict=True)
+            for read, cell in zip(reads, row, strict=True)
+            if cell
         ]
         return TuringMachine(
             moves,
@@ -119,22 +135,31 @@ def turing_machines(
             accepting=["accept"],
             tapes=tapes,
             alphabet=symbols,
-            states=everything,
+            states=[*states, "accept"],
         )
 
-    return _states(min_states, max_states).flatmap(machines)
+    row = st.tuples(*[_mostly(action)] * len(reads))
+    return st.lists(row, min_size=min_states, max_size=max_states).map(machine)
 
 
-def _states(least: int, most: int) -> st.SearchStrategy[list[str]]:
-    least = require_whole("min_states", least, 1)
-    counts = st.integers(least, require_whole("max_states", most, least))
-    return counts.map(lambda count: [f"q{number}" for number in range(count)])
+def _targets(least: int, most: int) -> st.SearchStrategy[int]:
+    """A target is taken modulo the number of states, so that shrinking can delete any state."""
+    most = require_whole("max_states", most, require_whole("min_states", least, 1))
+    return st.integers(0, most - 1)
 
 
-def _some(draw: st.DrawFn, states: list[str]) -> list[str]:
-    return [state for state in states if draw(st.booleans())]
+def _pick(states: list[str], target: int) -> str:
+    return states[target % len(states)]
 
 
-def _present(draw: st.DrawFn) -> bool:
+def _names(rows: list[Any]) -> list[str]:
+    return [f"q{number}" for number in range(len(rows))]
+
+
+def _accepting(rows: list[Any]) -> list[str]:
+    return [state for state, row in zip(_names(rows), rows, strict=True) if row[0]]
+
+
+def _mostly(moves: st.SearchStrategy[Any]) -> st.SearchStrategy[Any]:
     """Most moves are there, or most runs would end at once. Shrinking removes them."""
-    return draw(st.integers(0, 7)) > 0
+    return st.builds(lambda odds, move: move if odds else None, st.integers(0, 7), moves)

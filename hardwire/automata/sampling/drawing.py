@@ -68,7 +68,7 @@ class Source:
         parts = zip(stocked, shares(count, [count] * len(stocked), self.random), strict=True)
         groups = [draw(pool, lengths, part, self.distinct, self.random) for pool, part in parts]
         if self.near_misses and len(groups) == 2 and groups[1]:
-            self._bring_near(*groups, lengths=lengths)
+            self._bring_near(groups[0], groups[1], lengths)
         return [word for group in groups for word in group]
 
     def _bring_near(self, rejected: list[Letters], accepted: list[Letters], lengths: range) -> None:
