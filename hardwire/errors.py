@@ -1,7 +1,8 @@
 """The one error that every refusal is, and the one warning."""
 
 from collections.abc import Sequence
-from numbers import Integral
+from math import inf
+from numbers import Integral, Real
 
 
 class HardwireError(Exception):
@@ -41,3 +42,10 @@ def require_whole(name: str, value: object, least: int = 0) -> int:
     if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < least:
         raise HardwireError(f"{name} is {value!r:.60}. Give a whole number, {least:,} or more.")
     return int(value)
+
+
+def require_number(name: str, value: object) -> float:
+    """``value`` as a float. Refuse it unless it is a finite number from 0 up."""
+    if not isinstance(value, Real) or isinstance(value, bool) or not 0 <= float(value) < inf:
+        raise HardwireError(f"{name} is {value!r:.60}. Give a number, 0 or more.")
+    return float(value)

@@ -1,12 +1,11 @@
 """What a run and a proof give back."""
 
 from dataclasses import dataclass, replace
-from numbers import Integral
 from typing import Literal
 
 from hardwire.arrays import Array
 from hardwire.display import Displayable
-from hardwire.errors import HardwireError
+from hardwire.errors import require_whole
 from hardwire.words import plain
 
 ACCEPTOR_LABELS = ("reject", "accept")
@@ -70,11 +69,7 @@ def run_from_tapes(outcome: Run, cells: list[list[str]], heads: list[int], blank
 
 def step_limit(max_steps: int | None) -> int:
     """The moves that a Turing machine may make."""
-    if max_steps is None:
-        return DEFAULT_MAX_STEPS
-    if not isinstance(max_steps, Integral) or isinstance(max_steps, bool) or max_steps < 0:
-        raise HardwireError(f"max_steps is {max_steps!r}. Give a whole number, 0 or more.")
-    return int(max_steps)
+    return DEFAULT_MAX_STEPS if max_steps is None else require_whole("max_steps", max_steps)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

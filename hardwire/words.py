@@ -119,7 +119,7 @@ def spell(word: Word, alphabet: Sequence[str]) -> str:
     return plain(json.dumps(list(word), ensure_ascii=False))
 
 
-def parse(text: str, alphabet: Sequence[str]) -> tuple[str, ...]:
+def parse(text: str, alphabet: Sequence[str], blank: str | None = None) -> tuple[str, ...]:
     """A typed word: a JSON list, else by characters if every symbol is one, else at spaces."""
     by_characters = all(len(symbol) == 1 for symbol in alphabet)
     if by_characters and set(text) <= set(alphabet):
@@ -132,6 +132,11 @@ def parse(text: str, alphabet: Sequence[str]) -> tuple[str, ...]:
         else:
             if all(isinstance(item, str) for item in items):
                 return tuple(items)
+    if by_characters and blank is not None and " " not in alphabet and len(text.split()) > 1:
+        raise HardwireError(
+            f"the space in {text!r:.60} could be a blank cell or could just separate symbols. "
+            f"Leave out the spaces, and write a blank as {blank!r}."
+        )
     if by_characters:
         return tuple(text if " " in alphabet else "".join(text.split()))
     return (text,) if text in alphabet else tuple(text.split())

@@ -39,7 +39,7 @@ def from_weights(
     if not isinstance(weights, Mapping):
         raise HardwireError(f"weights must map names to arrays, not be a {type(weights).__name__}.")
     dtype = _widest(weights) if dtype is None else dtype
-    units = len(Given(weights, dtype).array("h0", 1))
+    units = len(Given(weights, dtype).array("history" if memory == "ctrn" else "h0", 1))
     net = kind.from_arrays(
         weights,
         alphabet=choose_alphabet((), alphabet),
