@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Any
+from unicodedata import normalize
 
 from hardwire import limits
 from hardwire.errors import HardwireError, listing
@@ -19,6 +20,12 @@ from hardwire.files import PathLike, read_text
 _STANDARD_TAGS = {None, *(f"tag:yaml.org,2002:{name}" for name in ("str", "seq", "map"))}
 _MERGE = type("Merge", (str,), {})("<<")  # Only the key without quotes merges a mapping.
 _BARE = {"": None, "<<": _MERGE}
+_SLIPS = {
+    "```": "Remove the ``` fence around the text.",
+    "\xa0": "There is a no-break space here. Type a plain one.",
+    "//": "A comment begins with '#', not '//'.",
+    "“": "Use straight quotes.",
+}
 
 
 class Section(dict[Any, Any]):
@@ -50,6 +57,9 @@ class Section(dict[Any, Any]):
 
 def suggestion(wrong: str, known: Sequence[str]) -> str:
     """A sentence that offers the nearest of ``known``, or nothing."""
+    composed = normalize("NFC", wrong)
+    if any(name != wrong and normalize("NFC", name) == composed for name in known):
+        return "It is there too with its accent encoded differently, so type both alike. "
     near = get_close_matches(wrong[:100].lower(), known, n=1)
     return f"Did you mean {near[0]!r}? " if near else ""
 
@@ -81,7 +91,7 @@ def parse(text: str) -> Any:
             return _parse_json(text)
         except ValueError:
             pass  # YAML's flow style begins in the same way, and its parser can name the line.
-    return _parse_yaml(text)
+    return parse_yaml(text)
 
 
 def _parse_json(text: str) -> Any:
@@ -122,7 +132,8 @@ class _Open:
     lines: list[int]
 
 
-def _parse_yaml(text: str) -> Any:
+def parse_yaml(text: str) -> Any:
+    """As :func:`parse`. This is slower on JSON, but finds its lines."""
     import yaml
 
     try:
@@ -135,11 +146,20 @@ def _parse_yaml(text: str) -> Any:
         context = f" ({error.context} from line {opened.line + 1})" if opened else ""
         raise HardwireError(
             f"{place}this is not valid YAML or JSON: {error.problem}{context}. "
-            "Indent with spaces, close every bracket, and put punctuation in quotes."
+            + _advice(text, mark.line if mark else 0)
         ) from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, max(text.find(chr(error.character)), 0)) + 1
         raise HardwireError(f"line {line} holds a control character. Remove it.") from None
+
+
+def _advice(text: str, line: int) -> str:
+    """The remedy for a syntax error. The parser often notices one a line late."""
+    nearby = "\n".join(text.split("\n", line + 1)[max(line - 1, 0) : line + 1])
+    for sign, advice in _SLIPS.items():
+        if sign in nearby:
+            return advice
+    return "Indent with spaces, close every bracket, and put punctuation in quotes."
 
 
 def _compose(events: Iterator[Any]) -> Any:

@@ -36,7 +36,7 @@ _LINES = {
     "morphett": r"\S++\s++\S\s++\S\s++[lr*]\s++[^\s;]++\s*+(?:[!;]|$)",
     "bbchallenge": rf"(?!---$){_TRIPLES}(?:{_TRIPLES}|[_\s]|$)",
     "att": r"\d++[\s,;]++\d++[\s,;]++\S",
-    "hardwire": r"(?:- )?\{|[^#;:]++:(?:\s|$)",
+    "hardwire": r"(?:- )?[{\[]|[^#;:]++:(?:\s|$)",
 }
 _DOT = re.compile(
     r'(?im)^[ \t]*+(?:strict\s++)?(?:digraph|graph)\s*+(?:"[^"]*+"|[^\s:{]*+)[^:{]{0,200}\{'

@@ -34,7 +34,20 @@ def write(machine: Machine | object, path: PathLike) -> None:
 
 
 def _json(document: dict[str, Any]) -> str:
-    return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
+    """One line for each state's row, or for each move."""
+    inline = json.JSONEncoder(ensure_ascii=False).encode
+
+    def block(value: Any, indent: str) -> str:
+        if isinstance(value, dict) and value and len(indent) < 4:
+            lines = [f"{inline(key)}: {block(item, indent + '  ')}" for key, item in value.items()]
+        elif isinstance(value, list) and value:
+            lines = [inline(move) for move in value]
+        else:
+            return inline(value)
+        opening, closing = "{}" if isinstance(value, dict) else "[]"
+        return opening + ",".join(f"\n{indent}  {line}" for line in lines) + f"\n{indent}{closing}"
+
+    return block(document, "") + "\n"
 
 
 def _yaml(document: dict[str, Any]) -> str:

@@ -58,6 +58,11 @@ def test_an_unmarked_start_is_the_source_of_the_first_edge(read):
         assert read('digraph { a; b -> a [label="x/y"] }').start == "b"
 
 
+def test_a_visible_node_is_taken_for_the_start_marker_only_with_a_warning(read):
+    with pytest.warns(hw.HardwireWarning, match="'begin' has only edges with no label"):
+        assert read('digraph { begin -> a; a -> a [label="x/y"] }').states == ("a",)
+
+
 def test_an_nfa_may_have_several_starts_and_lambda_moves(read):
     text = graph('__start1 -> b; c [shape=doublecircle]; a -> c [label=x]; b -> c [label="ε"]')
     assert language(read(text, kind="nfa")) == {"x", ""}

@@ -41,6 +41,7 @@ def test_lambda_moves_follow_a_range(read):
         ("[a-cX-Z]", set("abc"), r"as the range \[a-c\]"),
         ("[other]", set(), "which is empty"),
         ("0-9", {"0-9"}, "looks like a pattern"),
+        ("e\u0301", {"e\u0301"}, "a further symbol"),
         ("λ", {"λ"}, "reads it as a symbol"),
         ("[", {"["}, "read as a symbol"),
     ],

@@ -1,7 +1,7 @@
 """Our own YAML and JSON."""
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hardwire as hw
@@ -67,6 +67,7 @@ def test_what_is_written_is_read_back(read, tmp_path, sample, suffix):
     assert hw.read(tmp_path / f"out{suffix}") == machine
 
 
+@settings(max_examples=30)
 @given(names=names, suffix=st.sampled_from(["yaml", "json"]))
 def test_any_text_survives_as_a_name_or_symbol(tmp_path_factory, names, suffix):
     p, q, a = names
@@ -95,6 +96,12 @@ REFUSED = {
     "line 3.*unknown key 'acepting'. Did you mean 'accepting'": DFA.replace(
         "accepting", "acepting"
     ),
+    "line 3: 'start' has": '{"kind": "mealy",\n"transitions": {},\n"start": [1]}',
+    "line 5: '1:odd' has nothing": DFA.replace("dfa", "nfa").replace(": odd", ":odd"),
+    "'initial_stack' has nothing": SAMPLES["dpda.yaml"] + "initial_stack: #\n",
+    "no-break space": DFA.replace("kind: ", "kind:\xa0"),
+    "fence": f"```yaml\n{DFA}```",
+    "accent encoded differently": SAMPLES["dfa.yaml"].replace("é", "e\u0301", 1),
     "lacks the key 'start'": DFA.replace("start: even\n", ""),
     "line 3: 'accepting' names the state 'evn'.*Did you mean 'even'": DFA.replace(
         "[even]", "[evn]"

@@ -5,10 +5,12 @@ import random
 import subprocess
 import sys
 import warnings
+from pathlib import Path
 
 import pytest
 
 import hardwire as hw
+from hardwire import limits
 from tests.formats.machine_files import SAMPLES, jflap
 
 pytestmark = pytest.mark.filterwarnings("error::hardwire.HardwireWarning")
@@ -181,3 +183,10 @@ def test_reading_loads_only_the_parser_that_it_needs(tmp_path):
     script = "import hardwire, sys; hardwire.read('m'); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
     assert not {"lark", "yaml", "defusedxml", "scipy", "networkx"}.intersection(loaded.split())
+
+
+def test_the_manual_states_every_limit():
+    page = (Path(__file__).parents[2] / "docs" / "formats.md").read_text(encoding="utf-8")
+    stated = [limit for limit in vars(limits).values() if isinstance(limit, limits.Limit)]
+    rows = [f"| `{limit.variable}` | {limit.default:,} |" for limit in stated]
+    assert [row for row in rows if row not in page] == []

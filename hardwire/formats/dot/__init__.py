@@ -61,7 +61,7 @@ def parse(text: str, options: Options) -> Machine:
 
 def _diagram(graph: Graph, options: Options) -> _Diagram:
     """Tell the states and moves from what is there only for the drawing."""
-    markers = _start_markers(graph)
+    markers = _start_markers(graph, options)
     starts, moves, labels = [], [], dict[Label, int]()
     known: dict[tuple[str, bool], list[Label]] = {}
     for source, target, attributes, line in graph.edges:
@@ -94,7 +94,7 @@ def _accepts(node: Attributes) -> bool:
     return node.get("shape", "").lower().startswith("double") or node.get("peripheries") == "2"
 
 
-def _start_markers(graph: Graph) -> set[str]:
+def _start_markers(graph: Graph, options: Options) -> set[str]:
     """``__start0`` and its like; or else, as people draw it, a node that only points at a state."""
     if markers := {name for name in graph.nodes if name.startswith("__start")}:
         return markers
@@ -102,10 +102,19 @@ def _start_markers(graph: Graph) -> set[str]:
     for source, _, attributes, _ in graph.edges:
         if source in markers:
             node, label = graph.nodes[source], attributes.get("label", "").strip().lower()
-            unseen = node.get("shape", "").lower() in _UNSEEN_SHAPES or node.get("style") == "invis"
-            if _accepts(node) or (label and not (unseen and label == "start")):
+            if _accepts(node) or (label and not (_is_unseen(node) and label == "start")):
                 markers.remove(source)
+    for name in sorted(name for name in markers if not _is_unseen(graph.nodes[name]))[:1]:
+        options.doubt(
+            "marker",
+            f"the node {name!r} has only edges with no label, so it is taken to mark the start "
+            "state. If it is a state, label its edges; if not, give it shape=none.",
+        )
     return markers
+
+
+def _is_unseen(node: Attributes) -> bool:
+    return node.get("shape", "").lower() in _UNSEEN_SHAPES or "invis" in node.get("style", "")
 
 
 def _implied_start(

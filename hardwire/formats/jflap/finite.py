@@ -2,6 +2,7 @@
 
 import re
 from itertools import pairwise
+from unicodedata import combining
 
 from hardwire import limits
 from hardwire.automata.machine import Machine
@@ -78,6 +79,12 @@ def _words(label: str, line: int, drawing: Drawing, options: Options) -> list[_W
         return [(symbol,) for symbol in _range(label, line, options)]
     symbols = drawing.symbols(label, "input_alph")
     doubt_lambda(symbols, line, options)
+    if any(combining(symbol[0]) for symbol in symbols):
+        options.doubt(
+            "accent",
+            f"line {line}: the accent in {label!r} is a character of its own, so JFLAP reads it "
+            "as a further symbol. Type the letter again as one character.",
+        )
     if len(symbols) > 1 and _LOOKS_LIKE_A_PATTERN.search(label):
         options.doubt(
             "pattern",

@@ -24,10 +24,19 @@ _OTHER_NAMES = {"pda": "dpda", "turing": "tm"}
 
 def parse(text: str, options: Options) -> Machine:
     document = documents.parse(text)
+    try:
+        return _machine(document, options)
+    except HardwireError:
+        if isinstance(document, Section) and not document.lines and "\\ud" not in text.lower():
+            _machine(documents.parse_yaml(text), options)  # The same refusal, with its line.
+        raise
+
+
+def _machine(document: object, options: Options) -> Machine:
     if not isinstance(document, Section):
         raise HardwireError("this is not a machine: it has no keys such as 'kind' and 'start'.")
     if "kind" in document:
-        kind = text_at(document, "kind").lower()
+        kind = text_at(document, "kind").strip().lower()
     elif not (kind := options.kind or _evident_kind(document)):
         raise HardwireError(
             f"the key 'kind' is missing; the file has {listing(list(document))}. If it is a "

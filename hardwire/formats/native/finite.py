@@ -28,6 +28,8 @@ def acceptor(document: Section, options: Options) -> DFA:
     for state, symbol, row, key in _moves(document, options):
         if not nondeterministic and (not symbol or not isinstance(row[key], str)):
             raise misshapen(row, key, "a symbol and one next state, or else say 'kind: nfa'")
+        if row[key] is None:
+            raise misshapen(row, key, "a list of next states, and put a space after each ':'")
         if nondeterministic and symbol in LAMBDA_SIGNS and symbol not in (alphabet or ()):
             symbol = ""
         for target in texts_at(row, key) if nondeterministic else (row[key],):

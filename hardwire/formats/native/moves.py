@@ -19,6 +19,8 @@ def pushdown(document: Section, options: Options) -> DPDA:
 
     def word(section: Section, key: str) -> list[str]:
         """A list of symbols, or a string of them. A string in the alphabet is one symbol."""
+        if section.get(key, "") is None:  # A bare '#' begins a comment, and leaves nothing.
+            raise misshapen(section, key, "symbols, with punctuation in quotes, or '' for none")
         if not isinstance(value := section.get(key), str):
             return texts_at(section, key)
         if value in known:
