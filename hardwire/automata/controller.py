@@ -31,7 +31,7 @@ class Controller:
     def idle(cls, wiring: Wiring, start: int, target: int) -> "Controller":
         """A table to fill in, whose every row goes to ``target`` and does nothing."""
         shape = (len(wiring.states), *wiring.sizes)
-        limits.TRANSITIONS.check(max(shape[0], 1) * prod(wiring.sizes), "the controller")
+        limits.CONTROLLER_ROWS.check(max(shape[0], 1) * prod(wiring.sizes), "the controller")
         commands = (*shape, len(wiring.devices))
         return cls(
             wiring=wiring,

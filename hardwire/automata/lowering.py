@@ -108,7 +108,7 @@ def _lower_pushdown(machine: DPDA, kind: str) -> Lowered:
     column = {None: KEEP} | {symbol: s for s, symbol in enumerate(tops)}
     rows = []
     for place in places:  # Grows as new places are reached.
-        limits.TRANSITIONS.check(len(places) * len(letters) * len(tops), "the controller")
+        limits.CONTROLLER_ROWS.check(len(places) * len(letters) * len(tops), "the controller")
         moves = machine.moves_from[place.state] if isinstance(place.state, str) else ()
         for letter in letters:
             fitting = [move for move in moves if _fits(move.read, place.read, letter)]

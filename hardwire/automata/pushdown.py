@@ -184,13 +184,16 @@ def _move(state: str, read: Word, pop: Word | None, target: str, push: Word) -> 
 
 def _require_deterministic(moves: Sequence[StackMove]) -> None:
     """Two moves clash when one read begins the other, and one pop begins the other."""
-    by_read: dict[tuple[str, ...], list[StackMove]] = defaultdict(list)
+    # Each move is filed under its read, both alone and with the top that it needs, if any.
+    filed: dict[tuple[object, ...], list[StackMove]] = defaultdict(list)
     for move in moves:
-        by_read[move.read].append(move)
-    lengths = sorted({len(read) for read in by_read})
+        filed[(move.read,)].append(move)
+        filed[move.read, move.sees[:1]].append(move)
+    lengths = sorted({len(move.read) for move in moves})
     for move in moves:
-        for length in (n for n in lengths if n <= len(move.read)):
-            for other in by_read.get(move.read[:length], ()):
+        for read in (move.read[:length] for length in lengths if length <= len(move.read)):
+            rivals = filed[read, move.sees[:1]] + filed[read, ()] if move.sees else filed[(read,)]
+            for other in rivals:
                 same = all(a == b for a, b in zip(move.sees, other.sees, strict=False))
                 if same and other is not move:
                     raise HardwireError(

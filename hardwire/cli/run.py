@@ -54,10 +54,10 @@ def command(
     network = source.network()
     if not texts and path is None:
         raise HardwireError("give a word, or --words FILE. The empty word is ''.")
-    opening, finished = "[", True
+    opening, finished, blank = "[", True, getattr(network.machine, "blank", None)
     try:
         for place, batch in _batches(texts, path):
-            words = [parse(text, network.alphabet) for text in batch]
+            words = [parse(text, network.alphabet, blank) for text in batch]
             results = _results(network, words, place, trace, max_steps)
             runs = [result.run if isinstance(result, Trace) else result for result in results]
             finished = finished and all(run.halts is not False for run in runs)

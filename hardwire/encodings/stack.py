@@ -13,7 +13,6 @@ from itertools import count
 
 import numpy as np
 
-from hardwire import limits
 from hardwire.arrays import Floats, Ints
 from hardwire.automata.controller import Controller
 from hardwire.automata.lowering import lower
@@ -117,7 +116,6 @@ def ideal_entries(controller: Controller) -> tuple[Ints, Ints, Floats]:
     """
     wiring = controller.wiring
     states, ports = len(wiring.names), layout(wiring, signed=True)[0]
-    limits.WEIGHTS.check(4 * states * math.prod(wiring.sizes), "the network")
     rest = Controller.idle(replace(wiring, states=wiring.names), 0, 0)
     rest.target[:] = np.arange(states)[:, None, None]
     parts: list[tuple[Ints, Ints, Floats]] = []
@@ -182,5 +180,5 @@ def _continuous(request: Request, states: int, pushes_per_symbol: int) -> Iterat
         least = above(gain_for_pushes(pushes_per_symbol * (request.max_length + 1), states))
         gains = [least + extra for extra in (0, 0.5, 1, 2, 4)]  # Room for rounding.
     for gain in gains:
-        fact = f"at most {pushes_per_symbol:,} push(es) for each symbol of a word, and for its end"
+        fact = f"pushes on a word of length L: at most {pushes_per_symbol:,} × (L + 1)"
         yield Recipe(epsilon=math.exp(1.5 - gain), gain=gain, facts=(fact,))

@@ -67,5 +67,5 @@ def _verdict(
         max_length=max_length,
         margin=ledger.margin,
         assumptions=(*assumptions(arithmetic, "sigmoid"), *extra),
-        details=(f"invariant: a box for each of {len(wiring.states):,} working states",),
+        details=(f"invariant: a box for each working state, {len(wiring.states):,} in all",),
     )

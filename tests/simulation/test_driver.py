@@ -211,3 +211,9 @@ def test_corpus_machines_with_several_tapes_run(entry):
     assert all(
         net.run(w, max_steps=99) == machine.run(w, max_steps=99) for w in words(net.alphabet, 3)
     )
+
+
+def test_a_typed_space_is_not_guessed_to_be_a_blank_or_a_separator(hardwire_cli):
+    result = hardwire_cli("run", "binary-addition", "1+1 1")
+    assert result.exit_code == 2
+    assert "write a blank as '_'" in result.stderr

@@ -9,15 +9,13 @@ start state's box. By induction, network and controller agree on every sequence 
 on every word and at any depth of memory.
 """
 
-from math import inf, prod
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
 
-from hardwire import limits
 from hardwire.arrays import Floats, Ints, batches
 from hardwire.automata.controller import Controller
-from hardwire.errors import HardwireError
 from hardwire.networks.devices import POP_BELOW, PUSH_ABOVE, DeviceNet, WiredNet, levels
 from hardwire.proofs.checker.arithmetic import Box, Format, Rejected, flushed
 from hardwire.proofs.checker.boxes import image
@@ -47,7 +45,6 @@ class Ledger:
     """
 
     def __init__(self, net: DeviceNet, start: int, invariant: Invariant, fmt: Format) -> None:
-        require_size(net)
         self.net, self.invariant, self.margin, self.shortfall = net, invariant, inf, 0.0
         self.width = net.affine((0,) * len(net.ports))[0].width
         if any(end.shape != (self.width,) for box in invariant for end in box):
@@ -121,12 +118,3 @@ def sweep(net: DeviceNet, controller: Controller, invariant: Invariant, fmt: For
 def require_wiring(net: WiredNet, controller: Controller) -> None:
     if net.wiring != controller.wiring:
         raise Rejected("the network's states, devices or symbols are not those of this machine")
-
-
-def require_size(net: WiredNet) -> None:
-    """The work is the number of rows in the table, times the number of units."""
-    try:
-        rows = len(net.wiring.states) * prod(net.wiring.sizes)
-        limits.INTERVALS.check(rows * net.units, "the proof")
-    except HardwireError as error:
-        raise Rejected(str(error)) from None

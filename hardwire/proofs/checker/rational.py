@@ -23,14 +23,13 @@ from hardwire.automata.controller import Controller
 from hardwire.networks.matrix import Matrix
 from hardwire.networks.rational import RationalNet
 from hardwire.proofs.checker.arithmetic import Rejected, grain
-from hardwire.proofs.checker.controller import require_size, require_wiring
+from hardwire.proofs.checker.controller import require_wiring
 from hardwire.wiring import KEEP
 
 
 def check_rational(net: RationalNet, controller: Controller) -> None:
     """Return only if two ticks of ``net`` always make one step of ``controller``."""
     require_wiring(net, controller)
-    require_size(net)
     wiring, every = net.wiring, [register for group in net.registers for register in group]
     if not np.array_equal(net.h0, np.arange(net.units) == controller.start):
         raise Rejected("the network does not start in the start state, with empty registers")

@@ -1,85 +1,108 @@
-"""The search for a word on which a stack, tape or register network really fails."""
+"""Running many words at once through a network and a machine, sharing their prefixes."""
 
-import random
-import time
 from collections.abc import Iterator
-from itertools import count, islice, product
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from hardwire.automata.finite import DFA
-from hardwire.automata.pushdown import BOTTOM, DPDA, without_stack
-from hardwire.automata.turing import TuringMachine
-from hardwire.encodings.devices import Acceptor
-from hardwire.errors import HardwireError
-from hardwire.memories import lookup
-from hardwire.networks.devices import WiredNet
-from hardwire.results import Run, Verdict
+import numpy as np
 
-_SHORT_WORDS, _LONGER_WORDS = 300, 1000
-_MOVES = 300  # For each run of a Turing machine.
+from hardwire.arrays import Array, Floats, Ints, hashes
+from hardwire.automata.table import Table
+from hardwire.networks.base import FiniteNet
+from hardwire.networks.matrix import Matrix
 
-
-def investigate(net: WiredNet, machine: Acceptor, arithmetic: str, seconds: float) -> Verdict:
-    """Run both on the shortest words, and then on seeded random ones."""
-    if (arithmetic == "exact") != (net.memory == "rational"):
-        return Verdict(status="unknown", arithmetic=arithmetic)  # No run is in that arithmetic.
-    net, run = net.astype(arithmetic), lookup(net.memory).part("simulate").run
-    if net.wiring.steps_per_symbol is not None and net.wiring.steps_per_symbol > 10 * _MOVES:
-        return Verdict(status="unknown", arithmetic=arithmetic)  # One run could outlast the search.
-    deadline, tried, unfinished = time.monotonic() + seconds, 0, None
-    for word in _words(machine):
-        wanted = machine.run(word, max_steps=_MOVES)
-        try:
-            found = run(net, word, _MOVES)
-        except HardwireError as error:
-            return _refuted(arithmetic, word, str(error))
-        if reason := _difference(found, wanted):
-            if found.halts is not False or wanted.halts is not False:
-                return _refuted(arithmetic, word, reason)
-            unfinished = unfinished or _refuted(arithmetic, word, f"after {_MOVES} moves, {reason}")
-        tried += 1
-        if time.monotonic() > deadline:
-            break
-    agreed = f"the network agreed with the machine on {tried:,} words"
-    return unfinished or Verdict(status="unknown", arithmetic=arithmetic, reason=agreed)
+HELD = 1 << 21  # Activations in one step of a search.
+_STEP_WORK = 1 << 28  # Products in one step, so that the clock is read several times a second.
 
 
-def _refuted(arithmetic: str, word: tuple[str, ...], reason: str) -> Verdict:
-    return Verdict(status="refuted", arithmetic=arithmetic, counterexample=word, reason=reason)
+class Points(NamedTuple):
+    """Where some words lead: the network's ``values``, (count, units), and the machine's states."""
+
+    values: Array
+    states: Ints
+
+    def take(self, rows: Array | slice) -> "Points":
+        return Points(self.values[rows], self.states[rows])
 
 
-def _difference(found: Run, wanted: Run) -> str | None:
-    """State names and the stack are the machine's own affair, so they refute nothing."""
-    for name in ("accept", "halts", "steps", "tapes", "heads"):
-        if (ours := getattr(found, name)) != (theirs := getattr(wanted, name)):
-            if name == "tapes":
-                return "the network leaves other symbols on the tape than the machine"
-            return f"the network gives {name}={ours}, and the machine {theirs}"
-    return None
+@dataclass(frozen=True, slots=True, eq=False)
+class Pair:
+    """A network beside a machine. ``most`` points may take a step together."""
+
+    net: FiniteNet
+    table: Table
+    wanted: Ints
+    most: int
+
+    @classmethod
+    def of(cls, net: FiniteNet, table: Table) -> "Pair":
+        parts = net.arrays().values()
+        weights = sum(len(part.values) for part in parts if isinstance(part, Matrix))
+        width = max(net.units, *net.out.weights.shape)
+        most = max(min(HELD // width, _STEP_WORK // max(weights, 1)), 1)
+        table = table.in_order(net.alphabet)
+        return cls(net, table, table.output_among(net.output_labels), most)
+
+    @property
+    def letters(self) -> int:
+        return len(self.net.alphabet)
+
+    def start(self) -> Points:
+        return Points(self.net.h0[None], np.array([self.table.start]))
+
+    def step(self, points: Points, letters: Ints) -> Points:
+        return Points(
+            self.net.step(points.values, letters), self.table.delta[points.states, letters]
+        )
+
+    def follow(self, points: Points, moves: Ints) -> Points:
+        """Make the moves numbered ``point * letters + letter``."""
+        rows, letters = np.divmod(moves, self.letters)
+        return self.step(points.take(rows), letters)
+
+    def wrong(self, points: Points) -> Ints:
+        """The points at which the network's label is not the machine's."""
+        said = self.net.scores(points.values).argmax(axis=1)
+        return np.flatnonzero(said != self.wanted[points.states])
 
 
-def _words(machine: Acceptor) -> Iterator[tuple[str, ...]]:
-    alphabet, draw = machine.alphabet, random.Random(0)
-    lengths = count() if alphabet else [0]
-    shortest = (word for length in lengths for word in product(alphabet, repeat=length))
-    yield from islice(shortest, _SHORT_WORDS if len(alphabet) > 1 else 40)
-    walker = without_stack(machine) if isinstance(machine, DFA) else machine
-    for number in range(_LONGER_WORDS if alphabet else 0):
-        length = draw.randrange(8 + number // 10)
-        if isinstance(walker, TuringMachine):
-            yield tuple(draw.choices(alphabet, k=length))
-        else:
-            yield _walk(walker, length, draw) + tuple(draw.choices(alphabet, k=number % 2))
+def keys(values: Array, states: Ints) -> Array:
+    """A hash of each row of ``values`` with its state."""
+    bits = (values.astype(np.float64) + 0.0).view(np.uint64)
+    salts = hashes(np.arange(values.shape[1], dtype=np.int64))
+    return np.asarray(hashes(bits + salts).sum(axis=1) + hashes(states.astype(np.int64)))
 
 
-def _walk(machine: DPDA, moves: int, draw: random.Random) -> tuple[str, ...]:
-    """What the machine reads on a random run. Its second half prefers to empty the stack."""
-    state, stack, word = machine.start, (*machine.initial_stack, BOTTOM), list[str]()
-    for made in range(2 * moves):
-        options = [m for m in machine.moves_from[state] if stack[: len(m.sees)] == m.sees]
-        if not options or (made >= moves and machine.qualifies(state, len(stack) == 1)):
-            break
-        shrinking = [m for m in options if made >= moves and len(m.push) < len(m.pop or ())]
-        move = draw.choice(shrinking or options)
-        state, stack = move.target, move.push + stack[len(move.pop or ()) :]
-        word += move.read
-    return tuple(word)
+def outskirts(pair: Pair, width: int, seed: int) -> Iterator[tuple[Points, Ints]]:
+    """For each length from 1 on, about ``width`` varied points, and the moves that led to them.
+
+    Of the points in one cell of a grid, only that farthest from its state's mean goes on. So drift
+    adds up, whatever mixture of letters causes it. The grid follows the points' spread.
+    """
+    random, points, cell = np.random.default_rng(seed), pair.start(), np.full(len(pair.wanted), 0.1)
+    most = min(4 * width + pair.letters, pair.most)
+    while True:
+        moves = np.arange(len(points.states) * pair.letters)
+        if len(moves) > most:
+            moves = random.choice(moves, most, replace=False)
+        points = pair.follow(points, moves)
+        values = np.nan_to_num(points.values.astype(np.float64))
+        order = np.argsort(-_remoteness(values, points.states), kind="stable")
+        cells = keys(np.floor(values / cell[points.states, None] + random.random(values.shape[1])), points.states)
+        kept = order[np.sort(np.unique(cells[order], return_index=True)[1])]
+        met, counts = np.unique(points.states[kept], return_counts=True)
+        cell[met] = np.clip(cell[met] * np.where(counts * len(met) > width, 1.25, 0.8), 1e-4, 1e9)
+        yield points, moves, kept
+        points = points.take(kept)
+
+
+def _remoteness(values: Floats, states: Ints) -> Floats:
+    order = np.argsort(states, kind="stable")
+    _, first, group, counts = np.unique(
+        states[order], return_index=True, return_inverse=True, return_counts=True
+    )
+    offsets = np.empty_like(values)
+    offsets[order] = (
+        values[order] - (np.add.reduceat(values[order], first) / counts[:, None])[group]
+    )
+    return np.asarray(np.einsum("pu,pu->p", offsets, offsets))

@@ -177,7 +177,7 @@ def _loop(layout: _Layout, ring: Array, cells: Ints, heads: Ints, origin: int, t
                 if move > 0 and symbol >= 0:
                     cells[device, at(head + 1)] = symbol
                 elif move > 0 or head == origin:
-                    move = 0
+                    move = np.int64(0)
             elif symbol >= 0 and not ring[at(new + unchanged)] > 0.5:
                 cells[device, at(head)] = symbol
             heads[device] = head + move
