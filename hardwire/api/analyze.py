@@ -9,9 +9,8 @@ from hardwire.api.analysis import memories
 from hardwire.api.analysis.codes import encoding_findings, read_codes
 from hardwire.api.analysis.findings import Analysis, Finding
 from hardwire.api.machines import as_machine
-from hardwire.automata.finite import FiniteMachine, lower
+from hardwire.automata.finite import DFA, FiniteMachine, Mealy, Moore, lower
 from hardwire.automata.machine import KINDS, kind_of
-from hardwire.automata.minimize import minimal
 from hardwire.automata.monoid import find_cycle, monoid_size
 from hardwire.automata.pushdown import DPDA
 from hardwire.automata.reduced import reduced
@@ -23,7 +22,7 @@ from hardwire.memories import MEMORIES
 from hardwire.proofs.checker.witnesses import check_cycle
 from hardwire.proofs.search.counting import find_counting
 
-DEFAULT_SECONDS = 15.0
+DEFAULT_SECONDS = 12.0
 _EXTRA = 1 / 8  # The most of the whole budget that one fact besides the verdicts may take.
 
 
@@ -49,60 +48,61 @@ def analyze(
         raise HardwireError(f"seconds is {seconds!r}. Give a positive number.")
     if memory is not None:
         require_choice("memory", memory, memories.NAMES)
-    budget, source = Budget.of(float(seconds)), as_machine(machine)
+    source = as_machine(machine)
     names = memories.NAMES if memory is None else (memory,)
     if isinstance(source, FiniteMachine):
-        return _finite(source, names, encoding, all_certificates, budget)
+        return _finite(source, names, encoding, all_certificates, float(seconds))
     if encoding is not None:
         raise HardwireError("only a finite machine has a binary encoding. Leave out encoding.")
-    return _infinite(source, names, budget)
+    return _infinite(source, names, Budget.of(float(seconds)))
 
 
 def _finite(
-    machine: FiniteMachine,
+    machine: DFA | Moore | Mealy,
     names: tuple[str, ...],
     encoding: object,
     all_certificates: bool,
-    budget: Budget,
+    seconds: float,
 ) -> Analysis:
-    """The verdicts come first, the quickest first. The facts beside them get what is left."""
+    """Each search gets a share of what is left. Encodings and fewest units come last."""
     table = lower(machine)
     codes = None if encoding is None else read_codes(encoding, table)
-    least = minimal(table)
-    small, notes = reduced(least)[0], []
+    small, classes = reduced(table)
+    least = replace(small, alphabet=table.alphabet, delta=small.delta[:, classes])
+    budget, notes = Budget.of(seconds), []
 
     def extra() -> Budget:
-        return Budget.of(min(budget.left, _EXTRA * budget.seconds))
+        return Budget.of(min(budget.left, _EXTRA * seconds))
 
     try:
-        cycle = find_cycle(small, budget.share(1 / 4), even=False)
+        cycle = find_cycle(table, budget.share(1 / 2), even=False)
         star_free: bool | None = cycle is None
     except OutOfBudget as error:
         cycle, star_free = None, None
         notes.append(str(error))
     if cycle is not None:
         check_cycle(table, cycle, even=False)
-    found = {}
-    for name in names:
-        if name in ("wit", "ciir"):
-            share = budget.share(1 / min(len(names), 4))
-            found[name] = memories.window_finding(machine, name, share)
-        elif name != "lrsi":
-            found[name] = memories.universal_finding(machine, name, budget.share(1 / 4))
-    if "lrsi" in names:
-        found["lrsi"] = memories.cascade_finding(machine, small, budget.share(3 / 4))
     try:
-        size = monoid_size(small, extra())
+        size = monoid_size(table, extra())
     except OutOfBudget as error:
         size = None
         notes.append(str(error))
+    found = {}
+    for name in sorted(names, key=lambda name: (MEMORIES[name].holds != "finite", name == "lrsi")):
+        share = budget.share(3 / 4 if name == "lrsi" or len(names) == 1 else 1 / 4)
+        if name == "lrsi":
+            found[name] = memories.cascade_finding(machine, share)
+        elif name in ("wit", "ciir"):
+            found[name] = memories.window_finding(machine, name, share)
+        else:
+            found[name] = memories.universal_finding(machine, name, share)
     binary = encoding_findings(
         least if codes is None else table, codes, all_certificates, budget.share(1 / 2)
     )
     for name in names:
         if name in SEARCHED and found[name].verdict == "possible":
             share = extra() if len(names) > 1 else budget.share(1)
-            bounds = memories.fewest_units(machine, small, name, share)
+            bounds = memories.fewest_units(machine, name, share)
             found[name] = replace(found[name], fewest_units=bounds)
     return Analysis(
         star_free=star_free,
@@ -126,7 +126,7 @@ def _infinite(machine: DPDA | TuringMachine, names: tuple[str, ...], budget: Bud
     found = {}
     for name in names:
         if KINDS.index(MEMORIES[name].holds) >= KINDS.index(kind_of(machine)):
-            found[name] = memories.universal_finding(machine, name, budget)
+            found[name] = memories.universal_finding(machine, name, budget.share(1 / 2))
         elif name == "ctrn" and weaker.witness:
             found[name] = memories.unknown(
                 "the language is not regular, and only finite machines have a construction"

@@ -1,14 +1,18 @@
 """The smallest table that a search need look at."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
+from scipy.sparse import csr_matrix
+from scipy.sparse.csgraph import connected_components
 
 from hardwire.arrays import Ints, row_classes
 from hardwire.automata.minimize import minimal
 from hardwire.automata.table import Table
 
 
+@lru_cache(maxsize=1)  # Several searches in a row ask about one table, which cannot change.
 def reduced(table: Table) -> tuple[Table, Ints]:
     """The minimal machine with one letter for each class that acts alike, and each one's class."""
     table = minimal(table)
@@ -21,9 +25,6 @@ def reduced(table: Table) -> tuple[Table, Ints]:
 
 def components(delta: Ints) -> Ints:
     """The strongly connected component of each state. A move to -1 is left out."""
-    from scipy.sparse import csr_matrix
-    from scipy.sparse.csgraph import connected_components
-
     sources, letters = np.nonzero(delta >= 0)
     edges = np.ones(len(sources), dtype=bool), (sources, delta[sources, letters])
     graph = csr_matrix(edges, shape=(len(delta), len(delta)))

@@ -5,6 +5,7 @@ from fractions import Fraction
 from math import gcd, lcm
 
 import numpy as np
+from scipy.optimize import linprog
 
 from hardwire.arrays import Array, Bools, Ints
 from hardwire.budget import Budget, OutOfBudget
@@ -29,8 +30,6 @@ def solve(matrix: Ints, budget: Budget, strict: Bools | None = None) -> Ints | C
     All rows are strict by default. By Farkas' lemma, there is either such a w or a conflict. A
     float solver proposes one, and it is returned only if it holds in integers.
     """
-    from scipy.optimize import linprog
-
     least = np.ones(len(matrix), dtype=np.int64) if strict is None else strict.astype(np.int64)
     width = matrix.shape[1]
     if not least.any():

@@ -1,7 +1,8 @@
 """What a builder is asked for, and what it gives back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from hardwire.arrays import Bools
 from hardwire.networks.base import Net
 
 
@@ -26,13 +27,15 @@ class Request:
 class Recipe:
     """How the weights were chosen. It is shown to the user, and no proof relies on it.
 
-    ``facts`` are lines for the summary, such as the bounds that ε and c meet.
+    ``facts`` are lines for the summary, such as the bounds that ε and c meet. ``fixed``
+    names arrays of ``Net.weights``, each with a mask of the entries that training must not change.
     """
 
     bounds: str | None = None
     epsilon: float | None = None
     gain: float | None = None
     facts: tuple[str, ...] = ()
+    fixed: tuple[tuple[str, Bools], ...] = field(default=(), compare=False)
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -8,6 +8,7 @@ layer. Each leaf is a gate that fires when all of its answers match.
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -28,6 +29,7 @@ from hardwire.networks.matrix import Matrix
 from hardwire.networks.window import FeedbackWindowNet, InputWindowNet
 
 _TASK = "the window's output function"
+_Answers = list[tuple[list[list[int]], Any]]  # The units that show each, and the runs that fit it.
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,10 +136,10 @@ def _leaves(table: Table, classes: Ints, window: Window, budget: Budget) -> Iter
                 absent = inputs if age < window.inputs else outputs
                 yield _Leaf(present, absent.tolist(), int(ends[table.start].argmax()))
             before = ends[table.delta]
-            by_letter = [([], before.any(axis=1))]
+            by_letter: _Answers = [([], before.any(axis=1))]
             if age < window.inputs:
                 by_letter = [([inputs[m].tolist()], before[:, c]) for c, m in enumerate(members)]
-            by_output = [([], np.ones_like(says[:, :1]))]
+            by_output: _Answers = [([], np.ones_like(says[:, :1]))]
             if age < window.outputs:
                 by_output = [([[unit]], says[:, [y]]) for y, unit in enumerate(outputs.tolist())]
             for (read, earlier), (said, fits) in product(by_letter, by_output):

@@ -47,7 +47,7 @@ class CascadeNet(FiniteNet):
         for unit in range(self.units):
             sources = lower.columns[lower.first[unit] : lower.first[unit + 1]]
             depth[unit] = 1 + depth[sources].max(initial=-1)
-        levels = []
+        levels: list[tuple[Ints, Ints, Matrix]] = []
         order = np.argsort(depth, kind="stable")
         for units in np.split(order, np.flatnonzero(np.diff(depth[order])) + 1):
             rows, entries = spans(lower.first, units)

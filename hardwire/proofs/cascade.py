@@ -66,7 +66,7 @@ def find(net: CascadeNet, spend: Callable[[int], object]) -> Certificate:
     letters, classes = row_classes(net.w_in.T)
 
     def ideal(patterns: Bools) -> Array:
-        return np.where(patterns, *np.array([1, off], dtype=net.h0.dtype))
+        return np.array([off, 1], dtype=net.h0.dtype)[patterns.view(np.uint8)]
 
     numbers: dict[bytes, int] = {}
     memories: dict[bytes, int] = {}

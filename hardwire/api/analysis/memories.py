@@ -8,6 +8,7 @@ from hardwire.api.compile import compile
 from hardwire.automata.finite import FiniteMachine, lower
 from hardwire.automata.machine import Machine
 from hardwire.automata.monoid import find_cycle
+from hardwire.automata.reduced import reduced
 from hardwire.automata.table import Table
 from hardwire.automata.windows import least_window
 from hardwire.automata.witnesses import Cycle, Lookalikes
@@ -21,9 +22,7 @@ from hardwire.errors import HardwireError
 from hardwire.memories import MEMORIES
 from hardwire.proofs.checker.witnesses import check_cycle, check_lookalikes
 
-# A compile cannot be stopped, so one is started only if it should end in time at this pace. The
-# slowest of these memories, on random DFAs, does about four times as many.
-_MOVES_A_SECOND = 2_000
+_BUILD_SHARE = 1 / 6  # The most of a compile's time that was measured to go on building.
 
 _GUARANTEES = {
     "slfocc": "state splitting holds any finite machine (Theorem 4-3)",
@@ -49,21 +48,35 @@ def _guaranteed(memory: str, obstacle: object) -> Finding:
 
 
 def universal_finding(machine: Machine, memory: str, budget: Budget) -> Finding:
-    """For a memory that holds every machine of this class."""
-    moves = lower(machine).delta.size if isinstance(machine, FiniteMachine) else len(machine.moves)
-    if moves >= _MOVES_A_SECOND * budget.left:
-        late = f"{moves:,} moves may take over {budget.left:.3g} s. For more time, {budget.remedy}."
+    """For a memory that holds every machine of this class.
+
+    A compile cannot be stopped, so it is started only if it should end in time.
+    """
+    needed, left = _compile_seconds(machine, memory), budget.left
+    late = f"that needs about {needed:,.1f} s. For more time, {budget.remedy}."
+    if needed * _BUILD_SHARE >= left:
         return _guaranteed(memory, late)
     try:
-        return Finding(verdict="possible", basis="certified", units=compile(machine, memory).units)
+        units = compile(machine, memory, certify=needed < left).units
     except HardwireError as error:
         return _guaranteed(memory, error)
+    if needed < left:
+        return Finding(verdict="possible", basis="certified", units=units)
+    return replace(_guaranteed(memory, late), units=units)
 
 
-def cascade_finding(machine: FiniteMachine, small: Table, budget: Budget) -> Finding:
+def _compile_seconds(machine: Machine, memory: str) -> float:
+    """Fitted to the slowest memory of each class, on DFAs of up to 40,000 moves and 200 symbols."""
+    moves = lower(machine).delta.size if isinstance(machine, FiniteMachine) else len(machine.moves)
+    if MEMORIES[memory].holds == "finite":
+        return moves * (len(machine.alphabet) + 8) / 1e6
+    return moves * (moves + 1000) / (8e6 if memory == "cpa" else 8e5)
+
+
+def cascade_finding(machine: FiniteMachine, budget: Budget) -> Finding:
     table = lower(machine)
     try:
-        cycle = find_cycle(small, budget, even=True)
+        cycle = find_cycle(table, budget, even=True)
     except OutOfBudget as error:
         return unknown(error)
     if cycle is not None:
@@ -86,8 +99,8 @@ def window_finding(machine: FiniteMachine, memory: str, budget: Budget) -> Findi
     return replace(finding, window=window, units=finding.units or window.units(table))
 
 
-def fewest_units(machine: FiniteMachine, small: Table, memory: str, budget: Budget) -> FewestUnits:
-    found = fewest(small, smallest.KINDS[memory], budget)
+def fewest_units(machine: FiniteMachine, memory: str, budget: Budget) -> FewestUnits:
+    found = fewest(reduced(lower(machine))[0], smallest.KINDS[memory], budget)
     if found.net is None:
         return FewestUnits(at_least=found.at_least, reason=found.reason)
     prove = MEMORIES[memory].part("prove")

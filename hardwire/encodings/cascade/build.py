@@ -10,13 +10,12 @@ from hardwire.budget import Budget
 from hardwire.encodings.cascade.circuit import Circuit, candidates
 from hardwire.encodings.cascade.latches import holonomy, thermometer
 from hardwire.encodings.cascade.wiring import wire
-from hardwire.encodings.fewest import build as fewest
 from hardwire.encodings.request import Built, Request
 from hardwire.errors import HardwireError, Impossible
 
-# Configurations for each state from which the thermometer is taken without a comparison. On
-# MLRegTest's piecewise-testable file, holonomy has 5 for each and already 2.6 times the units.
-_OUTGROWN = 8
+# Where a thermometer is at hand, holonomy is given up once it has this many more configurations
+# than states. With 127 more, on MLRegTest's piecewise-testable file, it has over twice the units.
+_SURPLUS = 300
 
 
 def build(
@@ -35,6 +34,8 @@ def build(
             cycle,
         )
     if request.fewest_units:
+        from hardwire.encodings.fewest import build as fewest  # It loads scipy's solvers.
+
         yield from fewest.build(machine, request, budget)
         return
     small, classes = reduced(table)
@@ -47,7 +48,7 @@ def build(
 def smallest_circuit(table: Table, output_layers: int, budget: Budget) -> Circuit | None:
     """A threshold cascade for a minimal machine, or None if the decomposition meets a cycle."""
     if ordered := thermometer(table):
-        found = [ordered, holonomy(table, budget, clocked=False, most=_OUTGROWN * len(table.delta))]
+        found = [ordered, holonomy(table, budget, clocked=False, most=len(table.delta) + _SURPLUS)]
     else:
         found = [holonomy(table, budget, clocked=False) or holonomy(table, budget, clocked=True)]
     circuits = [wire(item, len(table.labels), output_layers, budget) for item in found if item]

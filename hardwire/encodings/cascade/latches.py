@@ -75,7 +75,7 @@ def holonomy(
 
     start = frozenset([table.start])
     bits = np.array([[False], [True]]) if clocked else np.zeros((1, 0), dtype=bool)
-    delta = np.repeat(np.arange(len(bits))[::-1, None], len(columns), axis=1)
+    delta: Ints = np.repeat(np.arange(len(bits))[::-1, None], len(columns), axis=1)
     writes, first = np.zeros_like(delta), 0
     with budget.search(_TASK, "configurations") as spend:
         while True:

@@ -61,6 +61,7 @@ class _Wiring:
         self.free: list[_Signal] = []  # Those, and the old values that are recovered already.
         self.costly: list[_Signal] = []
         self.gates: dict[int, Form] = {}
+        self.made: list[_Cube] = []  # The gates' cubes, which cost nothing to use again.
 
     @cached_property
     def clock(self) -> Form:
@@ -163,16 +164,22 @@ class _Wiring:
         if cube.rows not in self.gates:
             total = combine(*((2, form) for form in forms), plus=1 - 2 * len(forms))
             name = f"gate {len(self.gates)}"
+            self.made.append(cube)
             self.gates[cube.rows] = self.circuit.add(name, total, start=bool(cube.rows & 1))
         return self.gates[cube.rows]
 
     def _cover(self, on: int, off: int, *, readout: bool = False) -> list[_Cube]:
         """Cubes that between them fire on every row of ``on``, and on none of ``off``."""
         free = list(self.values if readout else self.free)
+        made = [] if readout else [c for c in self.made if c.rows & on and not c.rows & off]
         cubes, left = [], on
         while left:
             self.spend(1)
             seed = left & -left
+            if fitting := [cube for cube in made if cube.rows & seed]:
+                cubes.append(max(fitting, key=lambda cube: (cube.rows & left).bit_count()))
+                left &= ~cubes[-1].rows
+                continue
             own = None if readout else (seed.bit_length() - 2) % len(self.by_letter)
             cubes.append(cube := self._cube(seed, own, left, off, free))
             free += [signal for signal in cube.signals if signal in self.costly]

@@ -17,10 +17,7 @@ from hardwire.encodings.fewest.search import Fewest, ThresholdNet, attempt, fewe
 from hardwire.encodings.request import Built, Recipe, Request
 from hardwire.encodings.threshold import gains
 from hardwire.errors import HardwireError
-from hardwire.networks.base import FiniteNet
-from hardwire.networks.cascade import CascadeNet
-from hardwire.networks.first_order import FirstOrderNet
-from hardwire.networks.second_order import SecondOrderNet
+from hardwire.memories import lookup
 from hardwire.networks.threshold import FIRST_ORDER, LETTER_BIAS, SHARED_BIAS
 
 KINDS = {"slfocc": FIRST_ORDER, "slsocc": LETTER_BIAS, "lrsi": CASCADE}
@@ -70,18 +67,19 @@ def candidates(table: Table, found: Fewest, request: Request, budget: Budget) ->
     else:
         arrays = _first_order(source, classes, cascade=request.memory == "lrsi")
     fan_in = max(*(abs(row).sum() for row in source.weights), 2 * abs(scores).sum(axis=1).max())
-    kind: type[FiniteNet] = {"slfocc": FirstOrderNet, "slsocc": SecondOrderNet}.get(
-        request.memory, CascadeNet
-    )
     for gain in gains(fan_in):
         weights: dict[str, Any] = {name: gain * array for name, array in arrays.items()}
-        net = kind.from_arrays(
-            weights | {"h0": start, "W_out": scores[:, :-1], "b_out": scores[:, -1]},
-            alphabet=table.alphabet,
-            output_labels=table.labels,
-            unit_names=tuple(f"bit {k}" if k < units else "one" for k in range(len(start))),
-            activation=request.activation,
-            dtype=request.dtype,
+        net = (
+            lookup(request.memory)
+            .part("net")
+            .from_arrays(
+                weights | {"h0": start, "W_out": scores[:, :-1], "b_out": scores[:, -1]},
+                alphabet=table.alphabet,
+                output_labels=table.labels,
+                unit_names=tuple(f"bit {k}" if k < units else "one" for k in range(len(start))),
+                activation=request.activation,
+                dtype=request.dtype,
+            )
         )
         yield Built(net, Recipe(gain=gain, facts=tuple(facts)))
 

@@ -20,9 +20,9 @@ CASCADE = "cascade"
 
 def estimate(table: Table, kind: str, units: int) -> int:
     """About how many clauses :class:`Formula` has."""
-    (size, letters), codes = table.delta.shape, 2**units
+    (size, letters), codes = table.delta.shape, 1 << units
     partners = codes * (letters if kind in (FIRST_ORDER, CASCADE) else 1)
-    return codes * (letters * (codes * (size + 1) + units * partners) + size**2)
+    return int(codes * (letters * (codes * (size + 1) + units * partners) + size**2))
 
 
 class Formula:

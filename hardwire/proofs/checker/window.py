@@ -54,14 +54,14 @@ def check(
             stack.append((age, [part[size:] for part in parts]))
         label, fixed, states = (part[:size] for part in parts)
         spend(len(label))
-        lead = leads(net, Box(1.0 * fixed, 1.0 * (fixed | (free_from >= age))), label, fmt)
+        lead = leads(net, _box(fixed, fixed | (free_from >= age)), label, fmt)
         done = lead > 0
         closed, margin = closed + int(done.sum()), lead.min(where=done, initial=margin)
         if done.all():
             continue
         label, fixed, states = label[~done], fixed[~done], states[~done]
         begins = states[:, table.start]
-        blank = leads(net, Box(1.0 * fixed, 1.0 * fixed), label, fmt)
+        blank = leads(net, _box(fixed, fixed), label, fmt)
         margin = blank.min(where=begins, initial=margin)
         if age >= max(net.input_window, net.output_window) or not margin > 0:
             raise Rejected("on a window that the machine can produce, its label may not win")
@@ -83,12 +83,17 @@ def check(
     return closed, float(margin)
 
 
+def _box(low: Bools, high: Bools) -> Box:
+    return Box(low.astype(np.float64), high.astype(np.float64))
+
+
 def _alike(net: WindowNet) -> list[list[Ints]]:
     """For each place of the input window, the classes of symbols that have the same weights."""
     reader, symbols = (net.hidden or net.out).weights, len(net.alphabet)
     if reader.fill:
         raise Rejected("this kind of certificate does not cover a matrix with a fill")
-    rows, places = reader.rows, []
+    rows = reader.rows
+    places: list[list[Ints]] = []
     for age in range(net.input_window):
         inside = (age * symbols <= reader.columns) & (reader.columns < (age + 1) * symbols)
         used, row = np.unique(rows[inside], return_inverse=True)

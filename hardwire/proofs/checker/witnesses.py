@@ -15,10 +15,12 @@ def check_cycle(table: Table, witness: Cycle, *, even: bool) -> None:
     if even and len(witness.loop) % 2:
         raise Rejected("the loop has odd length, and a cascade can count positions modulo 2")
     prefix, loop, suffix = _letters(table, witness.prefix, witness.loop, witness.suffix)
-    state, turn_of, said = _run(table, table.start, prefix)[-1], {}, []
+    state = _run(table, table.start, prefix)[-1]
+    turn_of: dict[int, int] = {}
+    said: list[str | None] = []
     while state not in turn_of:
         turn_of[state] = len(said)
-        said.append(table.output[_run(table, state, suffix)[-1]])
+        said.append(table.label(_run(table, state, suffix)[-1]))
         state = _run(table, state, loop)[-1]
     cycle = said[turn_of[state] :]
     said += cycle  # The outputs go on like this for ever, so a period that fits here always does.

@@ -1,0 +1,62 @@
+from itertools import product
+
+import pytest
+
+import hardwire as hw
+from hardwire.automata.finite import lower
+from hardwire.automata.windows import Window, least_window
+from hardwire.automata.witnesses import Lookalikes
+from hardwire.proofs.checker.witnesses import check_lookalikes
+from tests.small_machines import minimal_dfas, plenty
+
+
+def suffices(table, inputs, outputs):
+    """Visit every window that a run can produce, and see whether one has two outputs."""
+    start = table.start, (None,) * inputs, (None,) * outputs
+    met, said, waiting = {start}, {}, [start]
+    for state, read, earlier in waiting:
+        output = int(table.output[state])
+        if said.setdefault((read, earlier), output) != output:
+            return False
+        for letter, target in enumerate(table.delta[state].tolist()):
+            node = target, (letter, *read)[:inputs], (output, *earlier)[:outputs]
+            if node not in met:
+                met.add(node)
+                waiting.append(node)
+    return True
+
+
+@pytest.mark.parametrize("feedback", [False, True])
+def test_the_least_window_is_what_a_table_of_windows_finds(feedback):
+    machines = minimal_dfas(1) + minimal_dfas(2) + minimal_dfas(3)[::3]
+    machines += [hw.catalog.random_moore(4, 2, 3, seed=seed) for seed in range(40)]
+    machines += [hw.catalog.random_mealy(2, 3, 2, seed=seed) for seed in range(20)]
+    answers = set()
+    for table in map(lower, machines):
+        answer = least_window(table, plenty(), feedback=feedback)
+        if isinstance(answer, Lookalikes):
+            check_lookalikes(table, answer)
+            assert answer.same_outputs == feedback
+            assert not suffices(table, 3, 3 * feedback)
+            continue
+        answers.add(answer)
+        assert suffices(table, answer.inputs, answer.outputs)
+        for other in map(
+            Window, *zip(*product(range(8), range(8 if feedback else 1)), strict=True)
+        ):
+            if other.units(table) < answer.units(table):
+                assert not suffices(table, other.inputs, other.outputs)
+    assert len(answers) >= 3
+
+
+@pytest.mark.parametrize(
+    ("name", "window"),
+    [("tomita4", Window(3, 1)), ("theorem-4-4", Window(2, 3)), ("ends-in-11", Window(2, 0))],
+)
+def test_the_two_lengths_are_chosen_apart(name, window):
+    assert least_window(lower(hw.catalog.get(name)), plenty(), feedback=True) == window
+
+
+def test_a_large_machine_gets_a_witness_without_its_pairs_being_listed():
+    table = lower(hw.catalog.get("reset20000"))
+    check_lookalikes(table, least_window(table, plenty(), feedback=False))

@@ -1,0 +1,93 @@
+from itertools import product
+
+import numpy as np
+import pytest
+
+import hardwire as hw
+from hardwire.automata.finite import lower
+from hardwire.automata.reduced import reduced
+from hardwire.budget import Budget
+from hardwire.encodings.fewest import clauses
+from hardwire.encodings.fewest.build import KINDS
+from hardwire.encodings.fewest.search import fewest
+from tests.small_machines import minimal_dfas, plenty, words
+
+pytest.importorskip("pysat")
+
+
+def search(machine, memory, budget=None):
+    return fewest(reduced(lower(machine))[0], KINDS[memory], budget or plenty())
+
+
+@pytest.mark.parametrize(
+    ("memory", "expected"), [("slfocc", [1, 2, 3, 3, 3, 3, 3]), ("slsocc", [1, 2, 3, 2, 2, 2, 3])]
+)
+def test_the_fewest_units_for_the_tomita_languages(memory, expected):
+    tests = words("01", 8)
+    for number, units in enumerate(expected, 1):
+        dfa = hw.catalog.get(f"tomita{number}")
+        found = search(dfa, memory)
+        assert (found.at_least, found.units) == (units, units)
+        net = hw.compile(dfa, memory, fewest_units=True)
+        assert net.certificate.status == "certified"
+        # Only Tomita 5 needs biases of opposite signs, which are stored on a constant unit.
+        assert net.units == units + ((memory, number) == ("slsocc", 5))
+        assert net.accepts_many(tests).tolist() == [dfa.run(word).accept for word in tests]
+
+
+@pytest.mark.parametrize(
+    ("name", "memory", "units"),
+    [
+        ("theorem-4-4", "slfocc", 3),
+        ("theorem-4-4", "slsocc", 3),
+        ("parity", "slfocc", 2),
+        ("tomita4", "lrsi", 3),
+        ("tomita7", "lrsi", 4),
+    ],
+)
+def test_the_smallest_networks_are_certified(name, memory, units):
+    net = hw.compile(hw.catalog.get(name), memory, fewest_units=True)
+    assert (net.units, net.certificate.status) == (units, "certified")
+
+
+def test_one_unit_is_claimed_exactly_when_some_small_weights_do():
+    tables = {
+        tuple(int(w * h + u > 0) for h in (0, 1) for u in letters)
+        for w, *letters in product(range(-3, 4), repeat=3)
+    }
+    for dfa in minimal_dfas(2):
+        assert (search(dfa, "slfocc").units == 1) == (tuple(dfa.table.ravel()) in tables)
+
+
+def test_the_linear_programs_alone_reach_the_same_answers(monkeypatch):
+    machines = [hw.catalog.get(name) for name in ("parity", "tomita2", "ends-in-11")]
+    machines += [hw.catalog.random_moore(3, 2, 3, seed=seed) for seed in range(3)]
+    expected = [search(machine, "slsocc").units for machine in machines]
+    nothing = np.zeros(0, dtype=int)
+    monkeypatch.setattr(clauses, "_equal_sums", lambda rows: (nothing,) * 3)
+    assert [search(machine, "slsocc").units for machine in machines] == expected
+    assert search(machines[0], "slfocc").units == 2
+
+
+@pytest.mark.parametrize("memory", ["slfocc", "slsocc"])
+@pytest.mark.parametrize("seed", range(4))
+def test_more_letters_and_more_outputs(memory, seed):
+    moore = hw.catalog.random_moore(4, 3, 3, seed=seed)
+    net, tests = hw.compile(moore, memory, fewest_units=True), words("012", 4)
+    assert net.units <= 4
+    assert net.run_many(tests) == [moore.run(word) for word in tests]
+
+
+def test_a_hard_machine_gets_only_a_lower_bound(monkeypatch):
+    dfa = hw.catalog.random_dfa(24, seed=1)
+    found = search(dfa, "slfocc", Budget.of(0.2))
+    assert (found.at_least, found.units) == (5, None)
+    assert "used up its 0.2 s" in found.reason
+    monkeypatch.setenv("HARDWIRE_MAX_CLAUSES", "1000")
+    with pytest.raises(hw.NotCertified, match=r"at least 5 .*HARDWIRE_MAX_CLAUSES"):
+        hw.compile(dfa, fewest_units=True)
+
+
+def test_a_cascade_is_not_searched_for_when_there_is_a_witness():
+    with pytest.raises(hw.Impossible):
+        hw.compile(hw.catalog.get("parity"), "lrsi", fewest_units=True)

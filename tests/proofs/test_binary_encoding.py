@@ -1,0 +1,91 @@
+from dataclasses import replace
+from itertools import permutations, product
+
+import numpy as np
+import pytest
+
+import hardwire as hw
+from hardwire.automata.finite import lower
+from hardwire.budget import OutOfBudget
+from hardwire.networks.threshold import FIRST_ORDER, LETTER_BIAS, SECOND_ORDER
+from hardwire.proofs.binary_encoding import KINDS, Realised, search_all
+from hardwire.proofs.checker.arithmetic import Rejected
+from hardwire.proofs.checker.farkas import check_complete, check_refutations, check_weights
+from tests.small_machines import plenty
+
+THEOREM = lower(hw.catalog.get("theorem-4-4"))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("off", [0, -1])
+def test_all_24_encodings_of_theorem_4_4_are_refuted(kind, off):
+    assert search_all(THEOREM, kind, plenty(), off=off).codes.shape == (24, 4, 2)
+
+
+def test_three_bits_are_enough_for_theorem_4_4():
+    assert isinstance(search_all(THEOREM, LETTER_BIAS, plenty(), bits=3), Realised)
+
+
+@pytest.mark.parametrize("bits", [1, 2, 3, 4])
+def test_parity_has_no_first_order_encoding_of_any_length(bits):
+    proof = search_all(lower(hw.catalog.get("parity")), FIRST_ORDER, plenty(), bits=bits)
+    assert len(proof.codes) == 2**bits * (2**bits - 1)
+
+
+def by_trying_weights(delta, kind):
+    """With two bits and two letters, weights up to 3 give every threshold function."""
+    points, sizes = np.array(list(product((0, 1), repeat=2))), range(-3, 4)
+    tables = set()
+    for weights in product(sizes, repeat=2):
+        biases = [0] if kind == SECOND_ORDER else sizes
+        column = [tuple(points @ weights + bias > 0) for bias in biases]
+        tables |= set(product(column, repeat=2))
+    if kind != FIRST_ORDER:
+        tables = set(product({one for one, _ in tables}, repeat=2))
+    for order in map(np.array, permutations(range(4))):
+        after = points[order[delta[np.argsort(order)]]] == 1  # By code, letter and unit.
+        if all(tuple(map(tuple, after[:, :, unit].T)) in tables for unit in (0, 1)):
+            return True
+    return False
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_answer_is_what_trying_all_small_weights_gives(kind):
+    answers = []
+    for seed in range(40):
+        table = lower(hw.catalog.random_dfa(4, seed=seed))
+        answers.append(isinstance(search_all(table, kind, plenty()), Realised))
+        assert answers[-1] == by_trying_weights(table.delta, kind)
+    assert set(answers) == {True, False}
+
+
+def test_eight_states_are_settled_and_nine_are_past_the_limit():
+    table = lower(hw.catalog.random_dfa(8, seed=3))
+    assert len(search_all(table, LETTER_BIAS, plenty()).codes) == 40_320
+    with pytest.raises(OutOfBudget, match="HARDWIRE_MAX_ENCODINGS"):
+        search_all(lower(hw.catalog.get("mod9")), LETTER_BIAS, plenty())
+
+
+def test_the_checker_refuses_near_misses():
+    proof = search_all(THEOREM, LETTER_BIAS, plenty())
+    for name, change, message in [
+        ("multipliers", lambda y: 0 * y, "encoding 7"),
+        ("multipliers", lambda y: -y, "non-negative"),
+        ("multipliers", lambda y: y + np.eye(len(y), dtype=int)[0], "encoding 7"),
+        ("multipliers", lambda y: y << 61, "overflow"),
+        ("letters", lambda a: a ^ np.eye(len(a), dtype=int)[0], "encoding 7"),
+        ("states", lambda q: q - 4, "does not exist"),
+    ]:
+        wrong = getattr(proof, name).copy()
+        wrong[7] = change(wrong[7])
+        with pytest.raises(Rejected, match=message):
+            check_refutations(THEOREM.delta, LETTER_BIAS, 0, replace(proof, **{name: wrong}))
+    easy = lower(hw.catalog.get("tomita5"))
+    with pytest.raises(Rejected, match="contradict"):
+        check_refutations(easy.delta, LETTER_BIAS, 0, proof)
+    for codes in (proof.codes[1:], proof.codes[[1, *range(1, 24)]], proof.codes[:, [0, 0, 1, 2]]):
+        with pytest.raises(Rejected):
+            check_complete(codes)
+    found = search_all(easy, LETTER_BIAS, plenty())
+    with pytest.raises(Rejected, match="wrong successor"):
+        check_weights(easy.delta, LETTER_BIAS, 0, found.codes, found.weights[::-1])
