@@ -112,7 +112,7 @@ class CTRN(Network):
         else:
             raise HardwireError("a word is an input too. Give word or inputs, but not both.")
         return integrate(
-            net, signal, times, digits=digits, method=method, tolerance=tolerance, step=step
+            signal, times, digits=digits, method=method, tolerance=tolerance, step=step
         )
 
     def round_delays(self, grid: Any) -> CTRN:

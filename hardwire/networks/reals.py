@@ -28,13 +28,18 @@ class Reals:
             frozen(self.nearest).dtype == np.float64
             and places.dtype.kind == "i"
             and places.shape == (len(self.exact),)
-            and ((places >= 0) & (places < self.nearest.size)).all()
-            and (np.diff(places) > 0).all()
-            and all(map(_in_range, self.exact))
-            and self.nearest.ravel()[places].tolist() == [float(x) for x in self.exact]
+            and (not self.exact or self._exceptions_fit())
         )
         if not sound:
             raise HardwireError("the exact values of an array disagree with its floats.")
+
+    def _exceptions_fit(self) -> bool:
+        return (
+            0 <= self.places[0] <= self.places[-1] < self.nearest.size
+            and bool((self.places[1:] > self.places[:-1]).all())
+            and all(map(_in_range, self.exact))
+            and self.nearest.ravel()[self.places].tolist() == [float(x) for x in self.exact]
+        )
 
     @classmethod
     def of(cls, name: str, given: Any) -> "Reals":

@@ -133,11 +133,16 @@ def _comparison(test: str, scores: Floats) -> list[str]:
         for language, gap in zip(LANGUAGES, gaps, strict=True)
         if abs(gap).max() > _DIFFERS
     ]
+    widest = int(abs(gaps).max(axis=1).argmax())
+    others = np.delete(gaps, widest, axis=0).mean(axis=0)
     return [
-        f"{test}: our means differ from the paper's by {plain:+z.1f} points plain and {voting:+z.1f} "
-        f"voting. Voting gives {mean.split_ties:.1f} if a tie counts as half right. The majority "
-        f"label, at {mean.majority:.1f}, {'beats' if mean.majority > best else 'does not beat'} "
-        f"the paper's better mean of {best:.1f}.",
+        f"{test}: our means differ from the paper's by {plain:+z.1f} points plain and "
+        f"{voting:+z.1f} voting, and without {LANGUAGES[widest]}, which differs most, by "
+        f"{others[0]:+z.1f} and {others[1]:+z.1f}. Voting gives {mean.split_ties:.1f} if a tie "
+        "counts as half right.",
+        f"{test}: the majority label, at {mean.majority:.1f}, "
+        f"{'beats' if mean.majority > best else 'does not beat'} the paper's best mean of "
+        f"{best:.1f}.",
         f"{test} rows over {_DIFFERS} points from the paper's (plain / voting): "
         f"{', '.join(differing) or 'none'}.",
     ]

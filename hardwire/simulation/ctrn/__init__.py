@@ -46,7 +46,7 @@ def states(net: ContinuousNet, letters: Ints, tolerance: float = TOLERANCE) -> I
 
     signal = strobed(net, reader_of(net).strobe, letters)
     with progress("integrating", total=len(letters) + 1, unit="symbol") as advance:
-        for block in adaptive.blocks(net, signal, np.arange(len(letters) + 1.0), tolerance):
+        for block in adaptive.blocks(signal, np.arange(len(letters) + 1.0), tolerance):
             advance(len(block))
             yield block
 

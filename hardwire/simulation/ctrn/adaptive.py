@@ -6,9 +6,9 @@ coefficients of f estimate the error. A delay shorter than the step makes it a f
 problem, which is iterated. Each step's series is kept for as long as a delay can reach it.
 """
 
+import math
 from collections.abc import Iterator
 from functools import lru_cache
-from math import tanh
 
 import numpy as np
 from numba import njit
@@ -22,8 +22,10 @@ from hardwire.simulation.ctrn.signals import Signal
 
 _NODES = 8
 # With steps no longer than k, each further term is at most 1/2 over its index times the last.
-_TERMS = 15
+_TERMS = 16
 _POINTS = -np.cos(np.pi * np.arange(_NODES) / (_NODES - 1))
+_SHARES = (_POINTS + 1) / 2
+_HALF_RECIPROCALS = 0.5 / np.arange(1, _TERMS)
 _TO_CHEBYSHEV = np.linalg.inv(chebyshev.chebvander(_POINTS, _NODES - 1))
 _TO_POWERS = np.linalg.solve(
     np.vander(_POINTS, increasing=True), chebyshev.chebvander(_POINTS, _NODES - 1)
@@ -37,17 +39,16 @@ _NOW, _STEP = range(2)
 _OLDEST, _NEWEST, _TRIED = range(3)
 
 
-def blocks(net: ContinuousNet, signal: Signal, times: Floats, tolerance: float) -> Iterator[Floats]:
+def blocks(signal: Signal, times: Floats, tolerance: float) -> Iterator[Floats]:
     """y at the increasing ``times``, a block of rows at a time."""
+    net = signal.net
     parameters, lags, least_k = _prepare(net)
     fewest = int(min(float(times[-1]) / least_k, 1e300))
     limits.INTEGRATION_STEPS.check(fewest, "integrating for so many time constants (k)")
-    switches = np.concatenate([[0.0], signal.float_switches(), [np.inf]])
-    rows = np.concatenate([[-1], signal.rows])
-    drive = (switches, rows, signal.float_offsets(net), lags, np.zeros(len(lags), dtype=np.int64))
+    drive = (*signal.floats, lags, np.zeros(len(lags), dtype=np.int64))
     # Step 0 is the history. Step s lies in slot s mod the ring's size, which is a power of two.
-    spans, series = np.zeros((64, 2)), np.zeros((64, net.units, _TERMS))
-    spans[0], series[0, :, 0] = (-1.0, 1.0), net.history.nearest
+    spans, series = np.empty((128, 2)), np.empty((128, net.units, _TERMS))
+    spans[0], series[0], series[0, :, 0] = (-1.0, 1.0), 0.0, net.history.nearest
     clock, counts = np.array([0.0, np.inf]), np.zeros(3, dtype=np.int64)
     state = (clock, counts, np.zeros(len(net.sources), dtype=np.int64), net.history.nearest.copy())
     height = _BLOCK // net.units + 1
@@ -96,6 +97,22 @@ def _prepare(net: ContinuousNet) -> tuple[tuple[object, ...], Floats, float]:
     return (*indices, net.w.nearest, tau, k, float(net.gain.nearest)), lags, float(k.min())
 
 
+@njit(inline="always")  # type: ignore[untyped-decorator]
+def tanh(x: float) -> float:
+    """Three times as quick as the library's, which is kept where this would cancel digits."""
+    return math.tanh(x) if abs(x) < 0.1 else 1 - 2 / (math.exp(2 * x) + 1)
+
+
+@njit(inline="always")  # type: ignore[untyped-decorator]
+def _evaluate(series: Floats, slot: int, neuron: int, s: float) -> float:
+    """Horner's rule on the even and the odd powers, which a processor can overlap."""
+    even, odd = 0.0, 0.0
+    for r in range(_TERMS - 2, -1, -2):
+        even = even * (s * s) + series[slot, neuron, r]
+        odd = odd * (s * s) + series[slot, neuron, r + 1]
+    return even + s * odd
+
+
 @njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})  # type: ignore[untyped-decorator]
 def _advance(
     first: Ints, sources: Ints, w: Floats, tau: Floats, k: Floats, gain: float,
@@ -114,32 +131,31 @@ def _advance(
         shortest, longest = min(shortest, tau[e]), max(longest, tau[e])
     for i in range(n):
         least_k = min(least_k, k[i])
-    f, ends = np.zeros((n, _NODES)), np.empty(n)
-    total, place, part = np.empty(_NODES), np.empty(_NODES), np.empty(_NODES)
-    decay = np.empty(_TERMS)
+    f = np.zeros((n, _NODES))
+    total, chebyshevs, decay = np.empty(_NODES), np.empty(_NODES), np.empty(_TERMS)
+    powers, jump, row = np.zeros(_TERMS), 0.0, 0
     for _ in range(budget):
         t, newest = clock[_NOW], counts[_NEWEST]
         slot = newest & ring
         while done < len(times) and times[done] <= t:
             s = 2 * (times[done] - spans[slot, 0]) / spans[slot, 1] - 1
             for i in range(n):
-                value = 0.0
-                for r in range(_TERMS - 1, -1, -1):
-                    value = value * s + series[slot, i, r]
-                values[done, i] = value
+                values[done, i] = _evaluate(series, slot, i, s)
             done += 1
         while counts[_OLDEST] < newest and spans[(counts[_OLDEST] + 1) & ring, 0] < t - longest:
             counts[_OLDEST] += 1
         if done == len(times) or newest - counts[_OLDEST] == ring:
             break
 
-        stop, close = np.inf, 4e-16 * t
-        for lag in range(len(lags)):
-            while switches[passed[lag]] + lags[lag] <= t + (close if lag else 0.0):
-                passed[lag] += 1
-            stop = min(stop, switches[passed[lag]] + lags[lag])
-        row = rows[passed[0] - 1]
-        proposed = min(clock[_STEP], least_k)
+        close = 4e-16 * t
+        if t >= jump:
+            jump = np.inf
+            for lag in range(len(lags)):
+                while switches[passed[lag]] + lags[lag] <= t + (close if lag else 0.0):
+                    passed[lag] += 1
+                jump = min(jump, switches[passed[lag]] + lags[lag])
+            row = rows[passed[0] - 1]
+        stop, proposed = jump, min(clock[_STEP], least_k)
         if stop > t + 1.1 * proposed:
             stop = t + min(proposed, (stop - t) / 2)
         h = stop - t
@@ -151,7 +167,8 @@ def _advance(
         spans[slot, 0], spans[slot, 1] = t, h
         for i in range(n):
             for r in range(_TERMS):
-                series[slot, i, r] = 0.0 if r else y[i]
+                series[slot, i, r] = 0.0
+            series[slot, i, 0] = y[i]
 
         error = 0.0
         for sweep in range(_SWEEPS):
@@ -160,57 +177,52 @@ def _advance(
                 for m in range(_NODES):
                     total[m] = offsets[row, i]
                 for e in range(first[i], first[i + 1]):
-                    step = max(reading[e], counts[_OLDEST])
-                    while step <= newest and t - spans[(step + 1) & ring, 0] >= tau[e]:
-                        step += 1
-                    reading[e], m = step, 0
-                    while m < _NODES:
-                        # All nodes are evaluated at once. Those that lie in this step count.
-                        at = step & ring
-                        lead, scale = t - spans[at, 0] - tau[e], 2 / spans[at, 1]
-                        for node in range(_NODES):
-                            place[node] = (lead + h / 2 * (_POINTS[node] + 1)) * scale - 1
-                            part[node] = 0.0
-                        for r in range(_TERMS - 1, -1, -1):
-                            coefficient = series[at, sources[e], r]
-                            for node in range(_NODES):
-                                part[node] = part[node] * place[node] + coefficient
-                        while m < _NODES and (place[m] <= 1 or step > newest):
-                            total[m] += w[e] * part[m]
-                            m += 1
-                        step += 1
-                share, tail = h / k[i], 0.0
+                    step, source, weight = max(reading[e], counts[_OLDEST]) - 1, sources[e], w[e]
+                    at, lead, scale, place = 0, 0.0, 0.0, 2.0
+                    for m in range(_NODES):
+                        ahead = h * _SHARES[m]
+                        if m:
+                            place = (lead + ahead) * scale - 1
+                        while place > 1 and step <= newest:
+                            step += 1
+                            at = step & ring
+                            lead, scale = t - spans[at, 0] - tau[e], 2 / spans[at, 1]
+                            place = (lead + ahead) * scale - 1
+                        if m == 0:
+                            reading[e] = step
+                        total[m] += weight * _evaluate(series, at, source, place)
+                share, tail, last = h / k[i], 0.0, 0.0
                 for m in range(_NODES):
                     value = tanh(gain * total[m])
                     change = max(change, share * abs(value - f[i, m]))
                     f[i, m] = value
                     # A sum that moves this fast may dip out of saturation between two nodes.
-                    near = min(abs(total[m]), abs(total[m - 1]))
-                    if m and gain * (abs(total[m] - total[m - 1]) - near) > 4:
-                        tail = max(tail, 1e3 * tolerance / share if share > tolerance else 0.0)
+                    if m and gain * (abs(total[m] - last) - min(abs(total[m]), abs(last))) > 4:
+                        tail = min(share, 1e3 * tolerance)
+                    last = total[m]
                 for r in range(_NODES):
-                    part[r] = 0.0
+                    value = 0.0 if r else f[i, 0]
+                    for m in range(1, _NODES):
+                        value += _TO_CHEBYSHEV[r, m] * (f[i, m] - f[i, 0])
+                    chebyshevs[r] = value
+                for r in range(_NODES):
+                    value = 0.0
                     for m in range(_NODES):
-                        part[r] += _TO_CHEBYSHEV[r, m] * (f[i, m] - f[i, 0])
-                part[0] += f[i, 0]
-                error = max(share * (tail + abs(part[-1]) + abs(part[-2])), error)
-                if part[0] != part[0]:
-                    error = np.inf
+                        value += _TO_POWERS[r, m] * chebyshevs[m]
+                    powers[r] = value
+                tail += share * (abs(chebyshevs[-1]) + abs(chebyshevs[-2]))
+                error = max(error, tail) if tail == tail else np.inf
                 # One solution that is 0 at s = 0, plus the decay that makes it y at s = -1.
-                c, decay[0], left, decay_left, sign = 0.0, 1.0, 0.0, 1.0, 1.0
-                series[slot, i, 0] = 0.0
-                for r in range(_TERMS - 1):
-                    power = 0.0
-                    for m in range(r, _NODES, 2):
-                        power += _TO_POWERS[r, m] * part[m]
-                    rate, sign = share / (2 * r + 2), -sign
-                    c, decay[r + 1] = rate * (power - c), -rate * decay[r]
-                    series[slot, i, r + 1] = c
-                    left, decay_left = left + sign * c, decay_left + sign * decay[r + 1]
-                amount, ends[i] = (y[i] - left) / decay_left, 0.0
-                for r in range(_TERMS - 1, -1, -1):
+                c, d, left, decay_left, sign = 0.0, 1.0, 0.0, 1.0, 1.0
+                series[slot, i, 0], decay[0] = c, d
+                for r in range(1, _TERMS):
+                    rate, sign = share * _HALF_RECIPROCALS[r - 1], -sign
+                    c, d = rate * powers[r - 1] - rate * c, -rate * d
+                    series[slot, i, r], decay[r] = c, d
+                    left, decay_left = left + sign * c, decay_left + sign * d
+                amount = (y[i] - left) / decay_left
+                for r in range(_TERMS):
                     series[slot, i, r] += amount * decay[r]
-                    ends[i] += series[slot, i, r]
             if h <= shortest or (sweep and change <= max(tolerance / 4, 1e-15)):
                 break
             if sweep > 1 and error > 100 * tolerance + change:
@@ -225,7 +237,7 @@ def _advance(
             if growth >= 1:  # A step cut short by a jump point says little about the next.
                 clock[_STEP] = max(h * growth, proposed)
             for i in range(n):
-                y[i] = ends[i]
+                y[i] = _evaluate(series, slot, i, 1.0)
         elif h <= 4 * close:
             clock[_STEP] = 0.0
             break

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from hardwire import limits
 from hardwire.errors import HardwireError
-from hardwire.networks.ctrn import ContinuousNet
 from hardwire.simulation.ctrn.signals import Signal
 
 # Jump points that each switch of the input may bring without counting towards the limit: a
@@ -50,10 +49,11 @@ class Problem:
         return self.offsets[index - 1], self.switches[index]
 
 
-def pose(net: ContinuousNet, signal: Signal, times: list[Fraction]) -> Problem:
+def pose(signal: Signal, times: list[Fraction]) -> Problem:
     """The run up to the last of the increasing ``times``, which is positive."""
+    net = signal.net
     gain, k = net.gain.fractions(), net.k.fractions()
-    stages = signal.exact_offsets(net, times[-1])
+    stages = signal.exact_offsets(times[-1])
     delays = net.tau.fractions()
     # A delay that outlasts the run reads only the history, so it adds no jump and no grid.
     marks = [*stages, *(delay for delay in delays if delay < times[-1])]

@@ -5,7 +5,7 @@ with them. A delay that ends inside the current step reads towards the stage's o
 """
 
 from collections.abc import Iterator
-from math import ceil, floor, tanh
+from math import ceil, floor
 
 import numpy as np
 from numba import njit
@@ -13,7 +13,7 @@ from numba import njit
 from hardwire import limits
 from hardwire.arrays import Floats, Ints
 from hardwire.errors import HardwireError
-from hardwire.networks.ctrn import ContinuousNet
+from hardwire.simulation.ctrn.adaptive import tanh
 from hardwire.simulation.ctrn.signals import Signal
 
 WORK_ROWS = 4
@@ -21,8 +21,9 @@ _BLOCK = 1024  # Steps in one call.
 _STABLE = 2.78  # The method is stable on y' = -y/k for steps up to 2.785 k.
 
 
-def blocks(net: ContinuousNet, signal: Signal, times: Floats, step: float) -> Iterator[Floats]:
+def blocks(signal: Signal, times: Floats, step: float) -> Iterator[Floats]:
     """y at the increasing ``times``. The input is read at the middle of each step."""
+    net = signal.net
     if step > _STABLE * net.k.nearest.min():
         raise HardwireError(
             f"a step of {step:g} is unstable with a time constant of {net.k.nearest.min():g}. "
@@ -35,13 +36,12 @@ def blocks(net: ContinuousNet, signal: Signal, times: Floats, step: float) -> It
     size = 1 << (ceil(lags.max(initial=0)) + min(steps, _BLOCK) + 2).bit_length()
     limits.DENSE.check(size * net.units, "the history within the longest delay")
     ring, work = np.tile(net.history.nearest, (size, 1)), np.empty((WORK_ROWS, net.units))
-    switches, rows = signal.float_switches(), np.append(-1, signal.rows)
-    offsets = signal.float_offsets(net)
+    switches, rows, offsets = signal.floats
     indices = (net.first.astype(np.int64), net.sources.astype(np.int64))
     parameters = (*indices, net.w.nearest.copy(), lags, step / net.k.nearest)
     for begin in range(0, steps, _BLOCK):
         end = min(begin + _BLOCK, steps)
-        row = rows[np.searchsorted(switches, (np.arange(begin, end) + 0.5) * step, "right")]
+        row = rows[np.searchsorted(switches, (np.arange(begin, end) + 0.5) * step, "right") - 1]
         advance(*parameters, float(net.gain.nearest), offsets, row, begin, ring, work)
         here = places[slice(*np.searchsorted(places, [begin, end]))]
         before = here.astype(np.int64)

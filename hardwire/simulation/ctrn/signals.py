@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -10,37 +11,37 @@ from hardwire.networks.ctrn import ContinuousNet, Input
 from hardwire.networks.reals import Reals
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Signal:
-    """x(t) is row ``rows[m]`` of ``levels`` from ``switches[m]`` on, and 0 before the first.
+    """The input to ``net``: x(t) is row ``rows[m]`` of ``levels`` from switch m on.
 
-    The row after the last, which -1 also names, is 0. The switches are the multiples
-    ``switches / scale``, so that a long word needs no Fraction for each symbol.
+    Row -1 stands for x = 0, which also holds before the first switch. Switch m is at time
+    ``switches[m] / scale``, so that a long word needs no Fraction for each symbol.
     """
 
+    net: ContinuousNet
     switches: Reals
     rows: Ints
     levels: Reals
     scale: int = 1
 
-    def float_switches(self) -> Floats:
-        return self.switches.nearest / self.scale
+    @cached_property
+    def floats(self) -> tuple[Floats, Ints, Floats]:
+        """The switches from 0 to infinity, the row after each, and each row's ``v @ x - theta``."""
+        offsets = np.zeros((self.levels.shape[0] + 1, self.net.units))
+        offsets[:-1] = self.levels.nearest @ self.net.v.nearest.T
+        switches = np.concatenate([[0.0], self.switches.nearest / self.scale, [np.inf]])
+        return switches, np.append(-1, self.rows), offsets - self.net.theta.nearest
 
-    def float_offsets(self, net: ContinuousNet) -> Floats:
-        """``v @ x - theta`` for each row, the zero row included."""
-        offsets = np.zeros((self.levels.shape[0] + 1, net.units))
-        offsets[:-1] = self.levels.nearest @ net.v.nearest.T
-        return offsets - net.theta.nearest
-
-    def exact_offsets(self, net: ContinuousNet, end: Fraction) -> dict[Fraction, list[Fraction]]:
+    def exact_offsets(self, end: Fraction) -> dict[Fraction, list[Fraction]]:
         """``v @ x - theta`` from time 0, and from each later switch before ``end``."""
-        v, theta = net.v.fractions(), net.theta.fractions()
+        v, theta = self.net.v.fractions(), self.net.theta.fractions()
         offsets = [
             [
                 sum((weight * x for weight, x in zip(row, level, strict=True) if x), -threshold)
                 for row, threshold in zip(v, theta, strict=True)
             ]
-            for level in [*self.levels.fractions(), [0] * net.v.shape[1]]
+            for level in [*self.levels.fractions(), [0] * self.net.v.shape[1]]
         ]
         stages = {Fraction(0): offsets[-1]}
         for switch, row in zip(self.switches.fractions(), self.rows.tolist(), strict=True):
@@ -49,12 +50,13 @@ class Signal:
         return stages
 
 
+@lru_cache(maxsize=4)
 def held(net: ContinuousNet, inputs: Input | None) -> Signal:
     """A piecewise-constant input, or none."""
     if inputs is None:
-        return Signal(_NEVER, np.arange(0), Reals(np.zeros((0, net.v.shape[1]))))
+        return Signal(net, Reals(np.zeros(0)), np.arange(0), Reals(np.zeros((0, net.v.shape[1]))))
     net.require_lines(inputs)
-    return Signal(inputs.times, np.arange(inputs.times.shape[0]), inputs.levels)
+    return Signal(net, inputs.times, np.arange(inputs.times.shape[0]), inputs.levels)
 
 
 def strobed(net: ContinuousNet, strobe: Fraction, letters: Ints) -> Signal:
@@ -67,8 +69,5 @@ def strobed(net: ContinuousNet, strobe: Fraction, letters: Ints) -> Signal:
     switches = np.stack([ends - width, ends], axis=1).ravel()
     rows = np.stack([rows, np.full(len(rows), -1)], axis=1).ravel()
     if in_floats:
-        return Signal(Reals(switches), rows, levels, scale)
-    return Signal(Reals.of("strobe", [Fraction(x, scale) for x in switches]), rows, levels)
-
-
-_NEVER = Reals(np.zeros(0))
+        return Signal(net, Reals(switches), rows, levels, scale)
+    return Signal(net, Reals.of("strobe", [Fraction(x, scale) for x in switches]), rows, levels)

@@ -11,7 +11,6 @@ import numpy as np
 from hardwire import limits
 from hardwire.arrays import Array, Floats
 from hardwire.errors import HardwireError, HardwireWarning, require_choice
-from hardwire.networks.ctrn import ContinuousNet
 from hardwire.networks.reals import Reals, rational
 from hardwire.simulation.ctrn import precise
 from hardwire.simulation.ctrn.problem import pose
@@ -62,7 +61,6 @@ def _trajectory(values: Array, facts: dict[str, Any]) -> Trajectory:
 
 
 def integrate(
-    net: ContinuousNet,
     signal: Signal,
     times: Any,
     *,
@@ -73,28 +71,28 @@ def integrate(
 ) -> Trajectory:
     """y at ``times``, which may come in any order."""
     _require_options(digits, method, tolerance, step)
-    when = _times(times)
+    net, when = signal.net, _times(times)
     limits.DENSE.check(when.shape[0] * net.units, "the trajectory")
     if digits is None:
         method, values = method or "adaptive", np.empty((when.shape[0], net.units))
         order, filled = when.nearest.argsort(), 0
         if len(order):
-            for block in _blocks(net, signal, when.nearest[order], method, tolerance, step):
+            for block in _blocks(signal, when.nearest[order], method, tolerance, step):
                 values[order[filled : filled + len(block)]] = block
                 filled += len(block)
     else:
-        values, method, digits = _precisely(net, signal, when.fractions(), int(digits), method)
+        values, method, digits = _precisely(signal, when.fractions(), int(digits), method)
     facts = {"times": when.nearest, "unit_names": net.unit_names, "method": method}
     return _trajectory(values, facts | {"digits": digits})
 
 
 def _blocks(
-    net: ContinuousNet, signal: Signal, times: Floats, method: str, tolerance: Any, step: Any
+    signal: Signal, times: Floats, method: str, tolerance: Any, step: Any
 ) -> Any:
     if method == "rk4":
         from hardwire.simulation.ctrn import runge_kutta
 
-        return runge_kutta.blocks(net, signal, times, _positive("step", step, STEP))
+        return runge_kutta.blocks(signal, times, _positive("step", step, STEP))
     from hardwire.simulation.ctrn import adaptive
 
     allowed = _positive("tolerance", tolerance, TOLERANCE)
@@ -102,17 +100,18 @@ def _blocks(
         raise HardwireError(
             f"tolerance is {allowed:g}. Give from {_FINEST:g} to below 1, or ask for digits."
         )
-    return adaptive.blocks(net, signal, times, allowed)
+    return adaptive.blocks(signal, times, allowed)
 
 
 def _precisely(
-    net: ContinuousNet, signal: Signal, times: list[Fraction], digits: int, method: str | None
+    signal: Signal, times: list[Fraction], digits: int, method: str | None
 ) -> tuple[Array, str, int]:
     from mpmath import libmp, mp
 
+    net = signal.net
     rows, reached = {Fraction(0): net.history.fractions()}, digits
     if later := sorted(set(times) - set(rows)):
-        problem = pose(net, signal, later)
+        problem = pose(signal, later)
         method = method or precise.choose(problem)
         solved, reached = precise.solve(problem, digits, method)
         rows.update(zip(later, solved, strict=True))

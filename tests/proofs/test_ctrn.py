@@ -1,0 +1,206 @@
+from dataclasses import replace
+from fractions import Fraction
+from itertools import product
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import hardwire as hw
+from hardwire.automata.finite import lower
+from hardwire.export.bundle import bare, wrap
+from hardwire.networks.ctrn import ContinuousNet
+from hardwire.proofs.checker.arithmetic import Rejected
+from hardwire.proofs.checker.ctrn import check
+from hardwire.proofs.ctrn import _first_proof
+
+TOMITA6 = hw.catalog.get("tomita6")
+WIRED = hw.compile(TOMITA6, memory="ctrn")
+
+
+def edited(edit, net=WIRED):
+    weights = net.weights()
+    edit(weights)
+    names = {name: getattr(net, name) for name in ("alphabet", "output_labels", "unit_names")}
+    return wrap(ContinuousNet.from_arrays(weights, **names, activation="tanh", dtype="float64"))
+
+
+def live_word(machine, length, seed=0):
+    """A random word that keeps out of the dead state."""
+    table, word = lower(machine), []
+    state, alive = table.start, ~np.isin(table.delta, table.sinks())
+    for draw in np.random.default_rng(seed).random(length):
+        choices = np.flatnonzero(alive[state])
+        word.append(choices[int(draw * len(choices))])
+        state = table.delta[state, word[-1]]
+    return np.array(word)
+
+
+def leads(net, machine, letters):
+    """How far the right label's score leads after each prefix, by real integration."""
+    table, weights = lower(machine), net.weights()
+    values = net.trace([machine.alphabet[letter] for letter in letters]).values
+    scores = values @ weights["W_out"].T + weights["b_out"]
+    right = np.arange(scores.shape[1]) == table.output[table.walk(letters)][:, None]
+    return scores[right] - np.where(right, -np.inf, scores).max(axis=1)
+
+
+@pytest.mark.parametrize("number", range(1, 8))
+def test_tomita_keeps_its_certified_margin_on_a_live_word_of_10000_symbols(number):
+    machine = hw.catalog.get(f"tomita{number}")
+    net = hw.compile(machine, memory="ctrn")
+    verdict = hw.verify(net)
+    assert (verdict.status, verdict.arithmetic) == ("certified", "exact")
+    assert verdict.delay_tolerance >= 0.03
+    assert 0.44 <= verdict.margin <= leads(net, machine, live_word(machine, 10_000)).min()
+
+
+@settings(max_examples=15)
+@given(
+    st.sampled_from([hw.catalog.random_dfa, hw.catalog.random_moore, hw.catalog.random_mealy]),
+    st.integers(1, 6),
+    st.integers(1, 3),
+    st.integers(0, 99),
+)
+def test_any_finite_machine_runs_like_its_network(draw, states, symbols, seed):
+    machine = draw(states, symbols, seed=seed, density=0.9)
+    net = hw.compile(machine, memory="ctrn")
+    for length in (0, 1, 12):
+        word = np.random.default_rng(seed).choice(machine.alphabet, length).tolist()
+        assert net.run(word) == machine.run(word)
+
+
+def test_the_high_precision_solution_on_a_word_is_the_float_one():
+    precise = WIRED.integrate([1, 1.75, 2], word="10", digits=15).astype(float)
+    assert abs(precise - WIRED.integrate([1, 1.75, 2], word="10")).max() < 1e-12
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float16", "bfloat16"])
+def test_parameters_in_a_narrow_format_are_certified(dtype):
+    net = hw.compile(hw.catalog.get("reset40"), memory="ctrn", dtype=dtype)
+    assert net.dtype == dtype
+    assert net.certificate.margin > 0.43
+
+
+def test_a_state_with_a_thousand_predecessors_is_certified():
+    assert hw.compile(hw.catalog.get("reset1000"), memory="ctrn").certificate.margin > 0.43
+
+
+def test_a_machine_without_symbols_is_certified():
+    assert hw.compile(hw.DFA({"q": {}}, start="q", accepting=["q"]), memory="ctrn").accepts("")
+
+
+@pytest.mark.parametrize("signs", ["early", "late", "mixed"])
+def test_the_margin_holds_with_every_delay_at_the_edge_of_the_tolerance(signs):
+    verdict = WIRED.certificate
+    sign = {"early": -1, "late": 1, "mixed": np.random.default_rng(0).choice([-1, 1], (6, 6))}
+
+    def shift(weights):
+        weights["tau"] = abs(weights["tau"] + verdict.delay_tolerance * sign[signs])
+
+    assert leads(edited(shift), TOMITA6, live_word(TOMITA6, 300)).min() >= verdict.margin
+
+
+@pytest.mark.parametrize("sign", [-1, 1])
+def test_the_network_stays_right_with_the_worst_certified_noise(sign):
+    def disturb(weights):
+        noise = sign * WIRED.certificate.noise
+        weights["w"] -= noise  # Most neurons are at -1, so these all push one way.
+        weights["theta"] -= noise
+        weights["v"] += noise
+
+    assert leads(edited(disturb), TOMITA6, live_word(TOMITA6, 100)).min() > 0
+
+
+SOURCE = int(np.flatnonzero(WIRED.weights()["w"][0])[0])
+STRANGER = int(np.flatnonzero(WIRED.weights()["w"][0] == 0)[0])
+
+
+@pytest.mark.parametrize(
+    ("name", "place", "value"),
+    [
+        ("w", (0, SOURCE), 0),
+        ("w", (0, SOURCE), 2),
+        ("w", (0, SOURCE), -6),
+        ("w", (0, STRANGER), 6),
+        ("w", (0, STRANGER), -6),
+        ("tau", (0, SOURCE), 0),
+        ("tau", (0, SOURCE), 0.55),
+        ("tau", (0, SOURCE), 0.99),
+        ("tau", (0, SOURCE), 1.875),
+        ("theta", 0, 0),
+        ("theta", 0, 20),
+        ("v", (0, 0), 5),
+        ("v", (0, 1), 11),
+        ("k", 0, 2),
+        ("k", 0, 0.02),
+        ("gain", (), 0.1),
+        ("strobe", (), 0.05),
+        ("strobe", (), 1),
+        ("history", 0, -1),
+        ("history", 0, 3),
+        ("history", 3, 0.8),
+        ("history", 3, -3),
+        ("W_out", (1, 0), -1),
+        ("b_out", 1, 3),
+    ],
+)
+def test_a_wrong_parameter_is_not_certified(name, place, value):
+    assert not hw.verify(edited(lambda w: w[name].__setitem__(place, value)), TOMITA6, seconds=0)
+
+
+def test_whatever_is_certified_after_random_damage_keeps_its_margin():
+    random, word, certified = np.random.default_rng(0), live_word(TOMITA6, 40), 0
+
+    def damage(weights):
+        for name in random.choice(["w", "tau", "theta", "k", "v", "W_out", "strobe", "gain"], 2):
+            weights[name] *= 1 + random.uniform(-1, 1, weights[name].shape) * 0.6 * random.random()
+
+    for _ in range(120):
+        net = edited(damage)
+        if verdict := hw.verify(net, TOMITA6, seconds=0):
+            certified += 1
+            assert leads(net, TOMITA6, word).min() >= verdict.margin
+    assert 10 < certified < 110
+
+
+def test_a_cut_connection_is_refuted_by_a_word_on_which_the_network_fails():
+    net = edited(lambda weights: weights["w"].__setitem__((0, SOURCE), 0))
+    word = hw.verify(net, TOMITA6).counterexample
+    assert net.accepts(word) != TOMITA6.run(word).accept
+
+
+def test_a_right_network_without_a_proof_is_unknown():
+    net = edited(lambda weights: weights["history"].__setitem__(3, -1.001))
+    verdict = hw.verify(net, TOMITA6, seconds=0.05)
+    assert verdict.status == "unknown"
+    assert "history" in verdict.reason
+
+
+def test_the_proof_is_about_behaviour_and_not_about_states():
+    sixfold = hw.DFA.from_table([[(q + 1) % 6, (q - 1) % 6] for q in range(6)], [1, 0, 0] * 2)
+    assert hw.verify(WIRED, sixfold)
+    other = hw.catalog.get("tomita5")
+    word = hw.verify(WIRED, other).counterexample
+    assert WIRED.accepts(word) != other.run(word).accept
+
+
+def test_the_checker_refuses_every_false_reading_of_a_right_network():
+    net = bare(WIRED)
+    wiring, _ = _first_proof(net)
+    lies = [replace(wiring, start=3), replace(wiring, output=1 - wiring.output)]
+    lies += [replace(wiring, epsilon=epsilon) for epsilon in (0, 1e-9, 0.3, float("nan"))]
+    for place, shift in product(np.ndindex(6, 2), range(1, 6)):
+        successor = wiring.successor.copy()
+        successor[place] = (successor[place] + shift) % 6
+        lies.append(replace(wiring, successor=successor))
+    for lie in lies:
+        with pytest.raises(Rejected):
+            check(net, lie)
+
+
+def test_a_strobe_too_short_to_be_read_is_not_certified():
+    net = bare(WIRED)
+    brief = replace(net, reader=replace(net.reader, strobe=Fraction(3, 1000)))
+    assert not hw.verify(wrap(brief), TOMITA6, seconds=0)

@@ -1,0 +1,216 @@
+import pickle
+import tracemalloc
+from fractions import Fraction
+
+import flint
+import mpmath
+import numpy as np
+import pytest
+from scipy.integrate import solve_ivp
+
+import hardwire as hw
+from hardwire.simulation.ctrn import precise
+
+RING = {
+    "w": [["0.5", "-2", "0"], ["2", "0", "-1"], ["0", "1.5", "-0.7"]],
+    "theta": ["0.1", "-0.3", "0.2"],
+    "k": ["1", "0.7", "1.3"],
+}
+GRID = [["0.2", "0.5", "0"], ["0.3", "0", "0.7"], ["0", "0.4", "0.1"]]
+MIXED = [["0", "0.5", "0"], ["0.3", "0", "0"], ["0", "0.4", "0"]]
+TIMES = ["0.1", "0.5", "0.85", "1"]
+
+
+def right_digits(got, wanted):
+    with mpmath.workdps(250):
+        pairs = zip(np.ravel(got), np.ravel(wanted), strict=True)
+        return -mpmath.log10(max(abs(a / b - 1) for a, b in pairs) + mpmath.mpf(10) ** -240)
+
+
+def chain_solution(t, delay):
+    """y0 = exp(-t), and y1, with k = 1/2, is a quadrature of its drive tanh(3 y0(t - delay))."""
+    settled = mpmath.tanh(3)
+    start = settled + (1 - settled) * mpmath.exp(-2 * delay)
+    s = t - delay
+    forced = mpmath.quad(lambda r: 2 * mpmath.exp(2 * r) * mpmath.tanh(3 * mpmath.exp(-r)), [0, s])
+    return [mpmath.exp(-t), mpmath.exp(-2 * s) * (start + forced)]
+
+
+@pytest.mark.parametrize("method", ["taylor", "chebyshev"])
+@pytest.mark.parametrize("digits", [30, 50, 100])
+def test_digits_are_right_against_the_integral_solution_of_a_delayed_chain(digits, method):
+    net = hw.CTRN(w=[[0, 0], [2, 0]], theta=0, k=[1, "1/2"], tau="0.3")
+    got = net.integrate(["0.9"], digits=digits, method=method)
+    with mpmath.workdps(digits + 5):
+        wanted = chain_solution(mpmath.mpf("0.9"), mpmath.mpf("0.3"))
+    assert got.digits == digits <= right_digits(got, wanted)
+
+
+@pytest.mark.parametrize("method", ["taylor", "chebyshev"])
+@pytest.mark.parametrize("digits", [30, 50, 100])
+def test_digits_are_right_against_the_closed_form_for_a_switched_input(digits, method):
+    net = hw.CTRN(w=[[2]], theta="0.1", k="0.7", tau=3, v=[1], inputs=[("1/3", -4), (1, "-1.5")])
+    with mpmath.workdps(digits + 5):
+        y, third = mpmath.mpf(1), mpmath.mpf(1) / 3
+        for length, x in ((third, 0), (2 * third, -4), (1, -1.5)):
+            goal = mpmath.tanh(1.5 * (2 + x - mpmath.mpf("0.1")))
+            y = goal + (y - goal) * mpmath.exp(-length / mpmath.mpf("0.7"))
+    assert right_digits(net.integrate([2], digits=digits, method=method), [y]) >= digits
+
+
+@pytest.mark.parametrize(("digits", "end"), [(30, "0.05"), (50, "0.02"), (100, "0.004")])
+def test_digits_are_right_against_odefun_without_delays(digits, end):
+    got = hw.CTRN(w=[[0, -1], [1, 0]], theta=0, k=1, gain=1).integrate([end], digits=digits)
+    with mpmath.workdps(digits + 3):
+
+        def slope(_, y):
+            return [mpmath.tanh(-y[1]) - y[0], mpmath.tanh(y[0]) - y[1]]
+
+        wanted = mpmath.odefun(slope, 0, [1, 1], degree=digits // 2)(mpmath.mpf(end))
+    assert right_digits(got, wanted) >= digits
+
+
+@pytest.mark.parametrize(("digits", "tau"), [(30, GRID), (50, GRID), (100, GRID), (30, MIXED)])
+def test_the_two_methods_agree(digits, tau):
+    net = hw.CTRN(**RING, tau=tau)
+    one, other = (net.integrate(TIMES, digits=digits, method=m) for m in ("taylor", "chebyshev"))
+    assert right_digits(one, other) >= digits
+
+
+def test_a_steep_sigmoid_is_not_stepped_over():
+    # y0 decays through the threshold 1/2 at ln 2, where y1's drive flips from 1 to -1. The flip
+    # is odd about that time, so it differs from a step by about 1 / gain².
+    net = hw.CTRN(w=[[0, 0], [1, 0]], theta=[0, "1/2"], k=1, gain=10**5)
+    wanted = -1 + 2 * np.exp(np.log(2) - 2)
+    assert net.integrate([2])[0, 1] == pytest.approx(wanted, abs=1e-9)
+    net = hw.CTRN(w=[[0, 0], [1, 0]], theta=[0, "1/2"], k=1, gain=3000)
+    for method in ("taylor", "chebyshev"):
+        got = net.integrate([2], digits=10, method=method)[0, 1]
+        assert float(got) == pytest.approx(net.integrate([2])[0, 1], abs=1e-10)
+
+
+def test_a_small_value_gets_significant_digits():
+    got = hw.CTRN(w=[[0]], theta=0, k=1).integrate([60], digits=30)
+    with mpmath.workdps(40):
+        assert right_digits(got, [mpmath.exp(-60)]) >= 30
+
+
+def test_a_faint_push_off_an_unstable_equilibrium_is_followed():
+    net = hw.CTRN(w=[[10]], theta=0, k=1, gain=1, history="1e-40")
+    with mpmath.workdps(40):
+        wanted = mpmath.mpf("1e-40") * mpmath.exp(9 * 8)  # Still linear to 1e-17.
+        assert right_digits(net.integrate([8], digits=12), [wanted]) >= 12
+
+
+def test_digits_that_two_runs_do_not_share_are_not_claimed(monkeypatch):
+    def flawed(problem, bits, advance):
+        return [[Fraction(1, 2) + Fraction(bits % 7, 10**9) + Fraction(1, bits * 10**8)]]
+
+    monkeypatch.setattr(precise, "_solver", lambda method: flawed)
+    with pytest.warns(hw.HardwireWarning, match="of the 30 digits were confirmed"):
+        assert 5 < hw.CTRN(w=[[0]], theta=0, k=1).integrate([1], digits=30).digits < 12
+
+
+def test_global_precisions_are_left_as_they_were():
+    before = mpmath.mp.prec, flint.ctx.prec
+    got = hw.CTRN(**RING, tau=GRID).integrate([0, "0.3"], digits=40)
+    assert (mpmath.mp.prec, flint.ctx.prec) == before
+    assert {type(value) for value in got.flat} == {mpmath.mpf}
+    assert got[0].tolist() == [1, 1, 1]
+
+
+def test_delays_whose_jump_points_explode_are_refused_until_rounded():
+    tau = np.random.default_rng(0).uniform(0.1, 1, (3, 3))
+    net = hw.CTRN(w=np.full((3, 3), 0.1), theta=0, k=1, tau=tau)
+    with pytest.raises(hw.HardwireError, match=r"jump points.*round_delays"):
+        net.integrate([20], digits=30)
+    assert net.round_delays(0.25).integrate([20], digits=10).digits == 10
+    assert net.integrate([20]).shape == (1, 3)
+
+
+@pytest.mark.parametrize("tau", [0, GRID, MIXED, np.sqrt(np.arange(1, 10).reshape(3, 3)) / 5, 1e-3])
+def test_float64_agrees_with_high_precision(tau):
+    net = hw.CTRN(**RING, tau=tau, v=[[1], [0], [-1]], inputs={"0.25": 1, "0.6": -2})
+    truth = net.integrate(TIMES, digits=16).astype(float)
+    assert abs(net.integrate(TIMES) - truth).max() < 1e-12
+    assert abs(net.integrate(TIMES, tolerance=1e-6) - truth).max() < 1e-6
+
+
+def test_float64_agrees_with_scipy_over_a_long_time():
+    w, theta, k = (np.array(RING[key], dtype=float) for key in RING)
+    times = np.linspace(0, 40, 81)
+    wanted = solve_ivp(
+        lambda _, y: (np.tanh(1.5 * (w @ y - theta)) - y) / k,
+        (0, 40), np.ones(3), "DOP853", times, rtol=1e-12, atol=1e-12,
+    )  # fmt: skip
+    assert abs(hw.CTRN(**RING).integrate(times) - wanted.y.T).max() < 1e-9
+
+
+def test_a_delay_of_many_steps_is_remembered():
+    net = hw.CTRN(w=[[-3]], theta=0, k="0.05", tau=8)
+    assert abs(net.integrate([24.1]) - net.integrate([24.1], digits=13).astype(float)) < 1e-11
+
+
+def test_memory_does_not_grow_with_time():
+    net = hw.CTRN(w=[[-3]], theta=0, k=0.5, tau=1)
+    net.integrate([1])
+    tracemalloc.start()
+    net.integrate([5000], tolerance=1e-6)
+    net.integrate([5000], method="rk4")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 200_000  # The 50,000 steps of either would take twice this or more.
+
+
+@pytest.mark.parametrize(("tau", "order"), [(0, 4), (GRID, 2)])
+def test_runge_kutta_has_its_order(tau, order):
+    net = hw.CTRN(**RING, tau=tau, v=[1, 0, 0], inputs=[(0.5, 1)])
+    coarse, fine = (
+        abs(net.integrate([1, 2, 30], method="rk4", step=step) - net.integrate([1, 2, 30])).max()
+        for step in (0.025, 0.0125)
+    )
+    assert np.log2(coarse / fine) == pytest.approx(order, abs=0.3)
+
+
+@pytest.mark.parametrize("options", [{}, {"digits": 12}, {"method": "rk4"}])
+def test_times_may_come_in_any_order_or_not_at_all(options):
+    net = hw.CTRN(**RING, tau=GRID)
+    shuffled, ordered = (
+        net.integrate([1, 0, 1, 0.5], **options),
+        net.integrate([0, 0.5, 1], **options),
+    )
+    assert shuffled.tolist() == ordered[[2, 0, 2, 1]].tolist()
+    assert net.integrate([], **options).shape == (0, 3)
+
+
+def test_a_trajectory_knows_its_axes_and_its_parts_are_plain_arrays():
+    got = pickle.loads(pickle.dumps(hw.CTRN(**RING, unit_names=list("abc")).integrate([0, 1])))
+    assert (got.times.tolist(), got.unit_names, got.digits) == ([0, 1], ("a", "b", "c"), None)
+    assert type(got[:, 0]) is type(got + 1) is np.ndarray
+    assert type(got.max()) is np.float64
+
+
+@pytest.mark.parametrize(
+    ("times", "options", "message"),
+    [
+        ([-1], {}, r"times\[0\] is -1"),
+        ([float("nan")], {}, r"times\[0\] is NaN"),
+        (1, {}, "flat list"),
+        ([1e30], {}, "HARDWIRE_MAX_INTEGRATION_STEPS"),
+        ([1e7], {"digits": 5}, "HARDWIRE_MAX_INTEGRATION_STEPS"),
+        ([1], {"digits": 0}, "digits is 0"),
+        ([1], {"digits": 2.5}, "digits is 2.5"),
+        ([1], {"digits": 10**6}, "HARDWIRE_MAX_DIGITS"),
+        ([1], {"method": "taylor"}, "Give digits"),
+        ([1], {"method": "euler"}, "method cannot be"),
+        ([1], {"digits": 5, "tolerance": 1e-3}, "cannot be combined"),
+        ([1], {"tolerance": 1e-20}, "ask for digits"),
+        ([1], {"step": 0.1}, "rk4"),
+        ([1], {"method": "rk4", "step": 3}, "unstable"),
+        ([1], {"word": "01"}, "cannot read words"),
+        ([1], {"inputs": [(0, 1)]}, "v has 0 columns"),
+    ],
+)
+def test_a_bad_request_is_refused_by_name(times, options, message):
+    with pytest.raises(hw.HardwireError, match=message):
+        hw.CTRN(**RING).integrate(times, **options)
