@@ -68,7 +68,7 @@ def torch_rnn(net):
     w = net.weights(sparse=True)
     rnn = torch.nn.RNN(len(net.alphabet), net.units, device="meta").requires_grad_(False)
     weights = {
-        "weight_hh_l0": (w["W_rec"] / 4).toarray(),
+        "weight_hh_l0": (w["W_rec"] * np.float32(0.25)).toarray(),
         "weight_ih_l0": w["W_in"].toarray() / 2,
         "bias_hh_l0": w["bias"] / 2 + w["W_rec"] @ np.full(net.units, 0.25, np.float32),
         "bias_ih_l0": 0 * w["bias"],

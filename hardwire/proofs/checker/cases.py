@@ -124,8 +124,10 @@ class Feed:
             move, place = spans(targets.first, successor[chunk].ravel())
             letter, due = np.divmod(move % letters * targets.width + targets.columns[place], height)
             keys = [owner[unit] * height + self.rows[entry], move // letters * height + due]
+            if count * height <= _CHUNK:  # Cheap enough to spare the readout an estimate.
+                keys.append(np.arange(len(chunk) * height))
             unique, number = np.unique(np.concatenate(keys), return_inverse=True)
-            fed, claimed = np.split(number, [len(entry)])
+            fed, claimed, _ = np.split(number, [len(entry), len(entry) + len(due)])
             pattern, row = np.divmod(unique, height)
             np.add.at(seen, row, 1)
             # If m letters are claimed, and each outweighs the (m+1)-th heaviest, they are the m

@@ -86,7 +86,8 @@ def _outputs(net: FiniteNet, patterns: Matrix, constant: Bools) -> tuple[Matrix 
         start = np.full(width, off)
     scores, label = ideal(net.out, start, constant), np.zeros(count + 1, dtype=np.int64)
     label[count] = scores.at_start()[2].argmax()
-    scores.restless = np.argsort(-scores.base)[:4]  # Of the labels left idle, only these can win.
+    # Of the labels that a pattern does not feed, only those with the highest bias can win.
+    scores.restless = np.argsort(-scores.base)[: max(_CHUNK // (count + 1), 2)]
     for chunk in scores.chunks(patterns):
         pattern, row, total = scores.sums(patterns, chunk)
         best = np.maximum.reduceat(total, np.searchsorted(pattern, np.arange(len(chunk))))
