@@ -1,1 +1,79 @@
-"""Networks in forms that other programs can use."""
+"""Networks in forms that other programs can use.
+
+Each function loads its own module, so that compiling a machine imports neither torch nor onnx.
+"""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+    from torch import nn
+
+    from hardwire.export.bundle import Bundle
+    from hardwire.export.modules.base import Trainable
+    from hardwire.files import PathLike
+
+__all__ = ["to_npz", "to_onnx", "to_stock_torch", "to_torch"]
+
+
+def to_npz(net: "Bundle", path: "PathLike", *, sparse: bool = False) -> None:
+    """Write the arrays of ``net.weights()``, and a JSON text called ``info``, for ``numpy.load``.
+
+    With ``sparse``, each matrix is written as its shape, its coordinates and its values.
+    """
+    from hardwire.export.npz import write
+
+    write(net, path, sparse)
+
+
+def to_onnx(net: "Bundle", path: "PathLike") -> None:
+    """Write a finite-state network as an ONNX model, with the same weights and dtype.
+
+    Its input is ``tokens``, int64 (batch, length). Its output is ``scores``, (batch, length + 1,
+    labels), with the empty prefix first.
+    """
+    from hardwire.extras import require
+
+    require("onnx", "exporting to ONNX")
+    from hardwire.export.onnx_model import write
+
+    write(net, path)
+
+
+def to_stock_torch(net: "Bundle") -> "tuple[nn.RNN, nn.Linear]":
+    """A plain ``torch.nn.RNN`` and ``torch.nn.Linear`` that are right from the zero state.
+
+    The RNN takes one-hot symbols, (length, batch, symbols). A network that it cannot run as it is
+    (sigmoid units, a start that is not zero, another memory) is converted or compiled anew, in the
+    same dtype, and a warning says so. If ``net`` is certified, so is the result.
+
+    Raises:
+        NotCertified: ``net`` is certified, but no network that stock torch can run is.
+    """
+    from hardwire.extras import require
+
+    require("torch", "exporting to torch")
+    from hardwire.export.stock import stock_modules
+    from hardwire.export.stock_form import stock_form
+
+    return stock_modules(stock_form(net))
+
+
+def to_torch(net: "Bundle", *, fixed: "Mapping[str, ArrayLike] | None" = None) -> "Trainable":
+    """A trainable ``torch.nn.Module`` with a copy of the weights, for any discrete memory.
+
+    ``module(tokens, lengths=None)`` gives scores, (batch, length + 1, labels), and
+    ``module.encode(words)`` makes its two arguments. ``from_torch`` is the way back.
+
+    Args:
+        net: Any network but a continuous-time one.
+        fixed: For arrays named as in ``net.weights()``, a mask of the entries that no optimiser
+            may change, or True for all. What ``hint`` fixed stays fixed too.
+    """
+    from hardwire.extras import require
+
+    require("torch", "exporting to torch")
+    from hardwire.export.modules import module_of
+
+    return module_of(net, fixed)
