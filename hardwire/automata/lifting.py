@@ -1,0 +1,62 @@
+"""From a complete table of labels back to a machine: the inverse of ``lower``."""
+
+import numpy as np
+
+from hardwire.arrays import Ints
+from hardwire.automata.finite import DFA, FiniteMachine, Mealy, Moore
+from hardwire.automata.table import Table
+from hardwire.results import ACCEPTOR_LABELS
+
+
+def lift(table: Table) -> FiniteMachine:
+    """The smallest machine with the same runs. Equivalent tables give the same machine.
+
+    An acceptor's labels make a complete DFA. A start with no output makes a Mealy machine, and any
+    other a Moore machine. In those, a move to a state with no output is missing.
+    """
+    kind: type[FiniteMachine] = DFA
+    labels, moves, output = tuple[str, ...](ACCEPTOR_LABELS), table.delta, table.output
+    if table.labels != ACCEPTOR_LABELS:
+        labels = tuple(sorted(label for label in table.labels if label is not None))
+        output = table.output_among(labels)
+        moves = np.where(output[moves] < 0, -1, moves)
+        if table.label(table.start) is None:
+            kind, output = Mealy, output[table.delta]
+        else:
+            kind, output = Moore, np.maximum(output, 0)
+    small = _made(kind, table.alphabet, moves, table.start, labels, output).minimize()
+    order = _in_order_of_reaching(small.table, small.states.index(small.start))
+    number, output = np.append(np.argsort(order), -1), small._output[order]
+    if kind is not DFA:
+        used = np.unique(output[output >= 0])
+        labels = tuple(labels[label] for label in used.tolist())
+        output = np.where(output < 0, -1, np.searchsorted(used, output))
+    return _made(kind, table.alphabet, number[small.table[order]], 0, labels, output)
+
+
+def _made(
+    kind: type[FiniteMachine],
+    alphabet: tuple[str, ...],
+    moves: Ints,
+    start: int,
+    labels: tuple[str, ...],
+    output: Ints,
+) -> FiniteMachine:
+    states = tuple(map("q{}".format, range(len(moves))))
+    return kind._restore(
+        states=states,
+        alphabet=alphabet,
+        start=states[start],
+        table=moves,
+        _labels=labels,
+        _output=output,
+    )
+
+
+def _in_order_of_reaching(moves: Ints, start: int) -> Ints:
+    order, seen = [start], {start, -1}
+    for state in order:
+        fresh = [target for target in dict.fromkeys(moves[state].tolist()) if target not in seen]
+        seen.update(fresh)
+        order += fresh
+    return np.array(order)

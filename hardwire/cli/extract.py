@@ -1,0 +1,50 @@
+"""``hardwire extract``."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from hardwire.api.extract import DEFAULT_SECONDS, extract
+from hardwire.api.network import load
+from hardwire.cli.common import emit, example, json_option, require_new
+from hardwire.cli.summaries import machine_facts
+from hardwire.errors import HardwireError
+from hardwire.formats.write import write
+
+
+@click.command(
+    "extract",
+    epilog=example(
+        "hardwire compile tomita4 -o net.safetensors",
+        "hardwire extract net.safetensors -o machine.yaml",
+    ),
+)
+@click.argument("net")
+@click.option("-o", "--output", metavar="FILE", help="Write the machine, as .yaml or .json.")
+@click.option("--seconds", default=DEFAULT_SECONDS, help="The budget for learning and proving.")
+@click.option("--max-states", type=int, help="Stop before a machine has more states.")
+@json_option
+def command(
+    net: str, output: str | None, seconds: float, max_states: int | None, as_json: bool
+) -> None:
+    """Recover a finite machine from a saved network's weights, and try to prove it.
+
+    The machine is written even if it is not proved, but the exit status is then 1.
+    """
+    require_new(output, net)
+    if output is not None and Path(output).suffix.lower() not in (".yaml", ".yml", ".json"):
+        raise HardwireError(f"{output}: a machine is written as .yaml, .yml or .json. Name it so.")
+    found = extract(load(net), seconds=seconds, max_states=max_states)
+    if output is not None:
+        write(found.machine, output)
+    facts = {
+        "proved": found.proved,
+        "method": found.method,
+        "stopped": found.stopped,
+        "machine": machine_facts(found.machine),
+        "verdict": found.verdict,
+        "output": output,
+    }
+    emit(as_json, facts, str(found) + (f"\nwritten to {output}" if output else ""))
+    sys.exit(0 if found else 1)
