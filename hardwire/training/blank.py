@@ -1,0 +1,171 @@
+"""Networks that know nothing yet: small random weights, and only the wiring that a device needs."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from hardwire import limits
+from hardwire.arrays import Array, Floats
+from hardwire.automata.lowering import ACCEPT, REJECT
+from hardwire.encodings.request import Built, Recipe
+from hardwire.errors import HardwireError
+from hardwire.memories import lookup
+from hardwire.networks.activations import off_value
+from hardwire.networks.base import Net
+from hardwire.networks.devices import layout
+from hardwire.networks.floats import rounded
+from hardwire.networks.matrix import Matrix
+from hardwire.networks.stack import StackNet
+from hardwire.networks.tape import TapeNet
+from hardwire.training.designs import WINDOWS, Design
+from hardwire.wiring import NAMELESS, Device, Wiring
+
+_SURE = 32.0  # σ(32) is 1 in float32, and σ(-32) is 1e-14.
+# The gap between two 0-layer scores, when one unit is on and the other off. The error is then
+# e^-8, well below the level at which training stops.
+_PICK = 8.0
+
+
+@dataclass(frozen=True, slots=True)
+class Chance:
+    """A source of random weights."""
+
+    random: np.random.Generator
+
+    def within(self, bound: float, *shape: int) -> Floats:
+        limits.WEIGHTS.check(prod(shape), "the network")
+        return self.random.uniform(-bound, bound, shape)
+
+    def layer(self, rows: int, *sources: int) -> Floats:
+        """Weights whose sum over the first kind of source has a spread of about 1/2."""
+        return self.within(max(sources[0], 1) ** -0.5, rows, *sources)
+
+
+def assemble(memory: str, arrays: Mapping[str, Array], **fields: Any) -> Net:
+    """A network from arrays named as in ``weights()``, and its other fields."""
+    if "wiring" not in fields:
+        net: Net = lookup(memory).part("net").from_arrays(arrays, **fields)
+        return net
+    dtype = fields["dtype"]
+    fields |= {name: rounded(arrays[name], dtype) for name in ("h0", "bias")}
+    if memory == "cpa":
+        rows = arrays["W"].transpose(2, 3, 1, 0).reshape(-1, len(arrays["h0"]))
+        return StackNet(w=Matrix.from_dense(rows, dtype), **fields)
+    w_rec, w_read = (Matrix.from_dense(arrays[name], dtype) for name in ("W_rec", "W_read"))
+    return TapeNet(w_rec=w_rec, w_read=w_read, **fields)
+
+
+def window_names(names: Mapping[str, Any], inputs: int, outputs: int) -> tuple[str, ...]:
+    labels = ["none" if label is None else label for label in names["output_labels"]]
+    return (
+        *(f"input {age + 1} back is {a}" for age in range(inputs) for a in names["alphabet"]),
+        *(f"output {age + 1} back is {y}" for age in range(outputs) for y in labels),
+    )
+
+
+def finite(
+    design: Design, units: int, window: int, opening: int, chance: Chance, **names: Any
+) -> Built:
+    """``opening`` is the label of the empty word, which a 0-layer output takes from ``h0``."""
+    memory, symbols, labels = design.memory, len(names["alphabet"]), len(names["output_labels"])
+    width, fixed = units, {}
+    unit_names = tuple(f"h{unit}" for unit in range(units))
+    if memory in WINDOWS:
+        limits.WEIGHTS.check((window * (symbols + labels)) ** 2, "the window")
+        unit_names = window_names(names, window, window * (memory == "ciir"))
+        units = len(unit_names)
+        arrays = {"W_in": np.eye(units, symbols)}
+        if memory == "ciir":
+            arrays["W_back"] = np.eye(units, labels, -window * symbols)
+    elif memory == "slsocc":
+        arrays = {"W": 2 * chance.layer(units, units, symbols), "bias": np.zeros(units)}
+    else:
+        arrays = {"W_in": chance.within(1, units, symbols), "bias": np.zeros(units)}
+        recurrent = chance.layer(units, units)
+        if memory == "lrsi":
+            arrays |= {"W_lower": np.tril(recurrent, -1), "w_self": chance.within(1, units)}
+        else:
+            arrays["W_rec"] = recurrent
+    # From zero, a second-order network would not see its first symbol.
+    arrays["h0"] = np.full(units, float(memory == "slsocc"))
+    if design.output_layers == 2:
+        arrays |= {"W_hidden": 2 * chance.layer(width, units), "b_hidden": np.zeros(width)}
+    arrays["W_out"] = chance.layer(labels, width if design.output_layers == 2 else units)
+    arrays["b_out"] = np.zeros(labels)
+    if design.output_layers == 0:
+        if units < labels:
+            raise HardwireError(
+                f"a 0-layer output needs a unit for each of the {labels} labels. Raise units."
+            )
+        # The last units, since those of a cascade see the most.
+        off = off_value(names["activation"])
+        arrays["W_out"] = np.eye(labels, units, units - labels) * _PICK / (1 - off)
+        arrays["h0"][-labels:] = np.where(np.arange(labels) == opening, 1, off)
+        fixed = {name: np.ones(arrays[name].shape, dtype=bool) for name in ("W_out", "b_out")}
+    kind = "predictor" if names.pop("predicts", False) else memory
+    net = assemble(kind, arrays, unit_names=unit_names, **names)
+    return Built(net, Recipe(fixed=tuple(fixed.items())))
+
+
+def pushdown(units: int, chance: Chance, **names: Any) -> Built:
+    """The thesis's CPA: one tick for each symbol, and a push stores the symbol being read.
+
+    The ``units`` state units and the action learn. So does the verdict, except that a word is
+    accepted only on an empty stack. A unit that is always on gives each symbol and top a bias.
+    """
+    symbols = (NAMELESS, *names["alphabet"])
+    wiring = Wiring(
+        kind="pushdown",
+        devices=(Device("input", symbols), Device("stack", symbols)),
+        states=("always on", *(f"h{unit}" for unit in range(units))),
+        endings=(ACCEPT, REJECT),
+        steps_per_symbol=1,
+    )
+    (reader, stack), unit_names = layout(wiring, signed=True)
+    accept, reject, learned = units + 1, units + 2, slice(1, units + 1)
+    w = chance.within(TUNE["cw"], len(unit_names), len(wiring.names), len(symbols), len(symbols))
+    free = np.zeros(w.shape, dtype=bool)  # [target, source, letter, top]; letter 0 is the end.
+    free[learned, :accept, 1:] = free[stack.forward, :accept, 1:] = True
+    free[accept, :accept, 0, 0] = True
+    w *= free
+    w[[accept, reject], 0, 1:] = -_SURE
+    # At the end REJECT is always on, so the network halts. It accepts if ACCEPT is higher still.
+    w[reject, 0, 0], w[accept, 0, 0, 0] = 1, 1
+    w[accept, 0, 0, 1:] = -TUNE["ew"]
+    pushes = np.arange(stack.writes)
+    w[stack.write + pushes, 0, 1 + pushes] = 2 * _SURE
+    bias = np.zeros(len(unit_names))
+    bias[[0, reader.forward]], bias[stack.write :] = _SURE, -_SURE
+    bias[learned] = TUNE["cb"]
+    free_bias = np.zeros(len(bias), dtype=bool)
+    free_bias[learned] = True
+    arrays = {"W": w, "bias": bias, "h0": np.arange(len(bias)) == 0}
+    net = assemble("cpa", arrays, wiring=wiring, unit_names=tuple(unit_names), **names)
+    return Built(net, Recipe(fixed=(("W", ~free), ("bias", ~free_bias))))
+
+
+TUNE = {"cw": 0.3, "ew": 9, "cb": 0, "tw": 2, "tb": 0}
+
+
+def tape(teacher: Wiring, units: int, chance: Chance, **names: Any) -> Built:
+    """A network with the teacher's devices and endings, and ``units`` free units for its states.
+
+    A move takes two ticks, so one more unit is wired as a clock.
+    """
+    wiring = replace(teacher, states=("clock", *(f"h{unit}" for unit in range(units))))
+    unit_names = layout(wiring, signed=False)[1]
+    size = len(unit_names)
+    arrays = {
+        "W_rec": TUNE["tw"] * chance.layer(size, size),
+        "W_read": chance.within(TUNE["tw"], size, sum(wiring.sizes)),
+        "bias": np.full(size, TUNE["tb"], dtype=float),
+        "h0": np.zeros(size),
+    }
+    arrays["W_rec"][0], arrays["W_read"][0] = 0, 0
+    arrays["W_rec"][0, 0], arrays["bias"][0] = -2 * _SURE, _SURE
+    fixed = {name: np.indices(arrays[name].shape)[0] == 0 for name in ("W_rec", "W_read", "bias")}
+    net = assemble("ctm", arrays, wiring=wiring, unit_names=tuple(unit_names), **names)
+    return Built(net, Recipe(fixed=tuple(fixed.items())))
