@@ -23,6 +23,7 @@ _HOMES = {
     "TuringMachine": "automata.turing:TuringMachine",
     "Verdict": "results:Verdict",
     "analyze": "api.analyze:analyze",
+    "batch": "api.batch:batch",
     "catalog": "automata.catalog",
     "compile": "api.compile:compile",
     "coverage": "api.sample:coverage",

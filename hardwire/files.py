@@ -64,3 +64,12 @@ def replacing(path: PathLike) -> Iterator[Path]:
     finally:
         if scratch.exists():
             scratch.unlink()
+
+
+def make_folder(path: PathLike) -> Path:
+    """``path``, which is a folder from now on."""
+    try:
+        Path(path).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise HardwireError(f"{path}: cannot make this folder: {error.strerror}.") from None
+    return Path(path)

@@ -2,14 +2,14 @@
 
 import math
 from dataclasses import fields
-from numbers import Integral, Real
+from numbers import Real
 
 from hardwire.api.machines import as_machine, require_room
 from hardwire.api.network import Network
 from hardwire.automata.finite import FiniteMachine
 from hardwire.automata.machine import Machine, kind_of
 from hardwire.encodings.request import Request
-from hardwire.errors import HardwireError, NotCertified, require_choice
+from hardwire.errors import HardwireError, NotCertified, require_choice, require_whole
 from hardwire.export.bundle import wrap
 from hardwire.memories import MEMORIES, lookup
 from hardwire.networks.activations import ACTIVATIONS
@@ -73,7 +73,7 @@ def compile(
         output_layers=output_layers,
         smallest_weights=smallest_weights,
         fewest_units=fewest_units,
-        max_length=_length(max_length),
+        max_length=None if max_length is None else require_whole("max_length", max_length),
         stack=stack,
     )
     _validate(request)
@@ -107,12 +107,6 @@ def _positive(name: str, value: object) -> float | None:
         symbol = "ε" if name == "epsilon" else "c"
         raise HardwireError(f"{name} {value!r} breaks 0 < {symbol} < ∞. Give a positive number.")
     return float(value)
-
-
-def _length(value: object) -> int | None:
-    if value is not None and (not isinstance(value, Integral) or value < 0):
-        raise HardwireError(f"max_length is {value!r}. Give a whole number, 0 or more.")
-    return None if value is None else int(value)
 
 
 def _validate(request: Request) -> None:

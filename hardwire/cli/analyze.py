@@ -1,9 +1,13 @@
 """``hardwire analyze``."""
 
+from collections.abc import Callable
+from typing import Any
+
 import click
 
 from hardwire.api.analyze import DEFAULT_SECONDS, analyze
-from hardwire.cli.common import Source, emit, example, json_option, source_options
+from hardwire.cli.common import Source, emit, example, json_option
+from hardwire.cli.many import is_many, report_batch, sources_options
 from hardwire.errors import HardwireError
 
 
@@ -32,10 +36,12 @@ from hardwire.errors import HardwireError
 @click.option(
     "--all-certificates", is_flag=True, help="With --json, list every Farkas certificate."
 )
-@source_options
+@sources_options("[SOURCE]...")
 @json_option
 def command(
-    source: Source,
+    names: tuple[str, ...],
+    naming: Callable[[str | None], Source],
+    jobs: int,
     memory: str | None,
     seconds: float,
     codes: tuple[str, ...],
@@ -44,16 +50,20 @@ def command(
 ) -> None:
     """Say which memories can hold a machine: with how many units, or why not.
 
-    SOURCE is a file, a catalogue name or a bbchallenge one-liner. The exit status is 0 whatever
-    the table says. With --memory it is 1 unless that memory is possible.
+    SOURCE is a file, a catalogue name or a bbchallenge one-liner. Several, or a folder, give one
+    summary table. The exit status is 0 whatever the table says. With --memory it is 1 unless that
+    memory is possible.
     """
-    analysis = analyze(
-        source.machine(),
-        memory,
-        seconds=seconds,
-        encoding=_encoding(codes) if codes else None,
-        all_certificates=all_certificates,
-    )
+    source = naming(names[0] if names else None)
+    settings: dict[str, Any] = {
+        "memory": memory,
+        "seconds": seconds,
+        "encoding": _encoding(codes) if codes else None,
+        "all_certificates": all_certificates,
+    }
+    if is_many(names, source.regex):
+        report_batch("analyze", names, as_json, jobs=jobs, **source.options, **settings)
+    analysis = analyze(source.machine(), **settings)
     emit(as_json, analysis, str(analysis))
     if memory is not None and analysis.memories[memory].verdict != "possible":
         raise click.exceptions.Exit(1)

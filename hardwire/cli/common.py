@@ -4,19 +4,17 @@ import json
 import math
 import os
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import fields, is_dataclass
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from hardwire.api.source import Source as Source
+from hardwire.api.source import flag
 from hardwire.errors import HardwireError, Impossible
 from hardwire.words import parse, plain
-
-if TYPE_CHECKING:
-    from hardwire.api.network import Network
-    from hardwire.automata.machine import Machine
 
 Command = Callable[..., Any]
 
@@ -32,71 +30,6 @@ _READER_FLAGS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Source:
-    """A machine as the command line names it: a file, a catalogue name or a regular expression."""
-
-    name: str | None
-    regex: str | None
-    options: Mapping[str, Any]
-
-    @property
-    def given(self) -> bool:
-        return self.name is not None or self.regex is not None
-
-    @property
-    def is_network(self) -> bool:
-        from hardwire.export.saved import is_saved
-
-        return self.name is not None and len(self.name) < 256 and is_saved(self.name)
-
-    def machine(self) -> "Machine":
-        if (self.name is None) == (self.regex is None):
-            raise HardwireError("name one machine: a file, a catalogue name, or --regex PATTERN.")
-        if self.name is None:
-            from hardwire.formats.regex import from_regex
-
-            self._allow("a regular expression", "alphabet")
-            return from_regex(self.regex or "", **self.options)
-        if self.is_network:
-            self._allow("a saved network")
-            if (machine := self.network().machine) is None:
-                raise HardwireError(f"{self.name}: this network was saved without a machine.")
-            return machine
-        # A bare word with no underscore is neither a path nor a bbchallenge machine.
-        if not os.path.isfile(self.name) and self.name.replace("-", "").isalnum():  # noqa: PTH113
-            from hardwire.automata import catalog
-
-            if not self.name[0].isdigit():
-                try:
-                    machine = catalog.get(self.name)
-                except HardwireError as error:
-                    raise HardwireError(
-                        f"{self.name}: there is no such file, and {error}"
-                    ) from None
-                self._allow("a machine from the catalogue")
-                return machine
-        from hardwire.formats.read import read
-
-        return read(self.name, **self.options)
-
-    def network(self) -> "Network":
-        """The saved network, or else the machine compiled with the default settings."""
-        from hardwire.api.compile import compile
-        from hardwire.api.network import load
-
-        return load(self.name or "") if self.is_network else compile(self.machine())
-
-    def _allow(self, subject: str, *allowed: str) -> None:
-        for name in self.options:
-            if name not in allowed:
-                raise HardwireError(f"{_flag(name)} does not apply to {subject}. Leave it out.")
-
-
-def _flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
-
-
 def reader_options(command: Command) -> Command:
     """Add --regex and the readers' flags. The command gets ``naming``: name or None -> Source."""
 
@@ -110,7 +43,7 @@ def reader_options(command: Command) -> Command:
 
     decorated: Command = gathered
     for name, text in reversed(_READER_FLAGS.items()):
-        decorated = click.option(_flag(name), f"read_{name}", help=text)(decorated)
+        decorated = click.option(flag(name), f"read_{name}", help=text)(decorated)
     return click.option("--regex", metavar="PATTERN", help="Use this regular expression.")(
         decorated
     )

@@ -1,11 +1,13 @@
 """``hardwire compile``."""
 
+from collections.abc import Callable
 from typing import Any
 
 import click
 
 from hardwire.api.compile import compile
-from hardwire.cli.common import Source, emit, example, json_option, require_new, source_options
+from hardwire.cli.common import Source, emit, example, json_option, require_new
+from hardwire.cli.many import is_many, report_batch, sources_options
 from hardwire.cli.summaries import network_facts
 from hardwire.memories import MEMORIES
 
@@ -15,9 +17,10 @@ from hardwire.memories import MEMORIES
     epilog=example(
         "hardwire compile tomita4 -o net.safetensors",
         "hardwire compile --regex '(0|1)*11' --activation tanh --dtype bfloat16",
+        "hardwire compile tomita1 tomita2 parity -o nets --jobs 1",
     ),
 )
-@click.option("-o", "--output", metavar="FILE", help="Save the network in this file.")
+@click.option("-o", "--output", metavar="PATH", help="Save in this file, or many in this folder.")
 @click.option("--memory", help=f"One of {', '.join(MEMORIES)}.")
 @click.option("--bounds", help="thesis or tight.")
 @click.option("--activation", default="sigmoid", help="sigmoid (the default), tanh or relu.")
@@ -31,13 +34,26 @@ from hardwire.memories import MEMORIES
 @click.option("--stack", help="discrete (the default), continuous or self-correcting.")
 @click.option("--max-length", type=int, help="Settle for a proof up to this length.")
 @click.option("--certify/--no-certify", default=True, help="Whether to insist on a proof.")
-@source_options
+@sources_options("[SOURCE]...")
 @json_option
-def command(source: Source, output: str | None, as_json: bool, **settings: Any) -> None:
+def command(
+    names: tuple[str, ...],
+    naming: Callable[[str | None], Source],
+    jobs: int,
+    output: str | None,
+    as_json: bool,
+    **settings: Any,
+) -> None:
     """Wire a machine into a network, and prove it right on every input.
 
-    SOURCE is a file, a catalogue name or a bbchallenge one-liner.
+    SOURCE is a file, a catalogue name or a bbchallenge one-liner. Several, or a folder, give one
+    summary table.
     """
+    source = naming(names[0] if names else None)
+    if is_many(names, source.regex):
+        report_batch(
+            "compile", names, as_json, jobs=jobs, output=output, **source.options, **settings
+        )
     require_new(output, source)
     network = compile(source.machine(), **settings)
     if output is not None:

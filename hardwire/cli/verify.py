@@ -6,8 +6,11 @@ from collections.abc import Callable
 import click
 
 from hardwire.api.network import load
+from hardwire.api.source import flag
 from hardwire.api.verify import DEFAULT_SECONDS, verify
-from hardwire.cli.common import Source, emit, example, json_option, reader_options
+from hardwire.cli.common import Source, emit, example, json_option
+from hardwire.cli.many import is_many, report_batch, sources_options
+from hardwire.errors import HardwireError
 
 
 @click.command(
@@ -17,24 +20,32 @@ from hardwire.cli.common import Source, emit, example, json_option, reader_optio
         "hardwire verify net.safetensors --dtype bfloat16",
     ),
 )
-@click.argument("net")
 @click.option("--against", metavar="SOURCE", help="The machine, if not the one in the file.")
 @click.option("--dtype", help="The format to prove it in, or exact for real arithmetic.")
 @click.option("--seconds", default=DEFAULT_SECONDS, help="The budget for searching.")
-@reader_options
+@sources_options("NET...", required=True)
 @json_option
 def command(
-    net: str,
+    names: tuple[str, ...],
+    jobs: int,
     against: str | None,
     dtype: str | None,
     seconds: float,
     naming: Callable[[str | None], Source],
     as_json: bool,
 ) -> None:
-    """Prove a saved network right from its weights, or find a word on which it fails."""
+    """Prove a saved network right from its weights, or find a word on which it fails.
+
+    Several files, or a folder, give one summary table.
+    """
     source = naming(against)
-    verdict = verify(
-        load(net), source.machine() if source.given else None, dtype=dtype, seconds=seconds
-    )
+    if source.options and not source.given:
+        raise HardwireError(f"{flag(next(iter(source.options)))} is for the machine of --against.")
+    machine = source.machine() if source.given else None
+    if is_many(names):
+        report_batch(
+            "verify", names, as_json, jobs=jobs, machine=machine, dtype=dtype, seconds=seconds
+        )
+    verdict = verify(load(names[0]), machine, dtype=dtype, seconds=seconds)
     emit(as_json, verdict, str(verdict))
     sys.exit(0 if verdict else 1)
