@@ -1,4 +1,4 @@
-"""``analyze`` and the cascade on the corpus's MLRegTest files. Run: python -m benchmarks.limits"""
+"""``analyze`` and the cascade on the MLRegTest files. Run: python -m benchmarks.analysis"""
 
 import time
 
