@@ -50,7 +50,7 @@ def disguise(
 
     Args:
         net: A certified ``slfocc`` or ``slsocc`` network, or a finite machine, which is compiled
-            with tight bounds, since those bear the most noise.
+            with tanh units, so that stock torch can run the result as it is.
         decoys: How many units to add. They switch on and off with the input, and reach the output
             only through the noise. The default is half as many as there are units.
         noise: The standard deviation, as a share of each layer's largest weight. The default is
@@ -60,7 +60,7 @@ def disguise(
     Raises:
         NotCertified: ``net`` is not certified, or is no longer so with the noise.
     """
-    source = net if isinstance(net, Bundle) else compile(net, "slfocc", bounds="tight")
+    source = net if isinstance(net, Bundle) else compile(net, "slfocc", activation="tanh")
     machine = _certified_machine(source)
     decoys = (source.units + 1) // 2 if decoys is None else require_whole("decoys", decoys)
     size, symbols = source.units + decoys, len(source.alphabet)

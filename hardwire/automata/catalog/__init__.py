@@ -9,6 +9,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from hardwire.automata.catalog import finite
+from hardwire.automata.catalog.chains import chain
 from hardwire.automata.catalog.finite import random_dfa, random_mealy, random_moore
 from hardwire.automata.catalog.pushdown import random_dpda
 from hardwire.automata.catalog.turing import random_turing
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from hardwire.automata.machine import Machine
 
 __all__ = [
+    "chain",
     "get",
     "names",
     "random_dfa",

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import linear, logsigmoid, pad
 
+from hardwire.automata.machine import Machine
 from hardwire.export.modules.base import Weights
 from hardwire.export.modules.wired import Wired
 from hardwire.networks.devices import PUSH_ABOVE
@@ -63,7 +64,12 @@ class Pushdown(Wired):
     """
 
     template: StackNet
-    dead_zone = 0.1  # The thesis's "small constant". A wired keep is within it, or close.
+
+    def __init__(self, net: StackNet, machine: Machine | None = None) -> None:
+        super().__init__(net, machine)
+        # The thesis's "small constant" hides the error in a compiled keep. A network that has yet
+        # to learn its actions needs none, because no gradient reaches an action inside it.
+        self.dead_zone = 0.0 if machine is None else 0.1
 
     def start(self, batch: int, weights: Weights) -> StackState:
         """The state on the empty word."""
