@@ -42,7 +42,9 @@ def train(machine: hw.DFA, units: int, noise: float, seed: int) -> hw.Network:
         for _ in range(LENGTH):
             letter = (random.random(_BATCH) < 0.2 + 0.6 * share).astype(int)
             # Most words would otherwise fall into the dead state at once.
-            letter ^= sink[states, letter] & ~sink[states, 1 - letter] & (random.random(_BATCH) < 0.8)
+            letter ^= (
+                sink[states, letter] & ~sink[states, 1 - letter] & (random.random(_BATCH) < 0.8)
+            )
             states = table[states, letter]
             seen.append(values[-1] + (random.normal(0, noise, values[-1].shape) if noise else 0))
             values.append(np.tanh(seen[-1] @ recurrent.T + inputs[letter]))

@@ -76,7 +76,9 @@ class Dynamics:
         """Each of ``count`` regions with each letter, in batches."""
         total = count * len(self.net.alphabet)
         for begin in range(0, total, self.batch):
-            yield np.divmod(np.arange(begin, min(begin + self.batch, total)), len(self.net.alphabet))
+            yield np.divmod(
+                np.arange(begin, min(begin + self.batch, total)), len(self.net.alphabet)
+            )
 
     def leads(self, region: Region, labels: Ints) -> Floats:
         """For each region, a lower bound on how far its label's score is above every other."""
@@ -128,7 +130,10 @@ def check(
     ``spend`` is told of the work done, and may raise.
     """
     net, table = dynamics.net, table.in_order(dynamics.net.alphabet)
-    wanted, owners = table.output_among(net.output_labels), np.append(certificate.states, table.start)
+    wanted, owners = (
+        table.output_among(net.output_labels),
+        np.append(certificate.states, table.start),
+    )
     low, high = (np.vstack([end, net.h0.astype(np.float64)]) for end in certificate.boxes)
     if len(low) != len(owners) or ((owners < 0) | (owners >= len(wanted))).any():
         raise Rejected("a box has no state of the machine")

@@ -76,7 +76,9 @@ def weighted(region: Region, matrix: Matrix, biases: Sequence[Array], fmt: Forma
     size = magnitude @ abs(weights) + constant
     terms = np.count_nonzero(weights, axis=0) + np.count_nonzero(constants, axis=0) + 0 * size
     slack, reach = own_error(terms, size), float(magnitude.max(initial=1))
-    rounding = computed(Box(0 * size, 0 * size), size, terms, slack=slack, step=0, reach=reach, fmt=fmt)
+    rounding = computed(
+        Box(0 * size, 0 * size), size, terms, slack=slack, step=0, reach=reach, fmt=fmt
+    )
     extent = (abs(region.centre) + region.spread()) @ abs(weights) + constant
     # A subnormal unit may be read as 0, which is a change of less than ``tiny``.
     radius = (region.radius + fmt.tiny) @ abs(weights) + rounding.high + own_error(terms, extent)

@@ -1,143 +1,196 @@
-from collections.abc import Generator
-from itertools import islice
+"""The search for an invariant of boxes. Nothing here is trusted.
+
+The boxes are drawn around points that words really reach. Each is followed until all its images
+have landed in boxes, with one of its points beside it. Where that fails and the point is outside
+every box too, the cover was too small, and takes the point in. Otherwise the box was too large,
+and is cut. Now and then a copy of the boxes is just widened until it holds its own images, which
+is much quicker when it works.
+
+Every function here yields between its steps, so that its caller keeps the time.
+"""
+
+from collections.abc import Generator, Iterator
+from itertools import chain, islice
+from typing import NamedTuple
 
 import numpy as np
 
+from hardwire import limits
 from hardwire.arrays import Bools, Floats, Ints
 from hardwire.proofs.checker.arithmetic import Box, Rejected, enclose
 from hardwire.proofs.checker.invariant import Certificate, Dynamics
 from hardwire.proofs.checker.regions import Region
-from hardwire.proofs.search.runs import Pair, Points, outskirts
-from hardwire.proofs.search.cover import *
+from hardwire.proofs.search.cover import Atlas, Cover
+from hardwire.proofs.search.runs import HELD, Points, Runner, breadth_first, outskirts
 
-_WIDTH, _LENGTH = int(P("W",128)), int(P("L",48))
-_ADRIFT, _DEEPEST = P("ADR",16), P("DEEP",24)
+# These were chosen on networks like those of benchmarks/trained.py, but from other seeds.
+_WIDTH, _LENGTH = 128, 48  # The sweep that gives the first points.
+_ADRIFT, _DEEPEST = 16, 24  # A box fails with more images under way, or after more letters.
+_WIDENINGS, _OVERSHOOT, _SLACK = 24, 0.02, 1e-3
+_PROBES, _PROBE_LENGTH, _PROBED_UNITS = 6, 3, 64
+_FINEST = 1e-7  # Padding at which cutting no longer helps.
 
 
-def find(pair: Pair, dynamics: Dynamics) -> Generator[None, None, Certificate]:
-    found = [pair.start()]
-    for points, _, kept in islice(outskirts(pair, _WIDTH, 0), _LENGTH):
-        found.append(points.take(kept))
+def find(runner: Runner, dynamics: Dynamics) -> Generator[None, None, Certificate]:
+    """Boxes that seem to be an invariant. The search may go on for ever, or raise Rejected."""
+    net, found = runner.net, [runner.start()]
+    moves = breadth_first(runner, 0, 4 * HELD // max(net.units, 1))
+    for points in chain(moves, islice(outskirts(runner, found[0], _WIDTH, 0), _LENGTH)):
+        found.append(points)
         yield
-    points = Points(*map(np.concatenate, zip(*found)))
-    if len(pair.wrong(points)): raise Rejected("wrong")
-    cover = Cover(points, enclose(pair.net.activation, -1e300, 1e300, dynamics.fmt), 2*dynamics.fmt.alpha+1e-8)
-    random = np.random.default_rng(0)
-    todo = np.arange(len(cover.states))
-    batch = 1 + (1 << 18) // dynamics.size
-    tried = 0
-    while True:
-        if len(cover.states) >= P("GROW",1.5) * tried:
-            tried = len(cover.states)
-            atlas = yield from _widened(pair, dynamics, cover, batch)
-            if atlas: return Certificate(boxes=atlas.boxes, states=atlas.states, propose=atlas.nearest)
-        coarse, strays, failed = [], [], []
-        for begin in range(0, len(todo), batch):
-            cells = todo[begin : begin + batch]
-            bad, stray, owner = yield from _follow(pair, dynamics, cover, cells, random)
-            failed.append(cells[bad > 0])
-            bad[owner[bad[owner] == 1]] = 0
-            coarse.append(cells[bad > 0]); strays.append(stray)
-        failed, coarse = np.concatenate(failed), np.concatenate(coarse)
-        strays = Points(*map(np.concatenate, zip(*strays)))
-        if P("V",0): print(len(cover.states), len(todo), len(failed), len(coarse), len(strays.states), cover.padding.min(), np.median(cover.padding))
-        if not len(failed):
-            if len(todo) == len(cover.states):
-                atlas = cover.atlas
-                return Certificate(boxes=atlas.boxes, states=atlas.states, propose=atlas.nearest)
-            todo = np.arange(len(cover.states))
-            continue
-        if len(pair.wrong(strays)): raise Rejected("wrong")
-        grown = cover.add(strays)
-        twins = cover.refine(coarse, _influence(pair, cover, coarse, random)) if len(coarse) else coarse
-        if P("TWICE",0) and len(coarse):
-            both = np.concatenate([coarse, twins])
-            twins = np.append(twins, cover.refine(both, _influence(pair, cover, both, random)))
-        if cover.padding.min() < 1e-7: raise Rejected("fine")
-        todo = np.unique(np.concatenate([failed, grown, twins]))
+    bounds = enclose(net.activation, -1e300, 1e300, dynamics.fmt)
+    cover = Cover(Points.join(found), bounds, 2 * dynamics.fmt.alpha + 1e-8)
+    atlas = yield from _Search(runner, dynamics, cover).refined()
+    return Certificate(boxes=atlas.boxes, states=atlas.states, propose=atlas.nearest)
 
 
-def _influence(pair, cover, cells, random):
-    n = pair.net.units
-    low, high = (end[cells] for end in cover.atlas.boxes)
-    total = np.zeros((len(cells), n))
-    for _ in range(int(P("REP",6))):
-        base = cover.members(cells, random).values if P("MEM",0) else low + (high-low)*random.random(low.shape)
-        values = np.repeat(base[None, :, None], n, axis=2).repeat(2, axis=0)
-        values[0][:, np.arange(n), np.arange(n)] = low
-        values[1][:, np.arange(n), np.arange(n)] = high
-        values = values.reshape(-1, n).astype(pair.net.h0.dtype)
-        for t in range(int(P("LOOK",3))):
-            letters = np.tile(np.repeat(random.integers(pair.letters, size=len(cells)), n), 2)
-            values = pair.net.step(values, letters)
-            s = (pair.net.scores(values) if P("SC",0) else values).reshape(2, len(cells), n, -1)
-            total += abs(s[0]-s[1]).sum(axis=2)
-    return total + 1e-9
+class _Adrift(NamedTuple):
+    """Images that are in no box, the move that made each, and the box that it is ``near``."""
+
+    region: Region
+    states: Ints
+    near: Ints
+    rows: Ints
+    letters: Ints
 
 
-def _children(pair, dynamics, region, states):
-    letters, rows = np.divmod(np.arange(pair.letters * len(states)), len(states))
-    images = dynamics.step(region.take(rows), letters)
-    return images, pair.table.delta[states].T.ravel()
+class _Search:
+    def __init__(self, runner: Runner, dynamics: Dynamics, cover: Cover) -> None:
+        self.runner, self.dynamics, self.cover = runner, dynamics, cover
+        self.random = np.random.default_rng(0)
 
+    def refined(self) -> Generator[None, None, Atlas]:
+        cover, widened_at = self.cover, 0
+        todo = np.arange(len(cover.states))
+        while True:
+            if 2 * len(cover.states) >= 3 * widened_at:
+                widened_at = len(cover.states)
+                if atlas := (yield from self._widened()):
+                    return atlas
+            outcomes = []
+            for cells in _batches(todo, self.dynamics.batch):
+                outcomes.append((yield from self._followed(cells)))
+            failures, cuts, strays = zip(*outcomes, strict=True)
+            failed, coarse = np.concatenate(failures), np.concatenate(cuts)
+            if not len(failed):
+                if len(todo) == len(cover.states):
+                    return cover.atlas
+                todo = np.arange(len(cover.states))  # The earlier ones landed in other boxes.
+                continue
+            grown = cover.add(Points.join(strays))
+            twins = cover.refine(coarse, (yield from self._influence(coarse)))
+            if cover.padding.min() < _FINEST:
+                raise Rejected("around some point that a word reaches, even a tiny box fails")
+            if 32 * cover.points.values.size > limits.SEARCH_BYTES.value:
+                raise Rejected(f"the boxes have outgrown {limits.SEARCH_BYTES.variable}")
+            todo = np.unique(np.concatenate([failed, grown, twins]))
 
-def _widened(pair, dynamics, cover, batch):
-    atlas = Atlas(cover.padded(cover.hull, 1e-3), cover.states)
-    todo = np.arange(len(atlas.states))
-    for _ in range(int(P("ROUNDS",24))):
-        low, high = (end.copy() for end in atlas.boxes)
-        for begin in range(0, len(todo), batch):
-            cells = todo[begin : begin + batch]
-            region, states = dynamics.region(Box(*(end[cells] for end in atlas.boxes))), atlas.states[cells]
-            for depth in range(int(P("K",2))):
-                if not (dynamics.leads(region, pair.wanted[states]) > 0).all():
-                    if P("V",0): print("   widen failed",_,depth)
-                    return None
-                region, states = _children(pair, dynamics, region, states)
-                image = Box(region.low, region.high)
-                near = atlas.nearest(image, states)
-                adrift = ~atlas.holds(near, image, states)
-                region, states, near = region.take(adrift), states[adrift], near[adrift]
+    def _adrift(self, atlas: Atlas, region: Region, states: Ints) -> Iterator[_Adrift]:
+        """One step of each region on each letter, a batch at a time."""
+        for rows, letters in self.dynamics.moves(len(states)):
+            image = self.dynamics.step(region.take(rows), letters)
+            box, reached = (
+                Box(image.low, image.high),
+                self.runner.table.delta[states[rows], letters],
+            )
+            near = atlas.nearest(box, reached)
+            out = ~atlas.holds(near, box, reached)
+            yield _Adrift(image.take(out), reached[out], near[out], rows[out], letters[out])
+
+    def _wrong(self, region: Region, states: Ints) -> Bools:
+        return ~(self.dynamics.leads(region, self.runner.wanted[states]) > 0)
+
+    def _followed(self, cells: Ints) -> Generator[None, None, tuple[Ints, Ints, Points]]:
+        """Those of ``cells`` that fail, those of them to cut, and the points to take in."""
+        cover, count = self.cover, len(cells)
+        region, root = self.dynamics.region(cover.atlas.take(cells)), np.arange(count)
+        runs = cover.members(cells, self.random)
+        wrong, crowded = self._wrong(region, runs.states), np.zeros(count, dtype=bool)
+        most = max(_ADRIFT, min(2 * self.runner.letters, _ADRIFT * self.dynamics.batch // count))
+        strays, excused = [runs.take(slice(0))], np.zeros(count, dtype=bool)
+        for depth in range(1, _DEEPEST + 1):
+            live = ~(wrong | crowded)[root]
+            region, runs, root = region.take(live), runs.take(live), root[live]
+            regions, points, roots, under_way = [], [], [], np.zeros(count, dtype=int)
+            for part in self._adrift(cover.atlas, region, runs.states):
                 yield
-                if not len(states): break
-            if (atlas.states[near] != states).any(): return None
-            wide = cover.padded(Box(region.low, region.high), P("WP",0.02) * (region.high - region.low) + 1e-3)
-            np.minimum.at(low, near, np.where(region.low < low[near], wide.low, np.inf))
-            np.maximum.at(high, near, np.where(region.high > high[near], wide.high, -np.inf))
-        changed = np.flatnonzero(((low != atlas.boxes.low) | (high != atlas.boxes.high)).any(axis=1))
-        if not len(changed) and len(todo) == len(low):
-            return atlas
-        todo = changed if len(changed) else np.arange(len(low))
-        atlas = Atlas(Box(low, high), atlas.states)
+                if not len(part.rows):
+                    continue
+                owner = root[part.rows]
+                reached = self.runner.step(runs.take(part.rows), part.letters)
+                wrong[owner[self._wrong(part.region, part.states)]] = True
+                under_way += np.bincount(owner, minlength=count)
+                crowded |= under_way > (most if depth < _DEEPEST else 0)
+                over = (wrong | crowded)[owner]
+                if over.any():
+                    outside = np.flatnonzero(over)[cover.outside(reached.take(over))]
+                    strays.append(reached.take(outside))
+                    excused[owner[outside]] = True
+                regions.append(part.region.take(~over))
+                points.append(reached.take(~over))
+                roots.append(owner[~over])
+            if not roots:
+                break
+            region = Region(*map(np.concatenate, zip(*regions, strict=True)))
+            runs, root = Points.join(points), np.concatenate(roots)
+        return cells[wrong | crowded], cells[wrong | (crowded & ~excused)], Points.join(strays)
+
+    def _influence(self, cells: Ints) -> Generator[None, None, Floats]:
+        """How far apart the two faces of each box, in each unit, are after a few random letters."""
+        net, (low, high) = self.runner.net, self.cover.atlas.take(cells)
+        if net.units > _PROBED_UNITS:  # The cost below is cubic.
+            return high - low
+        total, diagonal = np.full(low.shape, 1e-9), np.eye(net.units, dtype=bool)
+        for rows in _batches(np.arange(len(cells)), 1 + self.runner.most // (8 * net.units)):
+            faces = np.array([low[rows], high[rows]])[:, :, None]
+            for _ in range(_PROBES):
+                inner = faces[0] + (faces[1] - faces[0]) * self.random.random(faces[0].shape)
+                values = np.where(diagonal, faces, inner).astype(net.h0.dtype)
+                for word in self.random.integers(
+                    self.runner.letters, size=(_PROBE_LENGTH, len(rows))
+                ):
+                    letters = np.tile(np.repeat(word, net.units), 2)
+                    values = net.step(values.reshape(-1, net.units), letters).reshape(values.shape)
+                    total[rows] += abs(values[0] - values[1]).astype(np.float64).sum(axis=2)
+                yield
+        return total
+
+    def _widened(self) -> Generator[None, None, Atlas | None]:
+        """The cells' hulls, grown until they hold their images, unless a label fails first."""
+        atlas = Atlas(self.cover.padded(self.cover.hull, _SLACK), self.cover.states)
+        todo = np.arange(len(atlas.states))
+        # An image that misses gets a second letter to land in, if the letters are few.
+        depth = 2 if self.runner.letters <= 4 else 1
+        for _ in range(_WIDENINGS):
+            wider = Box(atlas.boxes.low.copy(), atlas.boxes.high.copy())
+            for cells in _batches(todo, self.dynamics.batch):
+                region = self.dynamics.region(atlas.take(cells))
+                for sound in self._widen(atlas, wider, region, atlas.states[cells], depth):
+                    if not sound:
+                        return None
+                    yield
+            changed = np.flatnonzero(np.not_equal(wider, atlas.boxes).any(axis=(0, 2)))
+            if not len(changed) and len(todo) == len(atlas.states):
+                return atlas
+            todo = changed if len(changed) else np.arange(len(atlas.states))
+            atlas = Atlas(wider, atlas.states)
+        return None
+
+    def _widen(
+        self, atlas: Atlas, wider: Box, region: Region, states: Ints, depth: int
+    ) -> Iterator[bool]:
+        """Make ``wider`` hold what is adrift after ``depth`` letters. Yield whether all is well."""
+        yield not self._wrong(region, states).any()
+        for image, reached, near, *_ in self._adrift(atlas, region, states):
+            if depth > 1 and len(near):
+                yield from self._widen(atlas, wider, image, reached, depth - 1)
+                continue
+            yield bool((atlas.states[near] == reached).all())
+            padding = _OVERSHOOT * (image.high - image.low) + _SLACK
+            low, high = self.cover.padded(Box(image.low, image.high), padding)
+            np.minimum.at(wider.low, near, np.where(image.low < wider.low[near], low, np.inf))
+            np.maximum.at(wider.high, near, np.where(image.high > wider.high[near], high, -np.inf))
 
 
-def _follow(pair, dynamics, cover, cells, random):
-    atlas = cover.atlas
-    region = dynamics.region(Box(atlas.boxes.low[cells], atlas.boxes.high[cells]))
-    runs = cover.members(cells, random)
-    runs = runs._replace(values=runs.values.astype(pair.net.h0.dtype))
-    root, bad = np.arange(len(cells)), np.zeros(len(cells), dtype=np.int64)
-    strays, owners = [runs.take(slice(0))], [root[:0]]
-    for depth in range(int(_DEEPEST)+1):
-        bad[root[~(dynamics.leads(region, pair.wanted[runs.states]) > 0)]] = 2
-        crowded = np.bincount(root, minlength=len(cells)) > (_ADRIFT if depth < _DEEPEST else 0)
-        bad[crowded & (bad == 0)] = 1
-        over = bad[root] > 0
-        if over.any():
-            ended = runs.take(over)
-            point = Box(*[ended.values.astype(np.float64)] * 2)
-            outside = ~atlas.holds(atlas.nearest(point, ended.states), point, ended.states)
-            strays.append(ended.take(outside)); owners.append(root[over][outside])
-            region, runs, root = region.take(~over), runs.take(~over), root[~over]
-        if not len(root):
-            break
-        region, _ = _children(pair, dynamics, region, runs.states)
-        letters, rows = np.divmod(np.arange(pair.letters * len(root)), len(root))
-        runs, root = pair.step(runs.take(rows), letters), root[rows]
-        image = Box(region.low, region.high)
-        adrift = ~atlas.holds(atlas.nearest(image, runs.states), image, runs.states)
-        region, runs, root = region.take(adrift), runs.take(adrift), root[adrift]
-        yield
-        if not len(root):
-            break
-    return bad, Points(*map(np.concatenate, zip(*strays))), np.concatenate(owners)
+def _batches(items: Ints, size: int) -> Iterator[Ints]:
+    return (items[begin : begin + size] for begin in range(0, len(items), size))

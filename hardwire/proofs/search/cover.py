@@ -7,11 +7,10 @@ import numpy as np
 
 from hardwire.arrays import Bools, Floats, Ints
 from hardwire.proofs.checker.arithmetic import Box
-from hardwire.proofs.search.runs import HELD, Pair, Points
+from hardwire.proofs.search.runs import HELD, Points
 
-import os
-P=lambda k,d: float(os.environ.get(k,d))
-_PADDING, _INFLATION = P("PAD",0.05), P("INF",0.1)
+_PADDING = 0.05  # What a new box has on each side of its points.
+_INFLATION = 0.1  # And this share of their spread.
 _TRIES = 3  # Boxes near an image in which it is looked for.
 
 
@@ -21,6 +20,9 @@ class Atlas:
 
     boxes: Box
     states: Ints
+
+    def take(self, chosen: Ints) -> Box:
+        return Box(self.boxes.low[chosen], self.boxes.high[chosen])
 
     @cached_property
     def _metric(self) -> Floats:
@@ -62,38 +64,47 @@ class Cover:
     """Points in cells. A cell has one state, and its box is its points' hull, padded."""
 
     def __init__(self, points: Points, bounds: Box, least: float) -> None:
-        """No unit leaves ``bounds``, and no box has less padding than ``least``."""
-        self.bounds, self.least = bounds, least
-        self.values = points.values.astype(np.float64)
-        self.states, self.cell = np.unique(points.states, return_inverse=True)
+        """Begin with a cell for each state, and one for the first point, which is the start.
+
+        No step leaves ``bounds``, and no box has less padding than ``least``.
+        """
+        start = points.values[0].astype(np.float64)
+        self.bounds = Box(np.minimum(bounds.low, start), np.maximum(bounds.high, start))
+        self.points, self.least = points, least
+        states, cell = np.unique(points.states[1:], return_inverse=True)
+        self.states, self.cell = np.append(points.states[0], states), np.append(0, cell + 1)
         self.padding = np.full(len(self.states), _PADDING)
         self._fit()
 
     def _fit(self) -> None:
         self.order = np.argsort(self.cell, kind="stable")
         self.first = np.searchsorted(self.cell[self.order], np.arange(len(self.states) + 1))
-        values, first = self.values[self.order], self.first[:-1]
+        values, first = self.points.values[self.order].astype(np.float64), self.first[:-1]
         self.hull = Box(np.minimum.reduceat(values, first), np.maximum.reduceat(values, first))
         padding = _INFLATION * (self.hull.high - self.hull.low) + self.padding[:, None]
         self.atlas = Atlas(self.padded(self.hull, padding), self.states)
 
-    def padded(self, box: Box, padding: Floats) -> Box:
+    def padded(self, box: Box, padding: Floats | float) -> Box:
         low, high = box.low - padding - self.least, box.high + padding + self.least
         return Box(np.maximum(low, self.bounds.low), np.minimum(high, self.bounds.high))
 
     def members(self, cells: Ints, random: np.random.Generator) -> Points:
         """One point of each of ``cells``."""
-        chosen = self.order[random.integers(self.first[cells], self.first[cells + 1])]
-        return Points(self.values[chosen], self.states[cells])
+        chosen = random.integers(self.first[cells], self.first[cells + 1])
+        return self.points.take(self.order[chosen])
+
+    def outside(self, points: Points) -> Bools:
+        """Whether each point seems to be in no box of its state."""
+        box = _box(points)
+        return ~self.atlas.holds(self.atlas.nearest(box, points.states), box, points.states)
 
     def add(self, points: Points) -> Ints:
         """Put each point in the nearest cell, or in the first of its state. Say in which."""
-        values = points.values.astype(np.float64)
-        cells = self.atlas.nearest(Box(values, values), points.states)
+        cells = self.atlas.nearest(_box(points), points.states)
         new = self.states[cells] != points.states
         states, number = np.unique(points.states[new], return_inverse=True)
         cells[new] = len(self.states) + number
-        self.values, self.cell = np.vstack([self.values, values]), np.append(self.cell, cells)
+        self.points, self.cell = Points.join([self.points, points]), np.append(self.cell, cells)
         self._extend(states, np.full(len(states), _PADDING))
         return cells
 
@@ -105,15 +116,15 @@ class Cover:
         low, high = (end[cells] for end in self.hull)
         boxes, count = self.atlas.boxes, len(self.states)
         harm = influence * (high - low) / (boxes.high - boxes.low)[cells]
-        unit = harm.argmax(axis=1)
-        cut = ((low + high) / 2)[np.arange(len(cells)), unit]
-        wide = harm.sum(axis=1) > P("WIDE",0.5) * influence.sum(axis=1)
+        chosen = np.arange(len(cells)), harm.argmax(axis=1)
+        unit, cut = chosen[1], ((low + high) / 2)[chosen]
+        wide = (2 * harm.sum(axis=1) > influence.sum(axis=1)) & (cut < high[chosen])
         self.padding[cells[~wide]] /= 2
         place = np.full(count, -1)
         place[cells[wide]] = np.arange(wide.sum())
         rows = np.flatnonzero(place[self.cell] >= 0)
         split = place[self.cell[rows]]
-        beyond = self.values[rows, unit[wide][split]] > cut[wide][split]
+        beyond = self.points.values[rows, unit[wide][split]].astype(np.float64) > cut[wide][split]
         self.cell[rows[beyond]] = count + split[beyond]
         self._extend(self.states[cells[wide]], self.padding[cells[wide]])
         return np.arange(count, len(self.states))
@@ -121,3 +132,8 @@ class Cover:
     def _extend(self, states: Ints, padding: Floats) -> None:
         self.states, self.padding = np.append(self.states, states), np.append(self.padding, padding)
         self._fit()
+
+
+def _box(points: Points) -> Box:
+    values = points.values.astype(np.float64)
+    return Box(values, values)

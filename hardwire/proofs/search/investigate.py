@@ -1,28 +1,119 @@
-"""The slower search on a finite-state network that the quick proof did not settle."""
+"""The slower searches on a finite-state network that the quick proof did not settle."""
 
 import time
+from collections.abc import Callable, Generator, Iterator
+from contextlib import suppress
+from itertools import islice
+
+import numpy as np
 
 from hardwire.automata.finite import FiniteMachine, lower
+from hardwire.automata.table import Table
+from hardwire.budget import Budget, OutOfBudget
 from hardwire.networks.base import FiniteNet
-from hardwire.proofs.search.counterexamples import pumped, shortest
+from hardwire.networks.window import WindowNet
+from hardwire.proofs.checker.arithmetic import FORMATS, Box, Rejected, assumptions
+from hardwire.proofs.checker.invariant import Certificate, Dynamics, check
+from hardwire.proofs.search import boxes
+from hardwire.proofs.search.counterexamples import long_words, short_words
+from hardwire.proofs.search.runs import Runner
 from hardwire.results import Verdict
 from hardwire.simulation.finite import run
+from hardwire.words import encode
+
+_HEAD_START = 128  # Steps of the long words, in which most wrong networks fail.
+_PROVING = 4  # Seconds for the proof to each second for the long words.
+
+_Spend = Callable[[int], None]
+
+
+class _Fails(Exception):
+    """The network really fails on the word that is the argument."""
 
 
 def investigate(net: FiniteNet, machine: FiniteMachine, arithmetic: str, seconds: float) -> Verdict:
-    """Refute ``net`` with a word on which it really fails, or answer unknown."""
-    table, began = lower(machine).in_order(net.alphabet), time.monotonic()
-    runner = net.astype("float64") if arithmetic == "exact" else net
-    letters, least = shortest(runner, table, began + seconds / 2)
-    if letters is None:
-        letters = pumped(runner, table, began + seconds)
-    if letters is not None:
-        word = tuple(net.alphabet[letter] for letter in letters.tolist())
-        if run(runner, word) != machine.run(word):
-            details = () if least else ("a shorter counterexample may exist",)
+    """Refute ``net`` with a word on which it really fails, or certify it by an invariant."""
+    table, budget = lower(machine).in_order(net.alphabet), Budget.of(seconds)
+    runnable = net.astype("float64") if arithmetic == "exact" else net
+
+    def report(letters: list[int]) -> None:
+        word = tuple(net.alphabet[letter] for letter in letters)
+        if run(runnable, word) != machine.run(word):  # A batch may have rounded differently.
+            raise _Fails(word)
+
+    shortest, reason = True, "no invariant of boxes was found"
+    with np.errstate(all="ignore"), budget.search("verifying", "steps") as spend:
+        try:
+            _exhaust(short_words(Runner(runnable, table, report)), spend)
+            shortest, refuter = False, long_words(Runner(runnable, table, report))
+            _exhaust(islice(refuter, _HEAD_START), spend)
+            try:
+                if isinstance(net, WindowNet):
+                    raise Rejected("a window has no other proof")
+                dynamics = Dynamics(net, FORMATS[arithmetic])
+                prover = boxes.find(Runner(runnable, table, report), dynamics)
+                return _certified(dynamics, table, _race(prover, refuter, spend), spend)
+            except Rejected as refusal:
+                reason = str(refusal)
+            _exhaust(refuter, spend)
+        except _Fails as failure:
+            (word,) = failure.args
+            exact = arithmetic == "exact" and _fails_exactly(net, table, word, spend)
             return Verdict(
-                status="refuted", arithmetic=runner.dtype, counterexample=word, details=details
+                status="refuted",
+                arithmetic="exact" if exact else runnable.dtype,
+                counterexample=word,
+                details=() if shortest else ("a shorter counterexample may exist",),
             )
+        except OutOfBudget:
+            reason += f", and no counterexample was found in time. For more, {budget.remedy}"
+    return Verdict(status="unknown", arithmetic=arithmetic, reason=reason)
+
+
+def _exhaust(search: Iterator[object], spend: _Spend) -> None:
+    for _ in search:
+        spend(1)
+
+
+def _race(
+    prover: Generator[None, None, Certificate], refuter: Iterator[object], spend: _Spend
+) -> Certificate:
+    """Advance both in turn, until the prover returns or either raises."""
+    ahead = 0.0
+    while True:
+        began = time.monotonic()
+        if ahead > 0:
+            next(refuter, None)
+            ahead -= _PROVING * (time.monotonic() - began)
+        else:
+            try:
+                next(prover)
+            except StopIteration as end:
+                certificate: Certificate = end.value
+                return certificate
+            ahead += time.monotonic() - began
+        spend(1)
+
+
+def _certified(dynamics: Dynamics, table: Table, found: Certificate, spend: _Spend) -> Verdict:
     return Verdict(
-        status="unknown", arithmetic=arithmetic, reason=f"no counterexample in {seconds:g} s"
+        status="certified",
+        arithmetic=dynamics.fmt.name,
+        margin=check(dynamics, table, found, spend),
+        assumptions=assumptions(dynamics.fmt.name, dynamics.net.activation),
+        details=(f"invariant: {len(found.states):,} boxes",),
     )
+
+
+def _fails_exactly(net: FiniteNet, table: Table, word: tuple[str, ...], spend: _Spend) -> bool:
+    """Whether another label provably wins after ``word`` in real arithmetic too."""
+    with suppress(Rejected, OutOfBudget):
+        dynamics, start = Dynamics(net, FORMATS["exact"]), net.h0.astype(np.float64)[None]
+        region, letters = dynamics.region(Box(start, start)), encode(word, net.alphabet)
+        for letter in letters:
+            region = dynamics.step(region, letter[None])
+            spend(1)
+        said = net.astype("float64").scores(region.centre).argmax(axis=1)
+        wanted = table.output_among(net.output_labels)[table.walk(letters)[-1]]
+        return bool(said[0] != wanted and dynamics.leads(region, said)[0] > 0)
+    return False

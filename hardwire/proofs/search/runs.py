@@ -1,7 +1,6 @@
 """Running many words at once through a network and a machine, sharing their prefixes."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -16,84 +15,126 @@ _STEP_WORK = 1 << 28  # Products in one step, so that the clock is read several 
 
 
 class Points(NamedTuple):
-    """Where some words lead: the network's ``values``, (count, units), and the machine's states."""
+    """Where some words lead: the network's ``values``, (count, units), and the machine's states.
+
+    ``words`` has the runner's number for each word.
+    """
 
     values: Array
     states: Ints
+    words: Ints
 
     def take(self, rows: Array | slice) -> "Points":
-        return Points(self.values[rows], self.states[rows])
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Pair:
-    """A network beside a machine. ``most`` points may take a step together."""
-
-    net: FiniteNet
-    table: Table
-    wanted: Ints
-    most: int
+        return Points(*(part[rows] for part in self))
 
     @classmethod
-    def of(cls, net: FiniteNet, table: Table) -> "Pair":
-        parts = net.arrays().values()
-        weights = sum(len(part.values) for part in parts if isinstance(part, Matrix))
-        width = max(net.units, *net.out.weights.shape)
-        most = max(min(HELD // width, _STEP_WORK // max(weights, 1)), 1)
-        table = table.in_order(net.alphabet)
-        return cls(net, table, table.output_among(net.output_labels), most)
+    def join(cls, parts: Iterable["Points"]) -> "Points":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
-    @property
-    def letters(self) -> int:
-        return len(self.net.alphabet)
+
+class Runner:
+    """A network beside a machine's table, in the network's alphabet.
+
+    Each word on which their labels differ goes to ``report``, which may raise. At most ``most``
+    points should take a step together.
+    """
+
+    def __init__(self, net: FiniteNet, table: Table, report: Callable[[list[int]], None]) -> None:
+        self.net, self.table, self.report = net, table, report
+        self.letters, self.wanted = len(net.alphabet), table.output_among(net.output_labels)
+        weights = sum(len(part.values) for part in net.arrays().values() if type(part) is Matrix)
+        width = max(net.units, *net.out.weights.shape)
+        self.most = max(min(HELD // width, _STEP_WORK // max(weights, 1)), 1)
+        # A transducer's run ends where it is stuck, so no word fails after that.
+        self._ended = np.zeros(len(table.delta), dtype=bool)
+        self._ended[table.sinks()] = table.output_among((None,))[table.sinks()] == 0
+        self.forget()
+
+    def forget(self) -> None:
+        """Drop the words so far, which makes their points useless."""
+        self._moves, self.count = [np.zeros(1, dtype=np.int64)], 1
 
     def start(self) -> Points:
-        return Points(self.net.h0[None], np.array([self.table.start]))
+        points = Points(self.net.h0[None], np.array([self.table.start]), np.zeros(1, dtype=int))
+        return self._inspected(points, np.ones(1, dtype=bool))
 
     def step(self, points: Points, letters: Ints) -> Points:
-        return Points(
-            self.net.step(points.values, letters), self.table.delta[points.states, letters]
+        """One step of each point on its own letter."""
+        self._moves.append(points.words * self.letters + letters)
+        self.count += len(letters)
+        reached = Points(
+            self.net.step(points.values, letters),
+            self.table.delta[points.states, letters],
+            np.arange(self.count - len(letters), self.count),
         )
+        return self._inspected(reached, ~self._ended[points.states])
 
     def follow(self, points: Points, moves: Ints) -> Points:
         """Make the moves numbered ``point * letters + letter``."""
         rows, letters = np.divmod(moves, self.letters)
         return self.step(points.take(rows), letters)
 
-    def wrong(self, points: Points) -> Ints:
-        """The points at which the network's label is not the machine's."""
-        said = self.net.scores(points.values).argmax(axis=1)
-        return np.flatnonzero(said != self.wanted[points.states])
+    def _inspected(self, points: Points, live: Array) -> Points:
+        scores = self.net.scores(points.values)
+        wrong = live & (scores.argmax(axis=1) != self.wanted[points.states])
+        if wrong.any():
+            moves, word, number = np.concatenate(self._moves), [], points.words[wrong.argmax()]
+            while number:
+                number, letter = divmod(int(moves[number]), self.letters)
+                word.append(letter)
+            self.report(word[::-1])
+        return points
 
 
-def keys(values: Array, states: Ints) -> Array:
-    """A hash of each row of ``values`` with its state."""
-    bits = (values.astype(np.float64) + 0.0).view(np.uint64)
-    salts = hashes(np.arange(values.shape[1], dtype=np.int64))
-    return np.asarray(hashes(bits + salts).sum(axis=1) + hashes(states.astype(np.int64)))
+def breadth_first(runner: Runner, fineness: float | None, most: int) -> Iterator[Points]:
+    """The points of all words, shortest first, until a level takes the total past ``most``.
+
+    Of the points with one state in one cell of a grid, only the first goes on. The grid has
+    ``fineness`` cells to a unit's length, and None tells all different points apart.
+    """
+    points, seen, total = runner.start(), set[int](), 0
+    while True:
+        cells = points.values if fineness is None else np.rint(points.values * fineness)
+        keys, first = np.unique(_keys(cells, points.states), return_index=True)
+        fresh = [key not in seen for key in keys.tolist()]
+        seen.update(keys.tolist())
+        points, count = points.take(np.sort(first[fresh])), sum(fresh) * runner.letters
+        total += count
+        if not count or total > most:
+            return
+        level = []
+        for begin in range(0, count, runner.most):
+            level.append(runner.follow(points, np.arange(begin, min(begin + runner.most, count))))
+            yield level[-1]
+        points = Points.join(level)
 
 
-def outskirts(pair: Pair, width: int, seed: int) -> Iterator[tuple[Points, Ints]]:
-    """For each length from 1 on, about ``width`` varied points, and the moves that led to them.
+def outskirts(runner: Runner, points: Points, width: int, seed: int) -> Iterator[Points]:
+    """For each further letter after ``points``, about ``width`` varied points.
 
     Of the points in one cell of a grid, only that farthest from its state's mean goes on. So drift
     adds up, whatever mixture of letters causes it. The grid follows the points' spread.
     """
-    random, points, cell = np.random.default_rng(seed), pair.start(), np.full(len(pair.wanted), 0.1)
-    most = min(4 * width + pair.letters, pair.most)
-    while True:
-        moves = np.arange(len(points.states) * pair.letters)
-        if len(moves) > most:
-            moves = random.choice(moves, most, replace=False)
-        points = pair.follow(points, moves)
+    random, cell = np.random.default_rng(seed), np.full(len(runner.wanted), 0.1)
+    most = min(4 * width + runner.letters, runner.most)
+    while count := len(points.states) * runner.letters:
+        moves = random.choice(count, most, replace=False) if count > most else np.arange(count)
+        points = runner.follow(points, moves)
         values = np.nan_to_num(points.values.astype(np.float64))
         order = np.argsort(-_remoteness(values, points.states), kind="stable")
-        cells = keys(np.floor(values / cell[points.states, None] + random.random(values.shape[1])), points.states)
-        kept = order[np.sort(np.unique(cells[order], return_index=True)[1])]
-        met, counts = np.unique(points.states[kept], return_counts=True)
+        cells = np.floor(values / cell[points.states, None] + random.random(values.shape[1]))
+        first = np.unique(_keys(cells, points.states)[order], return_index=True)[1]
+        points = points.take(order[np.sort(first)])
+        met, counts = np.unique(points.states, return_counts=True)
         cell[met] = np.clip(cell[met] * np.where(counts * len(met) > width, 1.25, 0.8), 1e-4, 1e9)
-        yield points, moves, kept
-        points = points.take(kept)
+        yield points
+
+
+def _keys(values: Array, states: Ints) -> Array:
+    """A hash of each row of ``values`` with its state."""
+    bits = (values.astype(np.float64) + 0.0).view(np.uint64)
+    salts = hashes(np.arange(values.shape[1], dtype=np.int64))
+    return np.asarray(hashes(bits + salts).sum(axis=1) + hashes(states.astype(np.int64)))
 
 
 def _remoteness(values: Floats, states: Ints) -> Floats:
@@ -101,8 +142,6 @@ def _remoteness(values: Floats, states: Ints) -> Floats:
     _, first, group, counts = np.unique(
         states[order], return_index=True, return_inverse=True, return_counts=True
     )
-    offsets = np.empty_like(values)
-    offsets[order] = (
-        values[order] - (np.add.reduceat(values[order], first) / counts[:, None])[group]
-    )
+    means, offsets = np.add.reduceat(values[order], first) / counts[:, None], np.empty_like(values)
+    offsets[order] = values[order] - means[group]
     return np.asarray(np.einsum("pu,pu->p", offsets, offsets))
