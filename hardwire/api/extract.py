@@ -25,6 +25,7 @@ DEFAULT_SECONDS = 20.0
 # Every machine is first tried on the shortest words and on some random ones, which costs a few
 # milliseconds. So the search for a proof is spent only on machines that may be right.
 _SHORTEST, _RANDOM, _RANDOM_LENGTH = 1023, 256, 16
+_SEARCHED = 0.1  # The share of the time below which "unknown" says little for a machine.
 _MAX_STEPS = 10_000  # Moves after which a Turing machine's run counts as having no answer.
 
 _Letters = tuple[int, ...]
@@ -72,8 +73,8 @@ def extract(
     plainly on or off, the machine is learned from runs, which needs the ``aalpy`` extra.
 
     A trained network often follows a small machine on short words and drifts on long ones. So if
-    no machine is proved, the result is the first that was right on all the short test words, or
-    else the last.
+    no machine is proved or withstands the search, the result is the first that was right on all
+    the short test words, or else the last.
 
     Args:
         net: Any network that accepts words or gives outputs.
@@ -101,6 +102,7 @@ def extract(
 
                 trial.forget()
                 learn(net.alphabet, trial.labels, trial.label_after, trial.objection_to_table)
+            spend(0)  # The last search may have ended only because the time did.
         except OutOfBudget as error:
             stopped = str(error)
     machine, verdict, method = trial.best()
@@ -122,7 +124,7 @@ class _Trial:
     most: float
     spend: Callable[[int], object]
     last: tuple[FiniteMachine, Verdict, str] | None = None
-    first_plausible: tuple[FiniteMachine, Verdict, str] | None = None
+    plausible: tuple[FiniteMachine, Verdict, str] | None = None
     tests: list[tuple[_Letters, int]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -145,7 +147,7 @@ class _Trial:
         return self._labels_after([word])[0]
 
     def forget(self) -> None:
-        self.last = self.first_plausible = None
+        self.last = self.plausible = None
 
     def objection_to_table(self, table: Table) -> _Letters | None:
         machine = lift(table)
@@ -168,8 +170,10 @@ class _Trial:
             word = tuple(self.net.alphabet[letter] for letter in failing)
             verdict = Verdict(status="refuted", arithmetic=self.net.dtype, counterexample=word)
         else:
+            searched = self.budget.left > _SEARCHED * self.budget.seconds
             verdict = self._verdict(machine)
-            self.first_plausible = self.first_plausible or (machine, verdict, method)
+            if self.plausible is None or (searched and verdict.status == "unknown"):
+                self.plausible = machine, verdict, method
         self.last = machine, verdict, method
         if verdict.counterexample is None:
             return None
@@ -183,7 +187,7 @@ class _Trial:
 
     def best(self) -> tuple[FiniteMachine, Verdict, str]:
         assert self.last is not None
-        return self.last if self.last[1] else self.first_plausible or self.last
+        return self.last if self.last[1] else self.plausible or self.last
 
 
 def _test_words(letters: int) -> Iterator[_Letters]:

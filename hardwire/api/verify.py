@@ -1,18 +1,24 @@
 """The verdict on any network."""
 
-import math
 from dataclasses import replace
-from numbers import Real
 
 from hardwire.api.machines import as_machine, require_room
 from hardwire.api.network import Network
-from hardwire.errors import HardwireError, Impossible, require_choice
+from hardwire.automata.finite import FiniteMachine
+from hardwire.automata.machine import Machine
+from hardwire.budget import Budget
+from hardwire.errors import HardwireError, Impossible, require_choice, require_number
 from hardwire.export.bundle import bare
 from hardwire.memories import lookup
+from hardwire.networks.base import FiniteNet, Net
 from hardwire.networks.floats import DTYPES
+from hardwire.proofs.search.guesses import blurred
 from hardwire.results import Verdict
 
 DEFAULT_SECONDS = 8.0
+
+_EXPONENTIAL = ("lrsi", "wit", "ciir")  # Their direct proof is a search too, and takes a budget.
+_DIRECT_SHARE = 0.75
 
 
 def verify(
@@ -20,7 +26,7 @@ def verify(
     machine: object = None,
     *,
     dtype: str | None = None,
-    seconds: float = DEFAULT_SECONDS,
+    seconds: float | None = None,
 ) -> Verdict:
     """Prove from its weights that ``net`` behaves like ``machine``, or find a word where it fails.
 
@@ -29,7 +35,8 @@ def verify(
         machine: The default is the one that ``net`` was compiled from.
         dtype: The format that the verdict is about, with the weights rounded to it. ``exact`` is
             real arithmetic on the stored weights. The default is the network's own.
-        seconds: The budget for the searches that follow if the direct proof fails.
+        seconds: The time after which the answer is unknown. Left out, it is 8, but the direct proof
+            that ``compile`` uses may take as long as it may there. 0 tries only that proof.
     """
     weights = bare(net)
     if machine is None and net.machine is None:
@@ -39,8 +46,7 @@ def verify(
     target, entry = as_machine(net.machine if machine is None else machine), lookup(net.memory)
     arithmetic = net.dtype if dtype is None else dtype
     require_choice("dtype", arithmetic, (*DTYPES, "exact"))
-    if not isinstance(seconds, Real) or not 0 <= float(seconds) < math.inf:
-        raise HardwireError(f"seconds is {seconds!r}. Give a number, 0 or more.")
+    budget = Budget.of(DEFAULT_SECONDS if seconds is None else require_number("seconds", seconds))
     try:
         require_room(net.memory, target)
     except Impossible as error:
@@ -51,11 +57,28 @@ def verify(
         except HardwireError as error:
             reason = f"the weights do not fit: {error}"
             return Verdict(status="unknown", arithmetic=arithmetic, reason=reason)
-    direct: Verdict = entry.part("prove")(weights, target, arithmetic)
-    if direct.status != "unknown" or not seconds:
+    direct = _direct(weights, target, arithmetic, budget.share(_DIRECT_SHARE) if seconds else None)
+    if direct.status != "unknown" or not budget.seconds:
         return direct
-    searched: Verdict = entry.part("investigate")(weights, target, arithmetic, seconds)
+    left = max(budget.left, (1 - _DIRECT_SHARE) * budget.seconds)
+    searched: Verdict = entry.part("investigate")(weights, target, arithmetic, left)
     if searched.status != "unknown":
         return searched
     reasons = dict.fromkeys(filter(None, (direct.reason, searched.reason)))
     return replace(searched, reason="; ".join(reasons))
+
+
+def _direct(net: Net, machine: Machine, arithmetic: str, budget: Budget | None) -> Verdict:
+    """The proof that a compiled network has."""
+    if blurred(net):
+        reason = "the units are not plainly on or off"
+        return Verdict(status="unknown", arithmetic=arithmetic, reason=reason)
+    entry, limit = lookup(net.memory), [budget] if net.memory in _EXPONENTIAL else []
+    verdict: Verdict = entry.part("prove")(net, machine, arithmetic, *limit)
+    word = verdict.counterexample
+    if word and isinstance(net, FiniteNet) and isinstance(machine, FiniteMachine):
+        expected = machine.run(word)
+        if expected.stuck_at is not None and entry.part("simulate").run(net, word) == expected:
+            reason = f"on {list(word)}, the network gives an output again after it was stuck"
+            return Verdict(status="unknown", arithmetic=arithmetic, reason=reason)
+    return verdict

@@ -22,7 +22,7 @@ from hardwire.errors import HardwireError
 )
 @click.option("--against", metavar="SOURCE", help="The machine, if not the one in the file.")
 @click.option("--dtype", help="The format to prove it in, or exact for real arithmetic.")
-@click.option("--seconds", default=DEFAULT_SECONDS, help="The budget for searching.")
+@click.option("--seconds", type=float, help=f"The time to search (default {DEFAULT_SECONDS:g}).")
 @sources_options("NET...", required=True)
 @json_option
 def command(
@@ -30,7 +30,7 @@ def command(
     jobs: int,
     against: str | None,
     dtype: str | None,
-    seconds: float,
+    seconds: float | None,
     naming: Callable[[str | None], Source],
     as_json: bool,
 ) -> None:
