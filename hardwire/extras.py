@@ -6,7 +6,6 @@ from hardwire.errors import HardwireError
 
 _EXTRA_OF = {
     "aalpy": "aalpy",
-    "graphviz": "plots",
     "hypothesis": "hypothesis",
     "matplotlib": "plots",
     "onnx": "onnx",

@@ -1,19 +1,156 @@
 """``hardwire show``."""
 
+import re
+from dataclasses import replace
+from typing import Any
+
 import click
 
-from hardwire.cli.common import Source, emit, example, json_option, source_options
+from hardwire.api.compile import compile
+from hardwire.api.draw import draw
+from hardwire.api.network import Network
+from hardwire.cli.common import Source, emit, example, json_option, require_new, source_options
 from hardwire.cli.summaries import machine_facts, machine_text, network_facts
+from hardwire.errors import HardwireError
+from hardwire.export.bundle import wrap
+from hardwire.pictures.picture import require_drawable
+from hardwire.pictures.scene import MAX_STEPS
+from hardwire.words import parse
+
+_VIEWS = ("diagram", "weights", "run", "tape", "trajectory", "memories")
+_TIMES = 4000  # In a trajectory: several for each pixel.
 
 
-@click.command("show", epilog=example("hardwire show tomita4"))
+@click.command(
+    "show",
+    epilog=example(
+        "hardwire show tomita4",
+        "hardwire show tomita4 --view weights -o weights.svg",
+        "hardwire show anbn --word aabb -o run.png",
+        "hardwire show bb4 --view tape -o beaver.png",
+    ),
+)
+@click.option("-o", "--output", metavar="FILE", help="Draw a picture, as .svg or .png.")
+@click.option(
+    "--view",
+    "views",
+    multiple=True,
+    metavar="VIEW",
+    help=f"{', '.join(_VIEWS)}. Give several with commas.",
+)
+@click.option("--word", help="Highlight this word, and run it.")
+@click.option("--why-not", metavar="MEMORY", help="Highlight why this memory cannot hold it.")
+@click.option("--against", metavar="SOURCE", help="Highlight where a network fails this machine.")
+@click.option("--memory", help="Compile the machine into this memory first.")
+@click.option("--max-steps", type=int, help=f"A Turing machine's moves.  [default: {MAX_STEPS}]")
+@click.option("--max-states", type=int, help="How many states a diagram shows.")
+@click.option("--around", metavar="STATE", help="Where a partial diagram starts.")
+@click.option(
+    "--unit", "units", multiple=True, metavar="NAME|I:J", help="Show only these units. Repeat it."
+)
+@click.option("--until", type=float, metavar="T", help="Where a trajectory ends.  [default: 10]")
 @source_options
 @json_option
-def command(source: Source, as_json: bool) -> None:
-    """Describe a machine or a saved network."""
-    if source.is_network:
-        network = source.network()
-        emit(as_json, network_facts(network), str(network))
-    else:
+def command(source: Source, output: str | None, as_json: bool, **options: Any) -> None:
+    """Describe a machine or a saved network, or draw it with -o.
+
+    SOURCE is a file, a catalogue name or a bbchallenge one-liner. A machine is compiled first if a
+    view needs its network.
+    """
+    given = {name: value for name, value in options.items() if value not in (None, ())}
+    if output is None and (pictorial := [name for name in given if name != "memory"]):
+        flag = pictorial[0].replace("_", "-").replace("views", "view").replace("units", "unit")
+        raise HardwireError(f"--{flag} is for a picture. Add -o picture.svg.")
+    if output is not None:
+        require_drawable(output)
+        require_new(output, source, given.get("against"))
+    subject = _subject(source, given.pop("memory", None))
+    is_network = isinstance(subject, Network)
+    if output is None:
+        facts = network_facts(subject) if is_network else machine_facts(subject)
+        emit(as_json, facts, str(subject) if is_network else machine_text(subject))
+        return
+    picture = _picture(source, subject, **given)
+    picture.save(output)
+    facts = {"output": output, "captions": picture.captions}
+    emit(as_json, facts, "\n".join([*picture.captions, f"saved to {output}"]))
+
+
+def _subject(source: Source, memory: str | None) -> Any:
+    """A machine or a network."""
+    if source.is_network and memory is None:
+        return source.network()
+    try:
         machine = source.machine()
-        emit(as_json, machine_facts(machine), machine_text(machine))
+    except HardwireError as refusal:
+        from hardwire.api.ctrn import CTRN
+
+        try:  # The file may hold a continuous-time network's parameters instead.
+            return CTRN.read(source.name or "")
+        except HardwireError:
+            raise refusal from None
+    return machine if memory is None else compile(machine, memory)
+
+
+def _picture(
+    source: Source,
+    subject: Any,
+    *,
+    views: tuple[str, ...] = (),
+    units: tuple[str, ...] = (),
+    word: str | None = None,
+    why_not: str | None = None,
+    against: str | None = None,
+    until: float | None = None,
+    **settings: Any,
+) -> Any:
+    if sum(value is not None for value in (word, why_not, against, until)) > 1:
+        raise HardwireError("give only one of --word, --why-not, --against and --until.")
+    names = " ".join(views).lower().replace(",", " ").split()
+    machine, lit = getattr(subject, "machine", subject), None
+    if word is not None:
+        lit = parse(word, subject.alphabet, getattr(machine, "blank", None))
+    elif against is not None:
+        subject, lit = _refuted(source, subject, against)
+    elif until is not None:
+        subject = _integrated(subject, until)
+    if why_not is not None or "memories" in names:
+        subject = _analysed(machine, why_not)
+        names = names or ["diagram"]
+    chosen = [item for text in units for item in _units(text)] if units else None
+    return draw(subject, lit, view=names or None, units=chosen, **settings)
+
+
+def _refuted(source: Source, subject: Any, against: str) -> tuple[Network, Any]:
+    from hardwire.api.verify import verify
+
+    network = subject if isinstance(subject, Network) else compile(subject)
+    options = source.options if source.is_network else {}  # They are the first machine's.
+    machine = replace(source, name=against, regex=None, options=options).machine()
+    verdict = verify(network, machine)
+    return wrap(network._net, machine), verdict
+
+
+def _analysed(machine: Any, memory: str | None) -> Any:
+    from hardwire.api.analyze import analyze
+
+    if machine is None:
+        raise HardwireError("this network has no machine to analyse. Name a machine.")
+    analysis = analyze(machine, memory)
+    if memory is not None and analysis.memories[memory].witness is None:
+        raise HardwireError(f"there is no witness to draw. {memory} is {analysis.memories[memory]}")
+    return analysis
+
+
+def _integrated(subject: Any, until: float) -> Any:
+    if not hasattr(subject, "integrate"):
+        raise HardwireError("--until is for a continuous-time network. Add --memory ctrn.")
+    if not 0 < until < float("inf"):
+        raise HardwireError(f"--until is {until:g}. Give a positive time.")
+    return subject.integrate([until * step / _TIMES for step in range(_TIMES + 1)])
+
+
+def _units(text: str) -> Any:
+    """I:J is the units from I up to, but without, J."""
+    bounds = re.fullmatch(r"(\d{1,7}):(\d{1,7})", text)
+    return range(int(bounds[1]), int(bounds[2])) if bounds else [text]

@@ -1,0 +1,1 @@
+"""Pictures of machines, networks and runs. matplotlib draws; Graphviz only places states."""

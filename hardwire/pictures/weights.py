@@ -1,0 +1,189 @@
+"""A network's arrays as grids with named units. Nothing is made dense at its full size."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby, islice, product
+from typing import NamedTuple
+
+import numpy as np
+
+from hardwire.arrays import Array, Floats, Ints
+from hardwire.networks.base import Net
+from hardwire.networks.devices import WiredNet
+from hardwire.networks.matrix import Matrix
+from hardwire.networks.second_order import SecondOrderNet
+from hardwire.networks.stack import StackNet
+from hardwire.pictures import grids
+from hardwire.pictures.grids import Axis, figure_of, signed_colours
+from hardwire.pictures.panel import Panel
+from hardwire.pictures.style import SMALL, width_of
+from hardwire.pictures.wording import short
+
+# What the rows and the columns of each array stand for. Any other vector has a row for each unit.
+_AXES = {
+    "W_in": ("units", "symbols"),
+    "v": ("units", "symbols"),
+    "W_read": ("units", "reads"),
+    **dict.fromkeys(("W_rec", "W_lower", "W_shift", "w", "tau"), ("units", "units")),
+    "W_back": ("units", "labels"),
+    "W_move": ("devices", "units"),
+    "W_hidden": ("hidden", "units"),
+    "b_hidden": ("hidden", ""),
+    "W_out": ("labels", "features"),
+    "b_out": ("labels", ""),
+}
+_NOT_WEIGHTS = ("h0", "history", "tau", "k")
+_SLICES, _WIDE_SLICES = 12, 3  # Of a tensor, when its units have names and when they do not.
+_FIGURES = 200  # Entries that are not zero, up to which each is written in its cell.
+_PAGE, _GAP = 640, 10
+
+
+class Block(NamedTuple):
+    """One array, or one slice of a tensor. A vector has no ``columns``."""
+
+    name: str
+    rows: str
+    columns: str
+    values: Floats
+
+
+def draw_weights(panel: Panel, net: Net, units: Ints | None) -> None:
+    """``units`` picks some of the units. Without it, those of a large network are pooled."""
+    axes = _axes(net, units, 12)
+    blocks = list(_blocks(panel, net, axes))
+    named = all(axes[name].is_named for block in blocks for name in block[1:3])
+    figures = named and sum(np.count_nonzero(block.values) for block in blocks) <= _FIGURES
+    if figures and axes["units"].count <= 16:
+        axes = _axes(net, units, 23)
+    weights = [block.values for block in blocks if block.name not in _NOT_WEIGHTS]
+    largest = max(float(np.abs(values).max()) for values in weights) or 1.0
+    y = 0.0
+    for row in _rows(blocks, axes):
+        y = _draw_row(panel, y, row, axes, largest) + _GAP
+    marks = [figure_of(share * largest) for share in (-1, -0.25, 0, 0.25, 1)]
+    shares = np.linspace(-1, 1, 65)
+    grids.draw_scale(panel, 0, y + 2, _shades(shares * np.abs(shares)), marks)
+    others = [block.name for block in blocks if block.name in _NOT_WEIGHTS]
+    panel.notes.insert(
+        0, f"Rows are targets. White is 0. On a scale of its own: {', '.join(others)}."
+    )
+    if any(axes[name].count > grids.BINS for block in blocks for name in block[1:3]):
+        panel.notes.append(
+            "A cell covers several weights. It shows the largest in size, apart from any that "
+            "fills its matrix."
+        )
+
+
+def _axes(net: Net, units: Ints | None, cell: float) -> dict[str, Axis]:
+    arrays = net.arrays()
+    names: dict[str, Sequence[str]] = {
+        "": [""],
+        "symbols": net.alphabet,
+        "labels": ["(none)" if label is None else label for label in net.output_labels],
+    }
+    if "v" in arrays and not net.alphabet:
+        names["symbols"] = [f"x{line}" for line in range(arrays["v"].shape[1])]
+    if "b_hidden" in arrays:
+        names["hidden"] = [f"hidden {unit}" for unit in range(arrays["b_hidden"].shape[0])]
+    if isinstance(net, WiredNet):
+        wiring = net.wiring
+        names["devices"] = [wiring.title(number) for number in range(len(wiring.devices))]
+        names["reads"] = [
+            f"{title} shows {device.label(symbol)}"
+            for title, device in zip(names["devices"], wiring.devices, strict=True)
+            for symbol in range(len(device.symbols))
+        ]
+    few = None if units is None else np.arange(grids.NAMED // 2)
+    axes = {
+        name: Axis(items, few if len(items) > grids.NAMED else None, cell)
+        for name, items in names.items()
+    }
+    axes["units"] = Axis(net.unit_names, units, cell)
+    axes["features"] = axes.get("hidden", axes["units"])
+    if isinstance(net, StackNet):
+        states = None if units is None else units[units < net.states]
+        axes["states"] = Axis(net.unit_names[: net.states], states, cell)
+    return axes
+
+
+def _blocks(panel: Panel, net: Net, axes: dict[str, Axis]) -> Iterator[Block]:
+    for name, table in net.arrays().items():
+        if not table.shape:
+            panel.notes.append(f"{name} = {float(table):g}.")  # type: ignore[arg-type]
+        elif name == "W" and isinstance(net, SecondOrderNet | StackNet):
+            yield from _slices(panel, net, axes)
+        else:
+            rows, columns = _AXES.get(name, ("units", ""))
+            grid: Array | Matrix = table if columns else np.asarray(table)[:, None]
+            if (values := grids.pooled(grid, axes[rows], axes[columns])).size:
+                yield Block(name, rows, columns, values)
+
+
+def _slices(panel: Panel, net: SecondOrderNet | StackNet, axes: dict[str, Axis]) -> Iterator[Block]:
+    """The tensor W, as a matrix for each thing that the network can be shown."""
+    units = axes["units"]
+    most = _SLICES if units.count <= 16 else _WIDE_SLICES
+    if isinstance(net, StackNet):
+        size, devices = net.states, net.wiring.devices
+        shown = product(*([d.label(s) for s in range(len(d.symbols))] for d in devices))
+    else:
+        size, shown = net.units, product(net.alphabet)
+    for number, symbols in enumerate(islice(shown, most)):
+        part = net.w.row_range(number * size, (number + 1) * size)
+        name = f"W on {', '.join(short(symbol, 16) for symbol in symbols)}"
+        if not isinstance(net, StackNet):
+            yield Block(name, "units", "units", grids.pooled(part, units, units))
+        elif axes["states"].count:
+            yield Block(name, "units", "states", grids.pooled(part, axes["states"], units).T)
+    if (slices := net.w.shape[0] // size) > most:
+        panel.notes.append(f"This shows the first {most} of the {slices:,} slices of W.")
+
+
+def _rows(blocks: list[Block], axes: dict[str, Axis]) -> Iterator[list[Block]]:
+    """Blocks that share their rows stand side by side, the square ones first, while they fit."""
+    order = ["units", "devices", "hidden", "labels"]
+    blocks = sorted(
+        blocks,
+        key=lambda block: (order.index(block.rows), not block.columns, block.columns != "units"),
+    )
+    for _, group in groupby(blocks, lambda block: block.rows):
+        row, used = list[Block](), 0.0
+        for block in group:
+            if row and block.columns and used + _width(block, axes) > _PAGE:
+                yield row
+                row, used = [], 0.0
+            row.append(block)
+            used += _width(block, axes)
+        yield row
+
+
+def _width(block: Block, axes: dict[str, Axis]) -> float:
+    return max(axes[block.columns].length, 1.15 * width_of(block.name, SMALL)) + _GAP
+
+
+def _draw_row(
+    panel: Panel, top: float, row: list[Block], axes: dict[str, Axis], largest: float
+) -> float:
+    """Returns its bottom."""
+    rows, x = axes[row[0].rows], 0.0
+    y = top + 14 + max(grids.headroom(axes[block.columns]) * bool(block.columns) for block in row)
+    grids.name_rows(panel, 0, y, rows)
+    for block in row:
+        columns, values = axes[block.columns], block.values
+        if block.name in _NOT_WEIGHTS:
+            rgb = signed_colours(0.7 * values / (np.abs(values).max() or 1), "PRGn")
+        else:
+            rgb = _shades(values / largest)
+        panel.text(x, top + 6, block.name, SMALL, weight="bold")
+        grids.name_columns(panel, x, y, columns)
+        grids.draw_cells(panel, x, y, columns.length, rows.length, rgb)
+        for i, j in np.argwhere(values) if rows.cell > 12 else ():
+            middle = x + (j + 0.5) * columns.cell, y + (i + 0.5) * rows.cell
+            ink = grids.ink_on(rgb[i, j])
+            panel.text(*middle, figure_of(values[i, j]), 6.5, ha="center", color=ink)
+        x += _width(block, axes)
+    return y + rows.length
+
+
+def _shades(shares: Floats) -> Floats:
+    """By the square root, and never quite white, so that small weights show beside large ones."""
+    return signed_colours(np.sign(shares) * (0.12 + 0.88 * np.sqrt(np.abs(shares))))
