@@ -32,8 +32,9 @@ class Limit:
 
 
 FILE_BYTES = Limit("HARDWIRE_MAX_FILE_BYTES", 100_000_000, "bytes in a text file")
-ITEMS = Limit("HARDWIRE_MAX_ITEMS", 4_000_000, "lines, tags or list items in a machine's file")
+ITEMS = Limit("HARDWIRE_MAX_ITEMS", 4_000_000, "lines, tags or list items")
 EXPANSION = Limit("HARDWIRE_MAX_EXPANSION", 1_000_000, "copies made by aliases, ranges or groups")
+DOT_TOKENS = Limit("HARDWIRE_MAX_DOT_TOKENS", 400_000, "tokens outside plain statements")
 NESTING = Limit("HARDWIRE_MAX_NESTING", 100, "levels of nesting")
 STATES = Limit("HARDWIRE_MAX_STATES", 4_000_000, "states")
 SUBSETS = Limit("HARDWIRE_MAX_SUBSETS", 100_000, "states when made deterministic")
@@ -58,3 +59,4 @@ ENCODINGS = Limit("HARDWIRE_MAX_ENCODINGS", 100_000, "binary encodings")
 CLAUSES = Limit("HARDWIRE_MAX_CLAUSES", 3_000_000, "clauses")
 CELLS = Limit("HARDWIRE_MAX_CELLS", 200_000_000, "cells of input, stack and tape")
 CONTROLLER_ROWS = Limit("HARDWIRE_MAX_CONTROLLER_ROWS", 2_000_000, "rows in its table")
+BATCH = Limit("HARDWIRE_MAX_BATCH", 50_000_000, "values in training")

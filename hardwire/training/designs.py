@@ -1,9 +1,9 @@
 """The thesis's four choices, its eleven named designs, and the combinations that mean nothing."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 from hardwire.errors import HardwireError, require_choice
-from hardwire.memories import lookup
 
 RULES = {
     "bptt": "the full gradient, through time",
@@ -21,12 +21,16 @@ WIRED = ("cpa", "ctm")
 
 @dataclass(frozen=True, slots=True)
 class Design:
-    """A memory, the layers of its output function, a weight rule and a growth rule."""
+    """A memory, the layers of its output function, a weight rule and a growth rule.
+
+    If it ``predicts``, the outputs are the chances of the next symbol, and not a label.
+    """
 
     memory: str
     output_layers: int
     rule: str
     growth: str = "fixed"
+    predicts: bool = False
 
     @property
     def is_cascade_correlation(self) -> bool:
@@ -34,7 +38,8 @@ class Design:
 
     def __str__(self) -> str:
         growth = "fixed size" if self.growth == "fixed" else "growing"
-        return f"{self.memory}, {self.output_layers}-layer output, {RULES[self.rule]}, {growth}"
+        memory = self.memory + " predictor" * self.predicts
+        return f"{memory}, {self.output_layers}-layer output, {RULES[self.rule]}, {growth}"
 
 
 # Table 2-7, in its order. It gives raam and aarn the same four choices, but in Pollack's network
@@ -63,6 +68,8 @@ USUAL = {
 def choose(name: str | None, fallback: str, **choices: str | int | None) -> Design:
     """The design called ``name``, or the usual one for its memory, changed by ``choices``."""
     given = {key: value for key, value in choices.items() if value is not None}
+    if given.get("memory") == "predictor":
+        given |= {"memory": "slfocc", "predicts": True}
     memory = given.get("memory", fallback)
     if name is not None:
         require_choice("design", name, tuple(DESIGNS))
@@ -80,23 +87,33 @@ def objection(design: Design) -> str | None:
     """Why the choices do not fit together, and the way out. None if they do."""
     memory, layers, rule = design.memory, design.output_layers, design.rule
     associates = rule.startswith("auto-associative")
+    if design.predicts and (memory != "slfocc" or not layers):
+        return "a predictor is a first-order memory under 1 or 2 output layers. Use those"
     if memory in WIRED and layers:
-        return f"a {lookup(memory).title} commands it by its own units. Use 0 output layers"
+        return "its own units give its commands and its verdict. Use 0 output layers"
     if memory in WINDOWS and not layers:
-        return "a window only copies, so there would be no weight to train. Use 1 or 2 output layers"
+        return (
+            "a window only copies, so there would be no weight to train. Use 1 or 2 output layers"
+        )
     if rule == "stack" and memory != "cpa":
         return "there is no stack. Use the memory cpa, or another rule"
     if memory == "cpa" and rule == "teacher-forcing":
-        return "its one output comes at the end of the word, so none is fed back. Use the rule stack"
+        return (
+            "its one output comes at the end of the word, so none is fed back. Use the rule stack"
+        )
     if memory == "cpa" and (associates or rule == "truncated"):
         return (
             "a push or a pop matters only at later steps, which this rule's gradient does not "
             "reach. Use the rule stack, bptt or rtrl"
         )
     if rule == "teacher-forcing" and layers and memory != "ciir":
-        return "no output is fed back, so none can be forced. Use the memory ciir, or 0 output layers"
+        return (
+            "no output is fed back, so none can be forced. Use the memory ciir, or 0 output layers"
+        )
     if associates and memory in WINDOWS:
-        return "auto-association trains a memory's weights, and a window has none. Use the rule bptt"
+        return (
+            "auto-association trains a memory's weights, and a window has none. Use the rule bptt"
+        )
     if rule == "auto-associative" and not layers:
         return "nothing would learn from the labels. Use the rule auto-associative-joint"
     if design.is_cascade_correlation and not layers:
@@ -104,3 +121,13 @@ def objection(design: Design) -> str | None:
     if design.is_cascade_correlation and associates:
         return "a new unit learns to follow the error, not to rebuild its input. Use the rule bptt"
     return None
+
+
+def usual_settings(design: Design) -> dict[str, Any]:
+    """The settings that were not given. ``reproduce designs`` measures how well these do."""
+    usual = dict(units=8, window=4, epochs=200, batch_size=32, learning_rate=0.1, noise=0.1)
+    if design.growth != "fixed":
+        usual["units"] = 1
+    if design.predicts:
+        usual |= {"units": 16, "epochs": 20, "batch_size": 128, "learning_rate": 0.05}
+    return usual

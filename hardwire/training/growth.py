@@ -16,7 +16,7 @@ from hardwire.networks.base import Net
 from hardwire.networks.devices import WiredNet
 from hardwire.networks.window import WindowNet
 from hardwire.training.batches import Batch
-from hardwire.training.blank import Chance, assemble, window_names
+from hardwire.training.starts import Chance, assemble, window_names
 from hardwire.training.learners import FiniteLearner, Learner, State
 from hardwire.wiring import Wiring
 
@@ -30,6 +30,11 @@ _UNIT_AXES = {
 }
 
 
+def increment(net: Net) -> int:
+    """The units that one step of growth adds."""
+    return len(net.alphabet) if isinstance(net, WindowNet) else 1
+
+
 def enlarged(built: Built, chance: Chance) -> Built:
     """The network with one more state unit, or with a window one symbol longer.
 
@@ -37,14 +42,14 @@ def enlarged(built: Built, chance: Chance) -> Built:
     """
     net, fixed = built.net, dict(built.recipe.fixed)
     names = _names(net)
-    at, count = len(net.wiring.states) if isinstance(net, WiredNet) else net.units, 1
+    at, count = len(net.wiring.states) if isinstance(net, WiredNet) else net.units, increment(net)
     name = next(f"h{k}" for k in range(net.units + 1) if f"h{k}" not in net.unit_names)
     names["unit_names"] = (*net.unit_names[:at], name, *net.unit_names[at:])
     arrays, blank = net.weights(), {"h0"}
     if isinstance(net, WiredNet):
         names["wiring"] = replace(net.wiring, states=(*net.wiring.states, name))
     if isinstance(net, WindowNet):
-        at, count, blank = net.input_units, len(net.alphabet), {"h0", "W_in", "W_back"}
+        at, blank = net.input_units, {"h0", "W_in", "W_back"}
         names["unit_names"] = window_names(names, net.input_window + 1, net.output_window)
         del arrays["W_shift"]
     reader = "W_hidden" if "W_hidden" in arrays else "W_out"

@@ -12,10 +12,12 @@ from hardwire.encodings.request import Built
 from hardwire.export.modules import module_for
 from hardwire.export.modules.base import Weights
 from hardwire.export.modules.finite import Window
-from hardwire.export.modules.stack import StackState
+from hardwire.export.modules.stack import Stack, StackState
 from hardwire.networks.activations import off_value
 from hardwire.training.batches import Batch
+from hardwire.training.curve import Epoch
 from hardwire.training.lessons import commands
+from hardwire.training.starts import ALWAYS_ON
 
 State: TypeAlias = tuple[Tensor, ...]  # The units come first.
 
@@ -75,6 +77,10 @@ class Learner(ABC):
             said = linear(units, weights["W_dead"], weights["b_dead"])[..., 0]
             errors = errors + _cross_entropy(said, batch.dead) * batch.inside
         return errors
+
+    def merit(self, epoch: Epoch) -> tuple[float, ...]:
+        """What decides which epoch's network is kept."""
+        return epoch.accuracy, -epoch.error
 
     def unroll(self, batch: Batch, weights: Weights, step: Callable[..., State]) -> Tensor:
         """What is observed at each time, (times, words, ...)."""
@@ -140,6 +146,9 @@ class PredictorLearner(FiniteLearner):
         possible = (scores * batch.targets).sum(-1) > self.module.template.cutoff
         return _cross_entropy(scores, batch.targets).sum(-1), possible
 
+    def merit(self, epoch: Epoch) -> tuple[float, ...]:
+        return (-epoch.error,)  # A network that knows nothing finds everything possible.
+
 
 class StackLearner(Learner):
     """The stack is continuous while the module is training, and discrete when it is judged.
@@ -154,16 +163,17 @@ class StackLearner(Learner):
         self.module.dead_zone = 0.0  # Inside a dead zone, an action would get no gradient.
         self.action, self.real_time = net.ports[1].forward, net.wiring.steps_per_symbol == 1
         self.noisy[len(net.wiring.states) :] = 0
-        self.noisy *= torch.tensor(~self.module.masks().get("bias", self.noisy.numpy() < 0))
+        self.noisy[[name == ALWAYS_ON for name in net.unit_names]] = 0
 
     def start(self, words: int, weights: Weights) -> State:
-        return (*self.module.start(words, weights), weights["h0"].new_zeros(words, 1))
+        h, verdicts, stack = self.module.start(words, weights)
+        return h, verdicts, *stack, h.new_zeros(words, 1)
 
     def step(self, state: State, batch: Batch, time: int, weights: Weights) -> State:
-        before = StackState(batch.shaken(state[0], time), *state[1:-1])
-        after = self.module._phase(before, batch.shown[time], weights)
-        action = 2 * after.h[:, self.action, None] - 1
-        return (*after, state[-1] + action if self.real_time else after.height[:, None])
+        before = StackState(batch.shaken(state[0], time), state[1], Stack(*state[2:-1]))
+        h, verdicts, stack = self.module._phase(before, batch.shown[time], weights)
+        action = 2 * h[:, self.action, None] - 1
+        return h, verdicts, *stack, state[-1] + action if self.real_time else stack.height[:, None]
 
     def observe(self, state: State) -> Tensor:
         return torch.cat([state[0], state[1], state[-1]], 1)

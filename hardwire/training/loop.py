@@ -1,26 +1,28 @@
-"""The generic algorithm of the thesis's Table 2-6: change the weights, and grow when that stalls."""
+"""The thesis's generic algorithm (Table 2-6): change the weights, and grow when that stalls."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from itertools import cycle, islice
+from typing import NamedTuple
 
 import torch
+from torch import Tensor
 
 from hardwire import limits
 from hardwire.encodings.request import Built
 from hardwire.training.batches import Batch, batches
-from hardwire.training.blank import Chance
 from hardwire.training.curve import Epoch
 from hardwire.training.designs import Design
-from hardwire.training.growth import Pool, enlarged, recruited
+from hardwire.training.growth import Pool, enlarged, increment, recruited
 from hardwire.training.learners import Learner, learner_for
 from hardwire.training.lessons import Lesson
 from hardwire.training.rules import RULES
+from hardwire.training.starts import Chance
 
-TUNE = dict(goal=0.01, patience=60, gain=0.9, rounds=6, b2=0.99)
+TUNE = dict(goal=0.01, patience=60, gain=0.9, b2=0.99, pool=200)
 _JUDGED_AT_ONCE = 512
+_TICK_COST = 1000  # Autograd's record of one tick takes as much memory as this many units do.
 _OUTPUT_ARRAYS = ("W_hidden", "b_hidden", "W_out", "b_out")
 
 
@@ -33,57 +35,201 @@ class Schedule:
     batch_size: int
     learning_rate: float
     noise: float
+    shuffle: bool
     max_units: int
 
 
-class Diverged(Exception):
+class Best(NamedTuple):
+    built: Built
+    epoch: Epoch
+
+
+class _Diverged(Exception):
     """The error or its gradient is no longer a number."""
+
+
+@dataclass(slots=True)
+class _Plateau:
+    """Notices when ``TUNE["patience"]`` updates have not lowered a measure by a tenth."""
+
+    level: float = math.inf
+    waited: int = 0
+
+    def reached(self, measure: float, updates: int) -> bool:
+        self.waited += updates
+        if measure < TUNE["gain"] * self.level:
+            self.level, self.waited = measure, 0
+        return self.waited >= TUNE["patience"]
 
 
 @dataclass(slots=True)
 class Trainer:
     """One run of training. ``best`` and ``curve`` are sound whenever it is stopped."""
 
-    best: Built
     schedule: Schedule
     chance: Chance
     report: Callable[[Epoch], object]
     curve: list[Epoch] = field(default_factory=list)
-    best_epoch: int = 0
+    best: Best | None = None
 
-    def run(self, phases: Sequence[Sequence[Lesson]]) -> str:
+    def run(self, built: Built, phases: Sequence[Sequence[Lesson]]) -> str:
         """Train on the first phase, then on the first two, and so on. Say how it ended."""
         try:
-            with _one_thread():
-                return self._run(phases)
+            with _one_thread(), torch.enable_grad():  # type: ignore[no-untyped-call]
+                return self._run(built, phases)
         except KeyboardInterrupt:
+            if self.best is None:
+                raise
             return "interrupted"
-        except Diverged:
+        except _Diverged:
             return "diverged"
 
-    def _run(self, phases: Sequence[Sequence[Lesson]]) -> str:
-        built, schedule, dtype = self.best, self.schedule, getattr(torch, self.best.net.dtype)
+    def _run(self, built: Built, phases: Sequence[Sequence[Lesson]]) -> str:
+        schedule, dtype = self.schedule, getattr(torch, built.net.dtype)
         lessons = [lesson for phase in phases for lesson in phase]
-        ticks = max(len(lesson.shown) for lesson in lessons)
-        words = min(len(lessons), max(schedule.batch_size, _JUDGED_AT_ONCE))
-        limits.DENSE.check(ticks * words * built.net.units, "a batch of these words")
-        everything, count = batches(lessons, _JUDGED_AT_ONCE, dtype), 0
-        for number, phase in enumerate(phases):
+        everything = batches(lessons, self._judged_at_once(lessons, built), dtype)
+        self._record(built, learner_for(built), everything, 1)
+        count, ending = 0, "exhausted"
+        for number, phase in enumerate(phases, 1):
             count += len(phase)
-            presented = batches(lessons[:count], schedule.batch_size, dtype)
             # Each phase may use an equal share of the epochs that are left.
-            done = max(len(self.curve) - 1, 0)
-            last = done + (schedule.epochs - done) // (len(phases) - number)
+            done = self.curve[-1].epoch
+            last = done + (schedule.epochs - done) // (len(phases) - number + 1)
             while True:
-                may_grow = schedule.design.growth != "fixed" and built.net.units < schedule.max_units
-                learner = self._learner(built)
-                ending = self._stage(learner, presented, everything, count, last, may_grow)
-                built = replace(built, net=learner.module.to_net())
+                built, ending = self._stage(built, lessons[:count], everything, number, last)
                 if ending != "stalled":
                     break
                 if schedule.design.is_cascade_correlation:
+                    presented = batches(lessons[:count], schedule.batch_size, dtype)
                     built = recruited(built, presented, self.chance, self._teach)
                 else:
                     built = enlarged(built, self.chance)
-                self._fixed = built.recipe
         return ending
+
+    def _judged_at_once(self, lessons: Sequence[Lesson], built: Built) -> int:
+        ticks, size = max(len(lesson.shown) for lesson in lessons), self.schedule.batch_size
+        width = max(built.net.units, len(built.net.output_labels))
+        limits.BATCH.check(
+            ticks * max(min(size, len(lessons)) * width, _TICK_COST),
+            f"a batch with a run of {ticks - 1:,} ticks (use shorter words, or a smaller batch)",
+        )
+        return min(max(limits.BATCH.value // (ticks * width), 1), max(size, _JUDGED_AT_ONCE))
+
+    def _stage(
+        self,
+        built: Built,
+        lessons: Sequence[Lesson],
+        everything: Sequence[Batch],
+        phase: int,
+        last: int,
+    ) -> tuple[Built, str]:
+        """Change the weights until ``lessons`` are learned, epoch ``last`` ends, or that stalls."""
+        schedule, learner, ending = self.schedule, learner_for(built), "exhausted"
+        if schedule.design.is_cascade_correlation:
+            for name, weight in learner.module.named_parameters():
+                weight.requires_grad_(name.startswith(_OUTPUT_ARRAYS))
+        room = built.net.units + increment(built.net) <= schedule.max_units
+        optimiser, plateau = self._optimiser(learner), _Plateau()
+        presented = batches(lessons, schedule.batch_size, learner.noisy.dtype)
+        for epoch in range(self.curve[-1].epoch, last):
+            if schedule.shuffle:
+                mixed = [lessons[at] for at in self.chance.random.permutation(len(lessons))]
+                presented = batches(mixed, schedule.batch_size, learner.noisy.dtype)
+            # The rate falls to zero over the second half, so that the last epochs settle.
+            share = min(2 * (1 - epoch / schedule.epochs), 1)
+            optimiser.param_groups[0]["lr"] = share * schedule.learning_rate
+            self._present(learner, optimiser, presented)
+            error, accuracy = self._record(built, learner, everything, phase, len(lessons))
+            if accuracy == 1 and self._is_steady(learner, everything, len(lessons), error):
+                ending = "learned"
+                break
+            stalled = plateau.reached(error, len(presented)) and epoch + 1 < last
+            if stalled and room and schedule.design.growth != "fixed":
+                ending = "stalled"
+                break
+        return replace(built, net=learner.module.to_net()), ending
+
+    def _is_steady(
+        self, learner: Learner, judged: Sequence[Batch], count: int, error: float
+    ) -> bool:
+        """Whether the error is small, even with noise. Then long words tend to be right too."""
+        if error <= TUNE["goal"] and self.schedule.noise:
+            error = _mean(_measure(learner, [self._shaken(learner, b) for b in judged]), count)[0]
+        return error <= TUNE["goal"]
+
+    def _record(
+        self, built: Built, learner: Learner, judged: Sequence[Batch], phase: int, count: int = 1
+    ) -> tuple[float, float]:
+        """Extend the curve. Give the error and the accuracy on the first ``count`` words."""
+        measures = _measure(learner, judged)
+        epoch = Epoch(len(self.curve), *_mean(measures, None), built.net.units, phase)
+        finite = all(weight.isfinite().all() for weight in learner.parameters())
+        if not (finite and math.isfinite(epoch.error)):
+            raise _Diverged
+        self.curve.append(epoch)
+        if self.best is None or learner.merit(epoch) > learner.merit(self.best.epoch):
+            self.best = Best(replace(built, net=learner.module.to_net()), epoch)
+        self.report(epoch)
+        return _mean(measures, count)
+
+    def _optimiser(self, learner: Learner) -> torch.optim.Adam:
+        rate = self.schedule.learning_rate
+        return torch.optim.Adam(learner.parameters(), rate, (0.9, TUNE["b2"]), fused=True)
+
+    def _present(
+        self, learner: Learner, optimiser: torch.optim.Adam, given: Sequence[Batch]
+    ) -> None:
+        """One pass, with a change of the weights after each batch."""
+        rule, parameters = RULES[self.schedule.design.rule], learner.parameters()
+        learner.module.train()
+        for batch in given:
+            optimiser.zero_grad()
+            rule(learner, self._shaken(learner, batch))
+            # A gradient through many steps can explode. Allow it a length of 1 for each target.
+            most = max(float(batch.known.sum()), batch.words)
+            if not torch.nn.utils.clip_grad_norm_(parameters, most).isfinite():
+                raise _Diverged
+            optimiser.step()
+
+    def _shaken(self, learner: Learner, batch: Batch) -> Batch:
+        if not self.schedule.noise:
+            return batch
+        noise = self.chance.random.standard_normal((*batch.known.shape, len(learner.noisy)))
+        return batch._replace(
+            noise=self.schedule.noise * learner.noisy.new_tensor(noise) * learner.noisy
+        )
+
+    def _teach(self, pool: Pool, pooled: Sequence[Batch]) -> None:
+        optimiser = self._optimiser(pool)
+        for _ in range(math.ceil(TUNE["pool"] / len(pooled))):
+            pool.correlate(pooled)
+            self._present(pool, optimiser, pooled)
+
+
+@torch.no_grad()
+def _measure(learner: Learner, judged: Sequence[Batch]) -> Tensor:
+    """Each word's error, number of targets and of wrong outputs, as the network really runs."""
+    learner.module.eval()
+    weights, columns = learner.weights(), []
+    for batch in judged:
+        errors, right = learner.judge(learner.unroll(batch, weights, learner.step), batch, weights)
+        measures = torch.stack([errors, torch.ones_like(errors), (~right).to(errors.dtype)])
+        columns.append(measures.where(batch.known > 0, 0).sum(1))
+    return torch.cat(columns, 1).double()
+
+
+def _mean(measures: Tensor, count: int | None) -> tuple[float, float]:
+    """The error for each target and the accuracy, on the first ``count`` words."""
+    errors, targets, wrong = measures[:, :count]
+    return float(errors.sum() / targets.sum()), float((wrong == 0).double().mean())
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """The tensors are small, and the order of a sum must not depend on the number of cores."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)

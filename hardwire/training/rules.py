@@ -18,6 +18,8 @@ from hardwire.training.learners import Learner, StackLearner, State
 
 Rule = Callable[[Learner, Batch], None]
 
+_BESIDE = ("_dead", "_extract")  # These weights read the state, and never change it.
+
 
 def through_time(learner: Learner, batch: Batch) -> None:
     """The full gradient, by unrolling the whole word and going back through it."""
@@ -72,13 +74,17 @@ def real_time(learner: Learner, batch: Batch) -> None:
     forward-mode derivative of the step for each weight, and all are taken at once.
     """
     tracked = {name: w for name, w in learner.weights().items() if w.requires_grad}
+    tracked = {name: w for name, w in tracked.items() if not name.endswith(_BESIDE)}
     constant = {name: w.detach() for name, w in learner.weights().items()}
     weights = {name: constant[name] for name in tracked}
     sizes = [w.numel() for w in weights.values()]
     count, state = sum(sizes), learner.start(batch.words, constant)
-    limits.DENSE.check(count * (count + batch.words * state[0].shape[1]), "real-time learning")
+    entries = count * (count + batch.words * state[0].shape[1])
+    limits.BATCH.check(entries, "real-time learning (the rule bptt gives the same gradient)")
     basis = torch.eye(count, dtype=state[0].dtype).split(sizes, 1)
-    directions = {n: e.reshape(count, *weights[n].shape) for n, e in zip(weights, basis, strict=True)}
+    directions = {
+        n: e.reshape(count, *weights[n].shape) for n, e in zip(weights, basis, strict=True)
+    }
     state = tuple(part.contiguous() for part in state)
     sensitivity = tuple(part.new_zeros(count, *part.shape) for part in state)
     gradient = state[0].new_zeros(count)

@@ -1,4 +1,4 @@
-"""Networks that know nothing yet: small random weights, and only the wiring that a device needs."""
+"""The networks that training starts from: small random weights, or a given network's."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -14,7 +14,7 @@ from hardwire.encodings.request import Built, Recipe
 from hardwire.errors import HardwireError
 from hardwire.memories import lookup
 from hardwire.networks.activations import off_value
-from hardwire.networks.base import Net
+from hardwire.networks.base import FiniteNet, Net
 from hardwire.networks.devices import layout
 from hardwire.networks.floats import rounded
 from hardwire.networks.matrix import Matrix
@@ -22,6 +22,8 @@ from hardwire.networks.stack import StackNet
 from hardwire.networks.tape import TapeNet
 from hardwire.training.designs import WINDOWS, Design
 from hardwire.wiring import NAMELESS, Device, Wiring
+
+ALWAYS_ON = "always on"
 
 _SURE = 32.0  # σ(32) is 1 in float32, and σ(-32) is 1e-14.
 # The gap between two 0-layer scores, when one unit is on and the other off. The error is then
@@ -56,6 +58,50 @@ def assemble(memory: str, arrays: Mapping[str, Array], **fields: Any) -> Net:
         return StackNet(w=Matrix.from_dense(rows, dtype), **fields)
     w_rec, w_read = (Matrix.from_dense(arrays[name], dtype) for name in ("W_rec", "W_read"))
     return TapeNet(w_rec=w_rec, w_read=w_read, **fields)
+
+
+def output_layers(built: Built) -> int:
+    """The output function of a given network. It has 0 layers if training may not change it."""
+    net, fixed = built.net, dict(built.recipe.fixed)
+    if not isinstance(net, FiniteNet):
+        return 0
+    if net.hidden is not None:
+        return 2
+    return int(not (np.all(fixed.get("W_out", False)) and _picks_units(net)))
+
+
+def resumed(built: Built, design: Design) -> Built:
+    """A given network, to be trained by ``design``."""
+    net, layers = built.net, output_layers(built)
+    if design.memory != net.memory.replace("predictor", "slfocc"):
+        raise HardwireError(
+            f"the design has the memory {design.memory}, but the start has {net.memory}. "
+            "Leave out the design and the memory, or start from another network."
+        )
+    if design.output_layers == layers:
+        return built
+    if (design.output_layers, layers) == (1, 0) or (
+        design.output_layers == 0 and _picks_units(net)
+    ):
+        fixed = {k: mask for k, mask in built.recipe.fixed if k not in ("W_out", "b_out")}
+        fixed |= {} if design.output_layers else _fixed_output(net.weights())
+        return Built(net, Recipe(fixed=tuple(fixed.items())))
+    raise HardwireError(
+        f"the design has a {design.output_layers}-layer output, but the start has a {layers}-layer "
+        f"one. Set output_layers to {layers}."
+    )
+
+
+def _picks_units(net: Net) -> bool:
+    """Whether each score is a unit of its own."""
+    weights = net.weights()
+    picks = weights["W_out"] != 0
+    one_each = (picks.sum(1) == 1).all() and (picks.sum(0) <= 1).all()
+    return bool("W_hidden" not in weights and one_each and (weights["W_out"] >= 0).all())
+
+
+def _fixed_output(arrays: Mapping[str, Array]) -> dict[str, Array]:
+    return {name: np.ones(arrays[name].shape, dtype=bool) for name in ("W_out", "b_out")}
 
 
 def window_names(names: Mapping[str, Any], inputs: int, outputs: int) -> tuple[str, ...]:
@@ -104,9 +150,10 @@ def finite(
         off = off_value(names["activation"])
         arrays["W_out"] = np.eye(labels, units, units - labels) * _PICK / (1 - off)
         arrays["h0"][-labels:] = np.where(np.arange(labels) == opening, 1, off)
-        fixed = {name: np.ones(arrays[name].shape, dtype=bool) for name in ("W_out", "b_out")}
-    kind = "predictor" if names.pop("predicts", False) else memory
-    net = assemble(kind, arrays, unit_names=unit_names, **names)
+        fixed = _fixed_output(arrays)
+    net = assemble(
+        "predictor" if design.predicts else memory, arrays, unit_names=unit_names, **names
+    )
     return Built(net, Recipe(fixed=tuple(fixed.items())))
 
 
@@ -120,7 +167,7 @@ def pushdown(units: int, chance: Chance, **names: Any) -> Built:
     wiring = Wiring(
         kind="pushdown",
         devices=(Device("input", symbols), Device("stack", symbols)),
-        states=("always on", *(f"h{unit}" for unit in range(units))),
+        states=(ALWAYS_ON, *(f"h{unit}" for unit in range(units))),
         endings=(ACCEPT, REJECT),
         steps_per_symbol=1,
     )

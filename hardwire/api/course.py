@@ -1,0 +1,208 @@
+"""The words that a network is trained on, the longer ones that test it, and its marks."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import fields, replace
+from inspect import signature
+from random import Random
+from typing import Any
+
+import numpy as np
+
+from hardwire.api.network import Network
+from hardwire.api.predictor import Predictor
+from hardwire.api.sample import sample
+from hardwire.automata.finite import DFA, FiniteMachine, lower
+from hardwire.automata.machine import Machine
+from hardwire.automata.pushdown import DPDA
+from hardwire.automata.sampling.teachers import input_symbols
+from hardwire.automata.stochastic import StochasticDFA, distributions
+from hardwire.automata.turing import TuringMachine
+from hardwire.errors import HardwireError, listing
+from hardwire.export.bundle import bare
+from hardwire.formats.samples.sample import Sample
+from hardwire.networks.base import FiniteNet
+from hardwire.results import ACCEPTOR_LABELS
+from hardwire.simulation.finite import last_labels
+from hardwire.training.designs import WIRED, Design
+from hardwire.training.lessons import MOST_MOVES, label_name
+from hardwire.words import encode, encode_many
+
+SAMPLING = tuple(name for name in signature(sample).parameters if name not in ("machine", "seed"))
+TEST_COUNT, TEST_STRETCH = 500, 4  # Test words are up to this many times as long.
+
+
+def drawn(machine: Machine, design: Design, seed: int, given: Mapping[str, Any]) -> Sample:
+    """Training words. ``given`` are the user's keywords for ``sample``."""
+    usual: dict[str, Any] = {"count": 256, "max_length": 10}
+    if given.get("phases"):
+        del usual["max_length"]
+    if design.predicts:
+        usual["mix"] = "accepted"
+        usual = {"count": 4096} if isinstance(machine, StochasticDFA) else usual
+    elif _has_no_verdict(machine):
+        machine, given = _any_word(machine, given.get("alphabet")), {**given, "alphabet": None}
+        usual["mix"] = "uniform"
+    else:
+        usual |= {"mix": "balanced", "outputs": design.memory not in WIRED}
+        if given.get("mix", "balanced") == "balanced" and given.get("count", 1) is not None:
+            usual["near_misses"] = _near_misses(machine)
+    return sample(machine, seed=seed, **usual | dict(given))
+
+
+def longer(machine: Machine, words: Sample, design: Design, seed: int) -> Sample | None:
+    """Test words, all longer than any of ``words``. None if the machine has none."""
+    longest = max(map(len, words.words))
+    keywords = {"min_length": longest + 1, "max_length": TEST_STRETCH * max(longest, 1)}
+    options: dict[str, Any] = {"mix": "balanced", "near_misses": _near_misses(machine)}
+    if isinstance(machine, TuringMachine):
+        options["alphabet"] = words.alphabet
+    if _has_no_verdict(machine):
+        machine, options = _any_word(machine, words.alphabet), {"mix": "uniform"}
+    if isinstance(machine, FiniteMachine) and not isinstance(machine, DFA):
+        table, ends = lower(machine), np.array([lower(machine).start])
+        for _ in range(longest + 1):
+            ends = np.unique(table.delta[ends])
+        if all(table.labels[k] is None for k in table.output[ends].tolist()):
+            return None
+    count = TEST_COUNT // 5 if design.memory == "ctm" else TEST_COUNT  # Its runs are long.
+    return sample(machine, count, seed=seed, **keywords, **options)
+
+
+def _near_misses(machine: Machine) -> float:
+    """Most rejected words of these machines go wrong at once, and so teach and test little."""
+    return 0.5 if isinstance(machine, DPDA | TuringMachine | StochasticDFA) else 0.0
+
+
+def _has_no_verdict(machine: Machine) -> bool:
+    return isinstance(machine, TuringMachine) and machine.accepting is None
+
+
+def _any_word(machine: Any, alphabet: Iterable[str] | None) -> DFA:
+    symbols = input_symbols(machine) if alphabet is None else tuple(alphabet)
+    return DFA({"q": dict.fromkeys(symbols, "q")}, start="q", accepting=["q"], alphabet=symbols)
+
+
+def usable(words: Sample, design: Design) -> Sample:
+    """The words that have something to teach."""
+    if not isinstance(words, Sample):
+        raise HardwireError(f"words is a {type(words).__name__}. Give a hardwire.Sample.")
+    places, needs = range(len(words)), "a label"
+    if design.predicts:
+        keep, needs = (
+            [at for at in places if words.labels[at] is not False],
+            "the label accepted, or none",
+        )
+    elif design.memory == "ctm":
+        keep = list(places)
+    else:
+        along = words.outputs if words.outputs and design.memory != "cpa" else [()] * len(words)
+        keep = [at for at in places if {words.labels[at], *along[at]} != {None}]
+    if not keep:
+        raise HardwireError(f"there is nothing to learn from: no word has {needs}.")
+    return part(words, keep)
+
+
+def testable(words: Sample, design: Design) -> Sample:
+    """The words that have a right answer. For a predictor, no label means accepted."""
+    if not isinstance(words, Sample):
+        raise HardwireError(f"test is a {type(words).__name__}. Give a hardwire.Sample.")
+    judged = design.predicts or design.memory == "ctm"
+    keep = [at for at, label in enumerate(words.labels) if judged or label is not None]
+    if not keep:
+        raise HardwireError("no word of the test has a label. Label them, or leave the test out.")
+    return part(words, keep)
+
+
+def part(words: Sample, places: Sequence[int]) -> Sample:
+    if len(places) == len(words):
+        return words
+    columns = {f.name: getattr(words, f.name) for f in fields(words) if f.name != "alphabet"}
+    chosen = {name: rows and [rows[at] for at in places] for name, rows in columns.items()}
+    return Sample(**chosen, alphabet=words.alphabet)
+
+
+def split(words: Sample, share: float, seed: int) -> tuple[Sample, Sample | None]:
+    """Hold out the longest words: whole lengths if any fits in ``share``, else part of one."""
+    counts, budget, held = Counter(words.words), share * len(words), set()
+    by_length = sorted(Random(seed).sample(list(counts), len(counts)), key=len, reverse=True)
+    for word in by_length:
+        if (budget := budget - counts[word]) < 0:
+            held = {other for other in held if len(other) > len(word)} or held
+            break
+        held.add(word)
+    sides = [[at for at, w in enumerate(words.words) if (w in held) == side] for side in (0, 1)]
+    return part(words, sides[0]), part(words, sides[1]) if held else None
+
+
+def output_labels(words: Sample, machine: Machine | None) -> tuple[str | None, ...]:
+    """An acceptor's two labels, or a transducer's outputs and then None."""
+    if isinstance(machine, FiniteMachine) and not isinstance(machine, DFA):
+        return lower(machine).labels
+    said = {label for row in (words.labels, *(words.outputs or ())) for label in row}
+    outputs = sorted(label for label in said if isinstance(label, str))
+    return (*outputs, None) if outputs else ACCEPTOR_LABELS
+
+
+def require_fit(network: Network, words: Sample, name: str) -> None:
+    """Refuse, before any work, words that the network cannot read."""
+    used = {symbol for word in words.words for symbol in word}
+    if strange := sorted(used - set(network.alphabet)):
+        raise HardwireError(
+            f"{name} uses {listing(strange)}, but the network's alphabet is "
+            f"{listing(network.alphabet)}. Correct the words, or widen the alphabet."
+        )
+    labels = ACCEPTOR_LABELS if isinstance(network, Predictor) else network.output_labels
+    if strange := sorted({str(label_name(y)) for y in words.labels if y is not None} - {*labels}):
+        raise HardwireError(
+            f"{name} has the labels {listing(strange)}, but the network's are {listing(labels)}. "
+            "Label all the words in one way."
+        )
+
+
+def accuracy(network: Network, words: Sample, machine: Machine | None) -> float:
+    """The share of ``words`` that the network gets right, when run as a user would run it."""
+    net = bare(network)
+    if net.memory == "ctm":
+        assert machine is not None
+        right = [_imitates(network, machine, word) for word in words.words]
+    elif isinstance(net, FiniteNet) and not isinstance(network, Predictor):
+        said = last_labels(net, *encode_many(words.words, net.alphabet)).tolist()
+        right = [
+            net.output_labels[k] == label_name(y) for k, y in zip(said, words.labels, strict=True)
+        ]
+    else:
+        pairs = zip(words.words, words.labels, strict=True)
+        right = [_verdict(network, word) == (label is not False) for word, label in pairs]
+    return float(np.mean(right))
+
+
+def _verdict(network: Network, word: tuple[str, ...]) -> bool | None:
+    try:
+        return network.run(word).accept
+    except HardwireError:  # It did not halt.
+        return None
+
+
+def _imitates(network: Network, machine: Machine, word: tuple[str, ...]) -> bool:
+    """A tape network must also leave the machine's tapes, after as many moves."""
+    if not isinstance(machine, TuringMachine):
+        return _verdict(network, word) == machine.run(word).accept
+    wanted = machine.run(word, max_steps=MOST_MOVES)
+    try:
+        found = network.run(word, max_steps=wanted.steps or 0)
+    except HardwireError:  # It made up a symbol.
+        return False
+    return replace(found, state=None) == replace(wanted, state=None)
+
+
+def probability_error(network: Predictor, words: Sample, machine: StochasticDFA) -> float:
+    """The largest error of a probability, after any prefix of ``words`` that can be generated."""
+    table, truth, worst = lower(machine), distributions(machine), 0.0
+    columns = [(*machine.alphabet, None).index(label) for label in network.output_labels]
+    for word in set(words.words):
+        states = np.array(table.walk(encode(word, machine.alphabet)))
+        alive = states < len(truth)
+        errors = network.probabilities(word)[alive] - truth[states[alive]][:, columns]
+        worst = max(worst, float(abs(errors).max()))
+    return worst
