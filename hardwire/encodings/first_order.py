@@ -78,7 +78,7 @@ def by_gates(table: Table, request: Request) -> Iterator[Built]:
     names = _names(table, state_of, allowed)
     if activation != "sigmoid":
         names, allowed = (*names, "started"), np.vstack([allowed, np.ones_like(allowed[:1])])
-    for gate in tight.gates(request):
+    for gate in tight.gates(request, units):
         memory = gate.any_of((units, units), targets[move], columns)
         outputs = tight.output_layers(table, gate, state_of, request.output_layers or 1)
         h0 = start

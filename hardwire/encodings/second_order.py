@@ -68,7 +68,7 @@ def by_gates(table: Table, request: Request) -> Iterator[Built]:
     start = np.where(
         np.isin(np.arange(width), unit_of[table.start]), 1, off_value(request.activation)
     )
-    for gate in tight.gates(request):
+    for gate in tight.gates(request, units):
         memory = gate.any_of((letters * units, width), rows, columns)
         bias = np.full(units, -gate.threshold * gate.scale)
         if layers:

@@ -20,6 +20,7 @@ from hardwire.encodings.wiring import Wires, wires
 # (32, 16) holds a fan-in of 100,000 in float32. At (256, 192) the logistic of an off-unit is
 # exactly 0, so fan-in no longer matters. At (128, 64) tanh is exactly ±1. ReLU needs no gain.
 _USUAL = {"sigmoid": [(32, 16), (256, 192)], "tanh": [(128, 64)], "relu": [(1, 0)]}
+_LEAKY_UNITS = 200_000  # The readout adds up the leaks of about half the units.
 _SEARCHED = [*range(2, 33), *range(36, 257, 4)]
 
 
@@ -58,8 +59,8 @@ class Gate:
         return Recipe(bounds="tight", facts=(fact + halved,))
 
 
-def gates(request: Request) -> Iterator[Gate]:
-    """The gates to try, the smallest first."""
+def gates(request: Request, units: int = 0) -> Iterator[Gate]:
+    """The gates to try, the smallest first. A huge network goes straight to the safest."""
     if request.smallest_weights and request.activation != "relu":
         for gain in _SEARCHED:
             # A higher threshold only helps the off-units, so try the highest that on-units bear.
@@ -68,7 +69,8 @@ def gates(request: Request) -> Iterator[Gate]:
             for threshold in (highest - less for less in spare):
                 if threshold > 0:
                     yield Gate(request.activation, gain, threshold)
-    for gain, threshold in _USUAL[request.activation]:
+    usual = _USUAL[request.activation]
+    for gain, threshold in usual[-1:] if units > _LEAKY_UNITS else usual:
         yield Gate(request.activation, gain, threshold)
 
 
