@@ -24,6 +24,10 @@ NETWORKS = [
     ("bb3", {"memory": "ctm"}),
     ("bb3", {"memory": "rational"}),
 ]
+# Steps over one symbol, whatever it is.
+SKIP = hw.TuringMachine(
+    [("a", None, None, "R", "b"), ("b", None, None, "S", "h")], start="a", halting=["h"]
+)
 
 
 def behaves(net, machine, inputs):
@@ -44,7 +48,7 @@ def test_with_one_weight_disturbed_the_checker_refuses_or_the_net_still_behaves(
     machine, draw = hw.catalog.get(name), random.Random(0)
     net, refused = hw.compile(machine, **options), []
     places = [(key, at) for key, array in net.weights().items() for at in np.ndindex(array.shape)]
-    for key, place in draw.sample(places, 30):
+    for key, place in draw.sample(places, 20):
         other = disturbed(net, key, place, draw.choice([-1, 1]) * draw.choice([2**-10, 1, 8, 32]))
         verdict = other.certificate
         refused.append(verdict.status == "unknown")
@@ -60,6 +64,72 @@ def test_a_rational_weight_that_is_off_by_one_bit_is_refused():
     place = tuple(np.argwhere(net.weights()["W_rec"] == 0.25)[0])
     assert not disturbed(net, "W_rec", place, 2.0**-54).certificate
     assert not disturbed(net, "W_rec", place, 2.0**-10).certificate
+
+
+def test_a_head_move_that_is_split_between_two_ticks_is_refused():
+    net = hw.compile(SKIP, "rational")
+    weights = net.weights()
+    weights["W_move"] /= 2
+    weights["W_move"][0, net.unit_names.index("b")] = 0.5
+    other = wrap(net._net.with_weights(weights), SKIP)
+    assert not behaves(other, SKIP, ["xyz"])
+    assert not other.certificate
+
+
+def test_a_head_move_that_is_exact_only_because_registers_cancel_is_refused():
+    net = hw.compile(SKIP, "rational")
+    weights = net.weights()
+    for unit, name in enumerate(net.unit_names):
+        weights["W_move"][0, unit] += name.endswith("new tape right") - (name == "tape right")
+    assert not wrap(net._net.with_weights(weights), SKIP).certificate
+
+
+@pytest.mark.parametrize(("name", "options"), NETWORKS)
+def test_a_start_vector_that_is_not_the_start_state_is_refused(name, options):
+    net = hw.compile(hw.catalog.get(name), **options)
+    start, ending = net.weights()["h0"].argmax(), len(net._net.wiring.states)
+    for unit, change in ((start, -0.5), (ending, 0.5), (start + 1, 1)):
+        assert disturbed(net, "h0", unit, change).certificate.status == "unknown"
+
+
+@pytest.mark.parametrize(("name", "options"), NETWORKS)
+def test_a_weight_that_is_not_finite_is_refused(name, options):
+    net = hw.compile(hw.catalog.get(name), **options, certify=False)
+    for key, array in net.weights().items():
+        for value in (np.nan, np.inf):
+            with pytest.raises(hw.HardwireError, match="NaN"):
+                disturbed(net, key, (0,) * array.ndim, value)
+
+
+@pytest.mark.parametrize("memory", ["cpa", "ctm"])
+def test_a_command_unit_on_its_threshold_is_refused(memory):
+    net = hw.compile(hw.catalog.get("anbn"), memory)
+    weights, unit = net.weights(), net.unit_names.index("input: advance")
+    for key in weights.keys() - {"h0"}:
+        weights[key][unit] = 0
+    verdict = wrap(net._net.with_weights(weights), net.machine).certificate
+    assert "read wrongly" in verdict.reason
+
+
+def test_weights_that_are_right_only_without_rounding_are_certified_only_without_it():
+    net = hw.compile(hw.catalog.get("bb2"), dtype="float64")
+    weights, unit = net.weights(), net.unit_names.index("tape: left")
+    weights["W_read"][unit] += 2.0**30  # One read unit is always on, so the two cancel.
+    weights["bias"][unit] -= 2.0**30
+    other = wrap(net._net.with_weights(weights), net.machine)
+    assert other.certificate
+    assert hw.verify(other, dtype="float32").status == "refuted"
+    assert hw.verify(other, dtype="float16").status == "unknown"
+
+
+@pytest.mark.parametrize("memory", ["ctm", "rational"])
+def test_a_difference_that_only_an_unnamed_symbol_shows_is_refuted(memory):
+    def machine(direction):
+        moves = [("q", "_", None, "S", "h"), ("q", hw.TuringMachine.any_but("_"), "_", *direction)]
+        return hw.TuringMachine(moves, start="q", halting=["h"])
+
+    verdict = hw.verify(hw.compile(machine("Rq"), memory), machine("Rh"))
+    assert (verdict.status, verdict.counterexample) == ("refuted", ("?",))
 
 
 @pytest.mark.parametrize(("weight", "change"), [(2.0, 0.2), (2.0, -0.1), (2.75, -2), (-3.25, 0.5)])

@@ -11,6 +11,9 @@ form B v - 2i + 1, for the new value v of its register. As v is a valid code (2 
 with tail in [0, 1], that saturates to 1 if top >= i and otherwise to 0. By induction the network
 holds the controller's configuration after every step, at any depth.
 
+A head's position decides which of the word's unnamed symbols a cell holds. The driver finds it in
+floats, tick by tick, so ``W_move`` may read only constants, and must give the whole move at once.
+
 Every product is computed in float64, and is refused unless that is exact.
 """
 
@@ -38,10 +41,8 @@ def check_rational(net: RationalNet, controller: Controller) -> None:
         raise Rejected("W_move reads a threshold unit")
     unseen = [unit for group in net.registers for left in group[1:] for unit in left.thresholds]
     one, *variables = np.eye(1 + len(every) + len(unseen))
-    tick, shifts = (
-        _exact_map(net.w_rec, net.bias),
-        _exact_map(net.w_move, np.zeros(len(wiring.sizes))),
-    )
+    tick = _exact_map(net.w_rec, net.bias)
+    shifts, counted = _exact_map(net.w_move, np.zeros(len(wiring.sizes))), net.w_move.columns
     tail = dict(zip(every, variables, strict=False))
     for row in np.ndindex(len(wiring.states), *wiring.sizes):
         before, wanted = np.zeros((2, net.units, len(one)))
@@ -69,11 +70,11 @@ def check_rational(net: RationalNet, controller: Controller) -> None:
         after = tick(middle)
         sums, after[thresholds] = after[thresholds], 0
         after = _saturated(after)
-        moved = shifts(middle) + shifts(after)
         after[thresholds] = sums
         if not (
             np.array_equal(after, wanted)
-            and np.array_equal(moved, np.outer(controller.move[row], one))
+            and np.array_equal(shifts(middle), np.outer(controller.move[row], one))
+            and not (middle[counted, 1:].any() or after[counted].any())
             and not middle[len(wiring.states) : len(wiring.names)].any()
         ):
             raise Rejected(f"a step from state {wiring.states[row[0]]!r} is not the machine's")

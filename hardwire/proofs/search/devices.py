@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import count, islice, product
 
 from hardwire.automata.finite import DFA
+from hardwire.automata.names import fresh_name
 from hardwire.automata.pushdown import BOTTOM, DPDA, without_stack
 from hardwire.automata.turing import TuringMachine
 from hardwire.encodings.devices import Acceptor
@@ -59,6 +60,8 @@ def _difference(found: Run, wanted: Run) -> str | None:
 
 def _words(machine: Acceptor) -> Iterator[tuple[str, ...]]:
     alphabet, draw = machine.alphabet, random.Random(0)
+    if isinstance(machine, TuringMachine) and machine.has_wildcards:
+        alphabet += (fresh_name("?", alphabet),)
     lengths = count() if alphabet else [0]
     shortest = (word for length in lengths for word in product(alphabet, repeat=length))
     yield from islice(shortest, _SHORT_WORDS if len(alphabet) > 1 else 40)
