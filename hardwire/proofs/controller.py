@@ -36,7 +36,7 @@ def _prove_continuous(net: StackNet, lowered: Lowered, arithmetic: str) -> Verdi
     controller, fmt = lowered.controller, FORMATS[arithmetic]
     if net.wiring != controller.wiring:
         coloured = partial(sweep_coloured, net, controller, phases(controller), fmt=fmt)
-        return _verdict(find(net, coloured, guess=False), arithmetic, _EXACT_STACK)
+        return _verdict(find(net, coloured), arithmetic, _EXACT_STACK)
     assert lowered.summaries is not None
     pushes = lowered.summaries.per_symbol()[1]
     if not pushes:  # The stack stays empty, so it always shows just its bottom.

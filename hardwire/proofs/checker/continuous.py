@@ -17,13 +17,14 @@ colours. A deciding state must act rightly on every such read. A push must have 
 and the pair makes one step of the controller, so the network is right on every word.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import pairwise, product
+from typing import Any
 
 import numpy as np
 
-from hardwire.arrays import Floats
 from hardwire.automata.controller import Controller
 from hardwire.networks.stack import LENGTH_BITS, StackNet
 from hardwire.proofs.checker.arithmetic import (
@@ -62,12 +63,12 @@ class _Blends:
         self.count = 2.0 * len(tops) * (magnitude != 0).sum(axis=1).max() + 4 + 0 * self.size
         self.reach, self.fmt = max(weight, 1.0) * max(float(magnitude.max()), 1.0), fmt
 
-    def image(self, states: int | slice, corners: Sequence[Mix]) -> Box:
+    def image(self, states: list[int] | slice, corners: Sequence[Mix]) -> Box:
         """The units after a tick, for every read in the hull of ``corners``."""
         lows, highs = self.exact[:, 0, states], self.exact[:, 1, states]
         low = [sum(share * lows[some].min(axis=0) for share, some in c if share) for c in corners]
         high = [sum(share * highs[some].max(axis=0) for share, some in c if share) for c in corners]
-        exact = Box(np.atleast_2d(np.min(low, axis=0)), np.atleast_2d(np.max(high, axis=0)))
+        exact = Box(np.min(low, axis=0), np.max(high, axis=0))
         slack = own_error(self.count, self.size)
         z = computed(
             exact, self.size, self.count, slack=slack, step=0, reach=self.reach, fmt=self.fmt
@@ -131,39 +132,47 @@ def sweep_coloured(
 
     ledger = Ledger(net, unit(controller.start, 0), invariant, fmt)
 
-    def expect(box: Box, state: int, advance: int, move: int = 0, write: int = KEEP) -> Floats:
-        """Record a tick. Return the least and the most length of its push or pop."""
-        ledger.command(box, np.array([[KEEP, write]]), np.array([[advance, move]]))
-        ledger.arrive(box, np.array([state]))
-        ends = [move * (2 * end[0, net.ports[1].forward] - 1) for end in box]
-        return np.array([min(*ends, 1) - _LENGTH_ERROR, max(ends) + _LENGTH_ERROR])
+    def expect(box: Box, states: list[int], advance: Any, move: int, write: Any = KEEP) -> Box:
+        """Record a tick for each row. Return bounds on the length of its push or pop."""
+        commands = np.zeros((2, len(states), 2), dtype=int)
+        commands[0, :, 0], commands[0, :, 1] = KEEP, write
+        commands[1, :, 0], commands[1, :, 1] = advance, move
+        ledger.command(box, *commands)
+        ledger.arrive(box, np.array(states, dtype=int))
+        ends = move * (2 * np.array(box)[..., net.ports[1].forward] - 1)
+        return Box(ends.min(axis=0, initial=1) - _LENGTH_ERROR, ends.max(axis=0) + _LENGTH_ERROR)
 
+    groups: dict[tuple[int, int], list[int]] = defaultdict(list)
+    for j, (_, colour, move, _) in enumerate(phases[:working]):
+        groups[colour, move].append(j)
     # The bottom has colour 0. Adding it to an empty colour only allows more reads.
     hues = [[0] * (m == 0) + list(range(1 + m, wiring.sizes[1], 3)) or [0] for m in range(3)]
     for letter in range(len(letters)):
         blends = _Blends(net, letter, invariant, fmt)
-        for j, (k, colour, move, write) in enumerate(phases[:working]):
+        for (colour, move), js in groups.items():
             here, above, below = (hues[(colour + shift) % 3] for shift in range(3))
+            ks, _, _, writes = np.array([phases[j] for j in js]).T
             after = (colour + move) % 3
+            acted = [unit(k, after) for k in ks.tolist()]
             if move > 0:
-                anything = blends.image(j, [[(1.0, here + above + below)]])
-                least, most = expect(anything, unit(k, after), 0, 1, 3 * write - 2 + after)
-                if not (least >= _CELL[0] and most <= _CELL[1]):
+                anything = blends.image(js, [[(1.0, here + above + below)]])
+                least, most = expect(anything, acted, 0, 1, 3 * writes - 2 + after)
+                if not ((least >= _CELL[0]) & (most <= _CELL[1])).all():
                     raise Rejected("a push can have the wrong length")
             elif move < 0:
                 for ends in pairwise(_SLICES.tolist()):
-                    box = blends.image(j, [[(x, here + above), (1 - x, below)] for x in ends])
-                    least, most = expect(box, unit(k, after), 0, -1)
-                    if not (most <= ends[0] and ends[1] - least <= _RESIDUE):
+                    box = blends.image(js, [[(x, here + above), (1 - x, below)] for x in ends])
+                    least, most = expect(box, acted, 0, -1)
+                    if not ((most <= ends[0]) & (ends[1] - least <= _RESIDUE)).all():
                         raise Rejected("a pop can leave too much or too little")
             else:
                 for top in range(colour != 0, len(tops)):
-                    shown = 3 * top - 2 + colour if top else 0
-                    box = blends.image(j, list(_reads(shown, here, above, below)))
-                    row = (k, letter, top)
-                    advance, owed = controller.move[row].tolist()
-                    write = int(controller.write[row][1])
-                    expect(box, unit(controller.target.item(row), colour, owed, write), advance)
+                    shown, rows = 3 * top - 2 + colour if top else 0, (ks, letter, top)
+                    box = blends.image(js, list(_reads(shown, here, above, below)))
+                    advance, owed = controller.move[rows].T
+                    steps = np.array([controller.target[rows], owed, controller.write[rows][:, 1]])
+                    decided = [unit(k, colour, *act) for k, *act in steps.T.tolist()]
+                    expect(box, decided, advance, 0)
     return ledger
 
 

@@ -5,9 +5,11 @@ from contextlib import suppress
 
 import numpy as np
 
+from hardwire.encodings.self_correcting import self_correcting_epsilon
 from hardwire.encodings.stack import usual_epsilon
 from hardwire.encodings.tape import tape_bound
 from hardwire.networks.devices import DeviceNet
+from hardwire.networks.stack import StackNet
 from hardwire.networks.tape import TapeNet
 from hardwire.proofs.checker.arithmetic import Box, Rejected
 from hardwire.proofs.checker.controller import Invariant, Ledger
@@ -40,6 +42,8 @@ def _usual(net: DeviceNet, width: int) -> Invariant:
     if isinstance(net, TapeNet):
         reach = np.full(width, tape_bound(int(np.diff(net.w_rec.first).max())).usual_epsilon)
         reach[np.setdiff1d(np.arange(states, width), net.w_rec.columns)] = 2  # They feed nothing.
+    elif isinstance(net, StackNet) and net.stack == "continuous":
+        reach = np.full(width, self_correcting_epsilon(states))
     else:
         reach = np.full(width, usual_epsilon(states))
     below = reach / 64 + (reach == 2)  # An activation's error is all that takes it past 0 or 1.
