@@ -132,7 +132,7 @@ def parse(text: str, alphabet: Sequence[str], blank: str | None = None) -> tuple
         else:
             if all(isinstance(item, str) for item in items):
                 return tuple(items)
-    if by_characters and blank is not None and " " not in alphabet and len(text.split()) > 1:
+    if by_characters and blank is not None and " " not in alphabet and any(map(str.isspace, text)):
         raise HardwireError(
             f"the space in {text!r:.60} could be a blank cell or could just separate symbols. "
             f"Leave out the spaces, and write a blank as {blank!r}."

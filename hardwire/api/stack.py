@@ -28,9 +28,9 @@ class StackNetwork(Network):
         symbols, covered = list(word), self.certificate.max_length
         if covered is not None and len(symbols) > covered:
             warnings.warn(
-                f"the word has {len(symbols):,} symbols, but this continuous stack is certified "
-                f"only up to {covered:,}, so the result may be wrong. Compile with a larger "
-                "max_length, or with a discrete stack.",
+                f"this continuous stack is certified only up to {covered:,} symbols, so the result "
+                "for a longer word may be wrong. Compile with a larger max_length, or with a "
+                "discrete stack.",
                 HardwireWarning,
                 stacklevel=3,
             )

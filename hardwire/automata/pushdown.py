@@ -12,7 +12,7 @@ from hardwire.automata.names import choose_alphabet, require_strings
 from hardwire.automata.rows import choose_states, five_parts, some_states, symbols_of
 from hardwire.display import Displayable
 from hardwire.errors import HardwireError, listing, require_choice
-from hardwire.results import Run
+from hardwire.results import Run, step_limit
 from hardwire.words import Word, encode
 
 ACCEPT_BY = (
@@ -132,6 +132,7 @@ class DPDA(Displayable):
         It stops at the first configuration that accepts or has no move, and gives that stack.
         If the lambda moves never end, the word is rejected and ``stack`` is None.
         """
+        step_limit(max_steps)
         text = tuple(self.alphabet[a] for a in encode(word, self.alphabet).tolist())
         reach = max((len(move.sees) for move in self.moves), default=0) + 1
         state, position, stack = self.start, 0, [BOTTOM, *reversed(self.initial_stack)]

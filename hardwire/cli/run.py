@@ -2,9 +2,11 @@
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import fields
 from functools import cache
-from typing import Any
+from itertools import chain
+from typing import Any, NamedTuple, TypeAlias
 
 import click
 
@@ -12,12 +14,17 @@ from hardwire import limits
 from hardwire.api.network import Network
 from hardwire.cli.common import Source, example, json_option, reader_options, to_json
 from hardwire.cli.summaries import run_text, trace_lines
-from hardwire.errors import HardwireError
+from hardwire.errors import HardwireError, require_whole
+from hardwire.export.bundle import bare
 from hardwire.files import reading
+from hardwire.networks.devices import WiredNet
+from hardwire.progress import progress
 from hardwire.results import DEFAULT_MAX_STEPS, Run, Trace
 from hardwire.words import Word, parse, spell
 
 _BATCH = 1 << 18  # Characters of a word file that are run together.
+
+_Results: TypeAlias = list[tuple[Word, Run | Trace]]
 
 
 @click.command(
@@ -46,27 +53,29 @@ def command(
 
     NET is a saved network, or a machine, which is compiled first. A WORD is read by characters
     when every symbol is one character. Otherwise it is split at spaces, or given as a JSON list.
+    A Turing machine refuses a space that could be a blank or a separator.
     The exit status is 1 if a Turing machine was still running.
     """
+    require_whole("--max-steps", max_steps)
     source, texts = naming(None), list(arguments)
     if not source.given and texts:
         source = naming(texts.pop(0))
     network = source.network()
     if not texts and path is None:
         raise HardwireError("give a word, or --words FILE. The empty word is ''.")
-    opening, finished, blank = "[", True, getattr(network.machine, "blank", None)
+    batches = chain(
+        [_Batch("word", 1, texts)] if texts else [], [] if path is None else _read(path)
+    )
+    opening, finished = "[", True
     try:
-        for place, batch in _batches(texts, path):
-            words = [parse(text, network.alphabet, blank) for text in batch]
-            results = _results(network, words, place, trace, max_steps)
-            runs = [result.run if isinstance(result, Trace) else result for result in results]
-            finished = finished and all(run.halts is not False for run in runs)
+        for results in (part for it in batches for part in _results(network, it, trace, max_steps)):
+            finished = finished and all(_run(result).halts is not False for _, result in results)
             if as_json:
-                items = (to_json(_facts(*pair)) for pair in zip(words, results, strict=True))
+                items = (to_json(_facts(*pair)) for pair in results)
                 click.echo(opening + ",\n".join(items), nl=False)
                 opening = ",\n"
             else:
-                click.echo("\n".join(_lines(words, results, network.alphabet)))
+                click.echo("\n".join(_lines(results, network.alphabet)))
     finally:
         if as_json and opening != "[":  # Even after a bad line, the output is one JSON value.
             click.echo("]")
@@ -75,50 +84,71 @@ def command(
     sys.exit(0 if finished else 1)
 
 
-def _batches(
-    texts: list[str], path: str | None
-) -> Iterator[tuple[Callable[[int], str], list[str]]]:
-    """The typed words a batch at a time, with a function that says where each came from."""
-    if texts:
-        yield lambda index: f"word {index + 1}", texts
-    if path is None:
-        return
-    done = 0
-    with reading(path), click.open_file(path, encoding="utf-8-sig") as stream:
+class _Batch(NamedTuple):
+    """Typed words, of which the first is called ``place`` ``number`` in a message."""
+
+    place: str
+    number: int
+    texts: list[str]
+
+
+def _read(path: str) -> Iterator[_Batch]:
+    """Bytes that are not UTF-8 are let through as surrogates, to be refused with their line."""
+    number, longest = 1, limits.FILE_BYTES.value
+    with (
+        reading(path),
+        click.open_file(path, encoding="utf-8-sig", errors="surrogateescape") as stream,
+        progress("words", unit="word") as report,
+    ):
+        most = 1 if stream.isatty() else _BATCH  # Someone who types gets each answer at once.
         while True:
             lines, size = [], 0
-            while size < _BATCH and (line := stream.readline(limits.FILE_BYTES.value + 1)):
-                lines.append(line)
+            while size < most and (line := stream.readline(longest + 1)):
+                lines.append(line.removesuffix("\n"))
                 size += len(line) + 16
             if not lines:
                 return
-            limits.FILE_BYTES.check(len(lines[-1]), f"{path}: line {done + len(lines)}")
-            yield (
-                lambda index, done=done: f"{path}: line {done + index + 1}",  # type: ignore[misc]
-                [line.removesuffix("\n") for line in lines],
-            )
-            done += len(lines)
+            limits.FILE_BYTES.check(len(lines[-1]), f"{path}: line {number + len(lines) - 1}")
+            yield _Batch(f"{path}: line", number, lines)
+            number += len(lines)
+            if not sys.stdout.isatty():  # On a terminal, the results themselves show progress.
+                report(len(lines))
 
 
-def _results(
-    network: Network,
-    words: Sequence[Word],
-    place: Callable[[int], str],
-    trace: bool,
-    max_steps: int,
-) -> Sequence[Run | Trace]:
-    if not trace:
+def _results(network: Network, batch: _Batch, trace: bool, max_steps: int) -> Iterator[_Results]:
+    """The whole batch at once where that is quicker. Otherwise each word as it finishes."""
+    net, alphabet = bare(network), network.alphabet
+    wiring = net.wiring if isinstance(net, WiredNet) else None
+    blank = wiring.devices[0].symbols[0] if wiring and wiring.kind == "turing" else None
+    if not trace and wiring is None:
+        with suppress(HardwireError):  # Going through them singly finds the word at fault.
+            words = [_word(text, alphabet, blank) for text in batch.texts]
+            yield list(zip(words, network.run_many(words, max_steps=max_steps), strict=True))
+            return
+    one = network.trace if trace else network.run
+    for number, text in enumerate(batch.texts, batch.number):
         try:
-            return network.run_many(words, max_steps=max_steps)
-        except HardwireError:
-            pass  # Going through them singly finds the word at fault.
-    results, one = [], network.trace if trace else network.run
-    for index, word in enumerate(words):
-        try:
-            results.append(one(word, max_steps=max_steps))
+            word = _word(text, alphabet, blank)
+            yield [(word, one(word, max_steps=max_steps))]
         except HardwireError as error:
-            raise HardwireError(f"{place(index)}: {error}") from None
-    return results
+            raise HardwireError(f"{batch.place} {number}: {error}") from None
+
+
+def _word(text: str, alphabet: Sequence[str], blank: str | None) -> Word:
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise HardwireError("this is not UTF-8 text. Save or type it as UTF-8.") from None
+    if "\t" in text.strip() and "\t" not in alphabet:  # Or a label would become part of the word.
+        raise HardwireError(
+            f"{text!r:.60} holds a tab, like a row of a table. Give only the word, with any "
+            "symbols that need it separated by spaces."
+        )
+    return parse(text, alphabet, blank)
+
+
+def _run(result: Run | Trace) -> Run:
+    return result.run if isinstance(result, Trace) else result
 
 
 def _facts(word: Word, result: Run | Trace) -> dict[str, Any]:
@@ -129,12 +159,9 @@ def _facts(word: Word, result: Run | Trace) -> dict[str, Any]:
     return _facts(word, details.pop("run")) | {"trace": details}
 
 
-def _lines(
-    words: Sequence[Word], results: Sequence[Run | Trace], alphabet: Sequence[str]
-) -> Iterator[str]:
+def _lines(results: _Results, alphabet: Sequence[str]) -> Iterator[str]:
     text = cache(lambda run: run_text(run, alphabet))
-    for word, result in zip(words, results, strict=True):
+    for word, result in results:
         if isinstance(result, Trace):
             yield from trace_lines(result)
-        run = result.run if isinstance(result, Trace) else result
-        yield f"{spell(word, alphabet)}\t{text(run)}"
+        yield f"{spell(word, alphabet)}\t{text(_run(result))}"

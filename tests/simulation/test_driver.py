@@ -70,10 +70,25 @@ def test_dpdas_that_read_and_pop_strings_give_the_reference_run():
 
 
 def test_the_self_correcting_stack_gives_the_reference_run():
-    for seed in range(3):
+    for seed in range(4):
         machine = hw.catalog.random_dpda(2, seed=seed)
         net = hw.compile(machine, stack="self-correcting")
         assert all(net.run(word) == machine.run(word) for word in words("01", 4))
+
+
+@pytest.mark.parametrize("options", [*STACKS, {"stack": "self-correcting"}])
+@pytest.mark.parametrize("initial_stack", ["", "Z"])
+def test_a_dpda_with_no_moves_and_no_letters_runs(options, initial_stack):
+    machine = hw.DPDA([], start="q", initial_stack=initial_stack, accept_by="empty_stack")
+    assert hw.compile(machine, **options).run("") == machine.run("")
+
+
+@pytest.mark.parametrize("max_steps", [-1, 2.5, True, "9"])
+def test_a_bad_step_limit_is_refused_even_where_it_is_not_needed(max_steps):
+    machine = hw.catalog.get("anbn")
+    for runner in (machine, hw.compile(machine)):
+        with pytest.raises(hw.HardwireError, match=r"max_steps.*whole number"):
+            runner.run("ab", max_steps=max_steps)
 
 
 def test_random_turing_machines_agree_with_automata_lib_on_every_memory():
@@ -188,6 +203,7 @@ def test_the_continuous_stack_reads_the_top_unit_of_depth():
         assert stack.read().tolist() == [top.count(s) / 8 for s in range(3)]
 
 
+@pytest.mark.filterwarnings("ignore::hardwire.HardwireWarning")
 @pytest.mark.parametrize("entry", corpus.entries("dpda", "tm"), ids=corpus.name)
 def test_corpus_machines_are_certified_and_give_every_expected_run(entry):
     for options, cases in corpus.readings(entry):
@@ -211,9 +227,3 @@ def test_corpus_machines_with_several_tapes_run(entry):
     assert all(
         net.run(w, max_steps=99) == machine.run(w, max_steps=99) for w in words(net.alphabet, 3)
     )
-
-
-def test_a_typed_space_is_not_guessed_to_be_a_blank_or_a_separator(hardwire_cli):
-    result = hardwire_cli("run", "binary-addition", "1+1 1")
-    assert result.exit_code == 2
-    assert "write a blank as '_'" in result.stderr
