@@ -130,7 +130,8 @@ def _validate(request: Request) -> None:
 
 def _failure(request: Request, verdict: Verdict | None) -> str:
     remedies = ["a higher gain"] * (request.gain is not None)
-    if request.memory in ("slfocc", "slsocc") and (request.bounds == "thesis" or request.epsilon):
+    by_thesis = request.bounds == "thesis" or request.epsilon or request.gain
+    if request.memory in ("slfocc", "slsocc") and by_thesis:
         remedies.append("tight bounds")
     remedies += ["sigmoid units"] * (request.activation != "sigmoid")
     remedies += ["a wider dtype"] * (request.dtype not in ("float64", "exact"))
