@@ -3,15 +3,18 @@
 import math
 import re
 
+from hardwire import limits
 from hardwire.automata.machine import Machine
 from hardwire.errors import HardwireError
+from hardwire.formats.doubts import names_lambda
 from hardwire.formats.draft import Draft
 from hardwire.formats.lines import quoted
 from hardwire.formats.options import Options, option
 
 _Row = tuple[int, list[str]]
 
-_FIELD = re.compile(r"[^ \t]+")  # Any other white space may be a symbol.
+_GAP = re.compile(r"[ \t]+")  # Any other white space may be a symbol.
+_FLAG = re.compile(r"@[PNRDCUE]\..+@")
 _EPSILONS = frozenset({"<eps>", "<epsilon>", "@0@", "@_epsilon_symbol_@"})
 _SPELLED = {"@_SPACE_@": " ", "@_TAB_@": "\t"}
 _OPEN_ENDED = frozenset({"@_IDENTITY_SYMBOL_@", "@_UNKNOWN_SYMBOL_@"})
@@ -45,11 +48,16 @@ def parse(text: str, options: Options) -> Machine:
 
 def _rows(text: str) -> list[_Row]:
     """The lines as fields. States are all numbers, or else all names from a table of states."""
-    rows = [
-        (line, fields)
-        for line, fields in enumerate(map(_FIELD.findall, text.split("\n")), 1)
-        if fields and not fields[0].startswith("#")
-    ]
+    rows: list[_Row] = []
+    sources, inputs = set[str](), set[str]()
+    for line, content in enumerate(text.split("\n"), 1):
+        if (row := _fields(content))[0] and not row[0].startswith("#"):
+            rows.append((line, row))
+            sources.add(row[0])
+            inputs.update(row[2:3])
+        if line % 100_000 == 0:  # A huge machine is refused without reading on. One may be epsilon.
+            limits.SYMBOLS.check(len(inputs) - 1, "the alphabet")
+            limits.TRANSITIONS.check(len(sources) * (len(inputs) - 1), "the machine")
     if not rows:
         raise HardwireError("there are no arcs and no final states, so there is no start state.")
     numbered = any(row[0].isdecimal() for _, row in rows)
@@ -63,6 +71,15 @@ def _rows(text: str) -> list[_Row]:
         if numbered:
             row[: len(states)] = [state.lstrip("0") or "0" for state in states]
     return rows
+
+
+def _fields(line: str) -> list[str]:
+    """Tabs and spaces both separate, except that foma writes the symbol ' ' between tabs."""
+    if "\t \t" in line or line.endswith("\t "):
+        fields = line.split("\t", 5)
+        if len(fields) in (4, 5) and all(fields) and " " in fields[2:4]:
+            return [field.strip(" ") or " " for field in fields]
+    return _GAP.split(line.strip(" \t"), 5)
 
 
 def _label_columns(arcs: list[_Row], options: Options) -> int:
@@ -88,7 +105,15 @@ def _symbols(labels: set[str], options: Options) -> dict[str, str]:
     """The symbol that each label stands for. Epsilon is the empty one."""
     if open_ended := sorted(labels & _OPEN_ENDED):
         raise HardwireError(f"{open_ended[0]} stands for any symbol. Write out an arc for each.")
+    if flags := sorted(filter(_FLAG.fullmatch, labels)):
+        raise HardwireError(f"{flags[0]!r} is a flag diacritic. Eliminate the flags first.")
     symbol = {s: "" if s.lower() in _EPSILONS else _SPELLED.get(s, s) for s in labels}
+    for sign in sorted(filter(names_lambda, set(symbol.values())))[: options.alphabet is None]:
+        options.doubt(
+            "lambda",
+            f"{sign!r} is read as a symbol. If it is number 0 in the table of symbols, write it "
+            "as <eps>. If not, list it in alphabet= (--alphabet).",
+        )
     if "0" in labels and all(map(str.isdecimal, labels)) and "0" not in (options.alphabet or ()):
         symbol["0"] = ""
         if options.alphabet is None:

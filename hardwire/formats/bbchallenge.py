@@ -20,8 +20,6 @@ def parse(text: str, options: Options) -> TuringMachine:
     line, code = found[0]
     rows = [re.findall("...", row) for row in code.split("_")]
     width = len(rows[0])
-    if len(rows) > len(ascii_uppercase) or width > 10:
-        raise HardwireError(f"line {line}: this notation has at most 26 states and 10 symbols.")
     states, symbols = ascii_uppercase[: len(rows)], "0123456789"[:width]
     moves = []
     for state, row in zip(states, rows, strict=True):
@@ -60,6 +58,8 @@ def parse(text: str, options: Options) -> TuringMachine:
 def _code(line: int, fields: list[str]) -> str:
     """The machine on a line. Text may follow it, such as ``Halt 107 13``, but no more moves."""
     code = fields[0].upper().rstrip(",;")
+    if code.count("_") >= len(ascii_uppercase) or re.match(f"{_TRIPLE}{{11}}", code):
+        raise HardwireError(f"line {line}: this notation has at most 26 states and 10 symbols.")
     more = any(re.match(rf"_|{_TRIPLE}", field.upper()) for field in fields[1:2])
     if more or not _MACHINE.fullmatch(code):
         raise HardwireError(

@@ -16,6 +16,7 @@ from unicodedata import normalize
 from hardwire import limits
 from hardwire.errors import HardwireError, listing
 from hardwire.files import PathLike, read_text
+from hardwire.formats.guard import guarded
 
 _STANDARD_TAGS = {None, *(f"tag:yaml.org,2002:{name}" for name in ("str", "seq", "map"))}
 _MERGE = type("Merge", (str,), {})("<<")  # Only the key without quotes merges a mapping.
@@ -77,7 +78,7 @@ def load(path: PathLike) -> Any:
     """The document in a YAML or JSON file; see :func:`parse`."""
     text = read_text(path)
     with naming(path):
-        return parse(text)
+        return guarded(parse, text)
 
 
 def parse(text: str) -> Any:

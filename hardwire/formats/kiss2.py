@@ -15,7 +15,7 @@ from hardwire.formats.draft import Numbering, mealy_from_tables
 from hardwire.formats.lines import quoted, records
 from hardwire.formats.options import Options
 
-_ANY = ("*", "ANY")
+_ANY = ("*", "ANY", "-")
 _SETTINGS = (".i", ".o", ".p", ".s", ".r")
 _WITHOUT_EFFECT = (".ilb", ".ob", ".code", ".type", ".model", ".inputs", ".outputs", ".kiss")
 _ENDS = (".e", ".end", ".end_kiss")
@@ -33,6 +33,9 @@ class _Row(NamedTuple):
 def parse(text: str, options: Options) -> Mealy:
     header, lines = _split(text)
     bits, output_bits = _count(header, ".i"), _count(header, ".o")
+    limits.TRANSITIONS.check(
+        sum(2 ** fields[0].count("-", 0, bits) for _, fields in lines), "the table"
+    )
     rows = [_row(line, fields, bits, output_bits) for line, fields in lines]
     named = dict.fromkeys(q for row in rows for q in (row.source, row.target) if q not in _ANY)
     states = {state: q for q, state in enumerate(named)}
@@ -46,11 +49,9 @@ def parse(text: str, options: Options) -> Mealy:
             options.doubt(
                 key, f"{key} promises {header[key]} {noun}, but there are {found}. Is it cut short?"
             )
-    limits.SYMBOLS.check(2 ** min(bits, 64), f"a machine with {bits} input bits")
     symbols = [format(letter, f"0{bits}b") for letter in range(2**bits)]
     alphabet = choose_alphabet(symbols, options.alphabet)
     limits.TRANSITIONS.check(len(states) * len(alphabet), "the machine")
-    limits.TRANSITIONS.check(sum(2 ** row.reads.count("-") for row in rows), "the table")
     outputs = Numbering()
     table, said = _tabulate(rows, states, alphabet, bits, outputs)
     return mealy_from_tables(states, alphabet, start, table, said, list(outputs))
@@ -81,6 +82,10 @@ def _split(text: str) -> tuple[dict[str, str], list[tuple[int, list[str]]]]:
             )
         elif header.setdefault(key, fields[1]) != fields[1]:
             raise HardwireError(f"line {line}: {key} is given twice. Give it once.")
+        elif key == ".i":
+            limits.SYMBOLS.check(
+                2 ** min(_count(header, key), 64), f"a machine with {fields[1]} input bits"
+            )
     if rows and "->" in rows[0][1]:
         raise HardwireError(
             f"line {rows[0][0]}: 's0 -- in / out -> s1' is the '.kiss' of automata-learning "
@@ -145,14 +150,13 @@ def _tabulate(
         letters, target = matches(row.reads), states.get(row.target, _UNSPECIFIED)
         before = says[letters]
         says[letters] = number(row.output)
-        if before.max() != _UNSET:
-            for earlier in np.unique(before[before != _UNSET]).tolist():
-                shared = letters[before == earlier]
-                merged, others = _merge(spelled[earlier], row.output), targets[shared]
-                clash = (others >= 0) & (others != target) & (target >= 0)
-                if merged is None or clash.any():
-                    raise _clash(rows, row, alphabet[shared[clash.argmax()]])
-                says[shared] = number(merged)
+        for earlier in sorted(set(before.tolist()) - {_UNSET}):
+            shared = letters[before == earlier]
+            merged, others = _merge(spelled[earlier], row.output), targets[shared]
+            clash = (others >= 0) & (others != target) & (target >= 0)
+            if merged is None or clash.any():
+                raise _clash(rows, row, alphabet[shared[clash.argmax()]])
+            says[shared] = number(merged)
         targets[letters] = (
             target if target >= 0 else np.where(targets[letters] < 0, target, targets[letters])
         )

@@ -7,7 +7,6 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from hardwire import limits
 from hardwire.automata.finite import DFA, Mealy, Moore
 from hardwire.automata.machine import Machine
 from hardwire.automata.names import choose_alphabet
@@ -17,6 +16,7 @@ from hardwire.automata.turing import TuringMachine
 from hardwire.errors import HardwireError, HardwireWarning, require_choice
 from hardwire.files import PathLike, read_text
 from hardwire.formats.documents import naming
+from hardwire.formats.guard import guarded
 from hardwire.formats.options import COMMA_LABELS, KINDS, Options
 from hardwire.formats.recognise import EXTENSIONS, is_one_liner, recognise, refuse_binary
 
@@ -125,19 +125,13 @@ def _choice(name: str, value: Any, choices: tuple[str, ...]) -> str | None:
 def _parse(text: str, format: str | None, suffix: str, options: Options) -> Machine:
     if not text or text.isspace():
         raise HardwireError("the file is empty.")
-    if "\0" in text:
-        raise HardwireError("this is not UTF-8 text: it holds zero bytes. Save it as UTF-8.")
-    limits.ITEMS.check(max(map(text.count, "\n<,;")), "the file")
-    reader = import_module(f"hardwire.formats.{_READERS[format or recognise(text, suffix)]}")
-    try:
+
+    def parse(text: str) -> Machine:
+        reader = import_module(f"hardwire.formats.{_READERS[format or recognise(text, suffix)]}")
         machine: Machine = reader.parse(text, options)
-    except RecursionError:
-        raise HardwireError("it is nested more deeply than Python can follow.") from None
-    except MemoryError:
-        pass  # The refusal comes once the half-read file is freed.
-    else:
         return machine
-    raise HardwireError("there is not enough memory to read it.")
+
+    return guarded(parse, text)
 
 
 def _as_asked(machine: Machine, options: Options) -> Machine:

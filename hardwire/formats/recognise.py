@@ -41,10 +41,7 @@ _LINES = {
 _DOT = re.compile(
     r'(?im)^[ \t]*+(?:strict\s++)?(?:digraph|graph)\s*+(?:"[^"]*+"|[^\s:{]*+)[^:{]{0,200}\{'
 )
-_TMIO_KEY = re.compile(
-    r"""(?m)(?:^[ ]*+|[{,]\s*+)["']?(?:source code|start state|table)["']?\s*+:"""
-)
-_OUR_KEY = re.compile(r"""(?m)(?:^[ ]*+|[{,]\s*+)["']?(?:kind|transitions|moves)["']?\s*+:""")
+_KEY = re.compile(r"""(?m)(?:^[ ]*+|[{,]\s*+)["']?([a-z]++(?: [a-z]++)?)["']?\s*+:""")
 
 
 def is_one_liner(text: str) -> bool:
@@ -74,6 +71,8 @@ def recognise(text: str, suffix: str) -> str:
     head = text[remarks.end() if remarks else 0 :][:65_536]
     if not head:
         raise HardwireError("the file holds only comments. Add a machine.")
+    if re.match(r"(?i)<eps(?:ilon)?>\s+0\s", head):
+        raise HardwireError("this is OpenFst's table of symbols. Give the file with the arcs.")
     if head.startswith("<"):
         return "jflap"
     if _DOT.match(head):
@@ -99,9 +98,17 @@ def recognise(text: str, suffix: str) -> str:
             "JFLAP, DOT, AT&T, KISS2, bbchallenge, Morphett, turingmachine.io, and its own YAML "
             "and JSON. If it is one of those, name it with format= (--format)."
         )
-    if found == "hardwire" and _TMIO_KEY.search(head) and not _OUR_KEY.search(head):
-        return "tmio-yaml"
-    return found
+    return "tmio-yaml" if found == "hardwire" and _is_tmio(head) else found
+
+
+def _is_tmio(head: str) -> bool:
+    """The first telling key decides, since a later one may be the name of a state."""
+    for key in _KEY.finditer(head):
+        if key[1] in ("source code", "start state", "table"):
+            return True
+        if key[1] in ("kind", "transitions", "moves", "outputs"):
+            break
+    return False
 
 
 def _refuse_labelled_words(lines: list[str]) -> None:

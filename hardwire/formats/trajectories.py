@@ -20,9 +20,7 @@ def cells(times: Sequence[Fraction], values: Array, digits: int | None) -> list[
     clock, context = Context(prec=max(digits, 17)), Context(prec=max(digits, 1))
 
     def text(value: Any) -> str:
-        # A value below 10^-digits is confirmed to twice as many places, and no further.
-        places = round(Fraction(*map(int, to_rational(value._mpf_))) * 100**digits)
-        return str(context.divide(places, 100**digits))
+        return str(context.divide(*map(int, to_rational(value._mpf_)))) if digits else "nan"
 
     return [
         [str(clock.divide(*time.as_integer_ratio())), *map(text, row)]

@@ -12,8 +12,8 @@ from hardwire.automata.stochastic import StochasticDFA
 from hardwire.automata.turing import Pattern, TapeMove, TuringMachine
 from hardwire.errors import HardwireError
 from hardwire.files import PathLike, replacing
+from hardwire.formats.native.moves import is_misleading
 from hardwire.formats.objects import convert
-from hardwire.formats.options import LAMBDA_SIGNS
 
 
 def write(machine: Machine | object, path: PathLike) -> None:
@@ -110,8 +110,8 @@ def _document(machine: Machine) -> dict[str, Any]:
 
 def _word(symbols: tuple[str, ...]) -> str | tuple[str, ...]:
     """A string where it can be read back in only one way, and else a list."""
-    simple = all(len(symbol) == 1 and symbol not in LAMBDA_SIGNS for symbol in symbols)
-    return "".join(symbols) if simple else symbols
+    text = "".join(symbols)
+    return text if len(text) == len(symbols) and not is_misleading(text) else symbols
 
 
 def _stack_move(move: StackMove) -> dict[str, Any]:

@@ -21,6 +21,7 @@ AWKWARD = r"""/* a { remark */ DiGraph "two words" {
   t [shape=point] [label=late] t -> r [label="split \
 line"] s -> t [ /* ] */ ]
   {r s} -> u
+  v, w:n [shape=egg] v, w -> u, r
 }"""
 
 
@@ -99,7 +100,35 @@ def test_a_slash_can_be_a_symbol(read):
     assert read(graph('a -> a [label="GET /"]'), kind="dfa").alphabet == ("GET /",)
 
 
+@pytest.mark.parametrize("label", ["x/1, y/0", "x / 1; y / 0", r"x/1,\ny/0"])
+def test_a_list_of_moves_is_one_move_until_the_option_says_otherwise(read, label):
+    text = graph(f'a -> a [label="{label}"]')
+    with pytest.warns(hw.HardwireWarning, match="comma_labels"):
+        assert read(text).alphabet == ("x",)
+    assert read(text, comma_labels="alternatives").run("xy").outputs == ("1", "0")
+
+
+@pytest.mark.parametrize("label", ["[a-z]", "0 | 1", "eps", "&lambda;"])
+def test_a_symbol_that_looks_like_something_else_warns_until_the_alphabet_has_it(read, label):
+    text = graph(f'a [shape=doublecircle]; a -> a [label="{label}"]')
+    with pytest.warns(hw.HardwireWarning, match="line 3: .* is read as (one|a) symbol"):
+        doubted = read(text)
+    assert read(text, alphabet=[label]) == doubted
+
+
+def test_a_move_goes_where_its_arrow_points(read):
+    machine = read(graph('b -> a [label="x/1" dir=back]; b -> c [label="y/2" dir=both]'))
+    assert machine.run("xyyx") == hw.Run(outputs=("1", "2", "2"), stuck_at=3)
+
+
+@pytest.mark.parametrize("label", [r'"a\n1"', "<a<br/>1>", '"{{a|1}}"', '"{p,q}|1"'])
+def test_a_moore_output_is_told_from_the_name_and_the_frame(read, label):
+    assert read(graph(f"a [label={label}]"), kind="moore").outputs == {"a": "1"}
+
+
 REFUSED = {
+    "'a' has an output, but others": graph('a [shape=record label="a|1"]; b [peripheries=2]'),
+    "may end in a probability.*--kind mealy": graph('a -> a [label="x/port:1"]'),
     "label 'on' of 'a' may be an output.*--kind moore": graph("a [label=on]; a -> a [label=x]"),
     "line 4: the label 'y' has no output": graph('a -> a [label="x/1"]\na -> a [label=y]'),
     r"two moves on the input 'x'.*\(line 3\).*\(line 4\)": graph(

@@ -43,6 +43,8 @@ def test_lambda_moves_follow_a_range(read):
         ("0-9", {"0-9"}, "looks like a pattern"),
         ("e\u0301", {"e\u0301"}, "a further symbol"),
         ("λ", {"λ"}, "reads it as a symbol"),
+        ("eps", {"eps"}, "For the empty string"),
+        ("a ", {"a "}, "the space in the label"),
         ("[", {"["}, "read as a symbol"),
     ],
 )
@@ -138,6 +140,10 @@ REFUSED = {
     "line 2: state 'q0' is the building block 'shift'": BLOCK.replace(
         "</automaton>", '<shift><block id="0"><initial/></block></shift></automaton>'
     ),
+    "line 5: the transition has <label>": jflap("fa", ["label"], (0, 1, "a")),
+    "<pop> belongs to the type 'pda'": jflap("fa", STACK, (0, 1, "a", "Z", "")),
+    "out of place": fa("a").replace("<tr", "<all><tr").replace("</auto", "</all></auto"),
+    "whatever <final> holds": fa("a").replace("<final/>", "<final>false</final>"),
     "picture": '<svg xmlns="http://www.w3.org/2000/svg"/>',
     "line 5.*id '7', which no state has": jflap("fa", ["read"], (0, 7, "a")),
     "belongs to two states": fa("a").replace('id="2"', 'id="1"'),

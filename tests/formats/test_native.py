@@ -125,3 +125,29 @@ REFUSED = {
 def test_a_faulty_document_is_refused_with_its_line(read, reason):
     with pytest.raises(hw.HardwireError, match=reason):
         read(REFUSED[reason])
+
+
+STACK_MOVE = "kind: dpda\nstart: p\naccepting: done\nmoves:\n- {from: p, to: done, %s}\n"
+TAPE_MOVE = STACK_MOVE.replace("dpda", "tm").replace("%s", "move: R, %s")
+SLIPS = {
+    "line 5: 'push' has 'A Z'": STACK_MOVE % "push: A Z",
+    "line 5: 'read' has 'eps'": STACK_MOVE % "read: eps",
+    "no move leaves the state 'dnoe'. Did you mean 'done'": STACK_MOVE % "read: a"
+    + "- {from: p, read: b, to: dnoe}",
+    "no move enters the state 'pp'": TAPE_MOVE % "read: a"
+    + "- {from: pp, read: b, move: L, to: p}",
+    "'null' is read as one tape symbol": TAPE_MOVE % "read: a, write: null",
+    "'a,b' is read as one tape symbol": TAPE_MOVE % "read: 'a,b'",
+    "give blank=' '": TAPE_MOVE % "read: ' '",
+    "line 4: 'eps' is read as a symbol": "kind: nfa\nstart: p\naccepting: p\n"
+    "transitions: {p: {eps: p}}",
+}
+
+
+@pytest.mark.parametrize("doubt", SLIPS)
+@pytest.mark.filterwarnings("error::hardwire.HardwireWarning")
+def test_a_likely_slip_warns_but_not_once_the_machine_is_written_out(read, tmp_path, doubt):
+    with pytest.warns(hw.HardwireWarning, match=doubt):
+        machine = read(SLIPS[doubt])
+    hw.write(machine, tmp_path / "again.yaml")
+    assert hw.read(tmp_path / "again.yaml") == machine

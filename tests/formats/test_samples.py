@@ -34,6 +34,7 @@ def test_corpus_samples_read_with_their_published_counts(entry):
         'sep=;\n"label";"word";"note"\n"yes";"007";"a;b"\n"no";"";""\n"no";"70";\n"yes";"7";\n',
         "Words\nid\tstring\taccepted\n1\t0 0 7\tTRUE\n2\tε\tFALSE\n3\t70\tFALSE\n4\t7\tTRUE\n",
         '# made by hand\nword , label,,\n="007", 1.0,,\n# empty, so\n , 0.0,,\n70 ,0,,\n7,1,,\n\n',
+        ",word,label\n0,\"['0', '0', '7']\",1\n1,[],0\n2,\"[7, 0]\",False\n3,\"('7',)\",True",
         "007,1\n,0\n70,0\n7,1\n",
         '{"word": "007", "label": 1}\n\n{"word": [], "label": false}\n'
         '{"Word": [7, 0], "Label": "no"}\n{"word": ["7"], "label": true, "id": 4}',
@@ -112,6 +113,8 @@ def test_a_formula_that_a_user_typed_stays_text(tmp_path):
         ("word,label\nab\n", "line 2: the row has 1 cells"),
         ('word,label\n"ab,1\nba,0\n', "line 2: .* quotation"),
         ("word,label\n1.01E+11,1\n", "line 2: a spreadsheet"),
+        ("word,label\n,1\n10.0,0\n", "line 3: .* turned into numbers"),
+        ("word,label\nab,1\nepsilon,0\n", "line 3: 'epsilon' could be the empty word"),
         ("word,verdict\nab,1\n", "no column is called 'label'"),
         ("word,text,label\nab,ba,1\n", "two columns"),
         ("0,1\n1,0\n", "which column"),

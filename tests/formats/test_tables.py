@@ -38,6 +38,19 @@ def test_outputs_make_a_mealy_machine(read):
     assert read("0 0 a 1\n0 0 b 2\n0\n", kind="mealy").run("ab").outputs == ("1", "2")
 
 
+def test_a_space_between_tabs_is_a_symbol(read):
+    assert language(read("0\t1\ta\ta\n1\t0\t \t \n0\n"), 3) == {"", "a "}
+
+
+def test_an_epsilon_by_another_name_is_pointed_out(read):
+    with pytest.warns(hw.HardwireWarning, match="'eps' is read as a symbol"):
+        read("0 1 eps\n1\n")
+
+
+def test_a_dash_for_the_next_state_leaves_the_move_out(read):
+    assert read(".i 1\n.o 1\n0 a a 1\n1 a - -\n").transitions == {"a": {"0": ("a", "1")}}
+
+
 def test_ignored_weights_are_mentioned(read):
     with pytest.warns(hw.HardwireWarning, match="line 1: the weight 0.5 is ignored"):
         assert language(read("0 1 a 0.5\n1\n")) == {"a"}
@@ -69,6 +82,8 @@ def test_a_kiss_file_that_lacks_promised_rows_warns(read):
 
 
 REFUSED = {
+    "flag diacritic": "0 1 @P.case.upper@ @P.case.upper@\n1\n",
+    "table of symbols": "<eps> 0\na 1\n",
     "outputs or weights": "0 0 a 1\n0 0 b 2\n0\n",
     "line 1: 'My small automaton' is neither": "My small automaton\n0 1 a\n1\n",
     "line 2: 'b' stands where a weight belongs": "0 1 a\n1 1 b b\n",

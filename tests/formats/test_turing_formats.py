@@ -41,6 +41,10 @@ def test_a_tmio_key_may_list_symbols_and_a_bare_direction_keeps_the_state(read, 
     assert (run.tape, run.state, run.head, run.accept) == (("x",) * 3, "on", 2, None)
 
 
+def test_a_tmio_state_may_be_named_like_a_key_of_our_own_format(read):
+    assert read((TMIO % "0: {R: moves}").replace("on:", "moves:")).run("0").state == "moves"
+
+
 REFUSED = {
     "lists 2 machines": "1RB1LB_1LA1RZ\n1RB1RZ_1LB0RC_1LC1LA Halt 21 5\n",
     "line 1.*with no spaces": "1RB 1LB  1LA 1RH\n",

@@ -13,13 +13,23 @@ from hardwire import limits
 from hardwire.automata.machine import Machine
 from hardwire.automata.pushdown import DPDA
 from hardwire.errors import HardwireError
-from hardwire.formats.dot.labels import Label, moves_of, output_after, shown, stack_action
-from hardwire.formats.dot.syntax import Attributes, Graph, Html, parse_graph
+from hardwire.formats.dot.labels import (
+    Label,
+    below_name,
+    moves_of,
+    output_after,
+    shown,
+    stack_action,
+)
+from hardwire.formats.dot.syntax import Attributes, Edge, Graph, Html, parse_graph
+from hardwire.formats.doubts import names_lambda
 from hardwire.formats.draft import Draft
-from hardwire.formats.options import LAMBDA_SIGNS, Options, option
+from hardwire.formats.options import Options, option
 
 _CHANCE = r"(1|1\.0*|0?\.\d+|\d(?:\.\d+)?e-\d+)"
 _WITH_CHANCE, _ONLY_CHANCE = re.compile(rf":\s*+{_CHANCE}$"), re.compile(_CHANCE)
+_LOOKS_LIKE_A_SET = re.compile(r"\[\w-\w\]|\w\.\.\w|0-9|a-z|A-Z|\w(?: ?\| ?\w)+")
+_FIRST_WORD = re.compile(r'-> *+"?\w++"? *+\[ *+label *+= *+"?(\w++)')
 _UNSEEN_SHAPES = ("none", "point", "plain", "plaintext")
 
 
@@ -40,6 +50,7 @@ class _Diagram:
 
 
 def parse(text: str, options: Options) -> Machine:
+    _refuse_huge_alphabet(text)
     diagram = _diagram(parse_graph(text), options)
     _refuse_probabilities(diagram, options)
     kind = options.kind or _kind(diagram, options)
@@ -59,8 +70,19 @@ def parse(text: str, options: Options) -> Machine:
     return draft.acceptor(diagram.starts, diagram.accepting, options.alphabet)
 
 
+def _refuse_huge_alphabet(text: str) -> None:
+    """Before the slow parse: labels that begin with different words have different inputs."""
+    if text.count("->") > (most := limits.SYMBOLS.value):
+        words = set()
+        for edge in _FIRST_WORD.finditer(text):
+            words.add(edge[1])
+            if len(words) > most:
+                limits.SYMBOLS.check(len(words), "the alphabet")
+
+
 def _diagram(graph: Graph, options: Options) -> _Diagram:
     """Tell the states and moves from what is there only for the drawing."""
+    graph.edges = list(_as_drawn(graph.edges))
     markers = _start_markers(graph, options)
     starts, moves, labels = [], [], dict[Label, int]()
     known: dict[tuple[str, bool], list[Label]] = {}
@@ -72,7 +94,7 @@ def _diagram(graph: Graph, options: Options) -> _Diagram:
             starts.append(target)
             continue
         if (key := (text, isinstance(text, Html))) not in known:
-            known[key] = moves_of(text, line)
+            known[key] = moves_of(text, line, options)
             for label in known[key]:
                 labels.setdefault(label, line)
         if not known[key] and "invis" not in attributes.get("style", ""):
@@ -88,6 +110,16 @@ def _diagram(graph: Graph, options: Options) -> _Diagram:
         starts = [_implied_start(states, moves, bool(markers), options)]
     accepting = [name for name, node in states.items() if _accepts(node)]
     return _Diagram(states, list(dict.fromkeys(starts)), accepting, moves, labels)
+
+
+def _as_drawn(edges: list[Edge]) -> Iterator[Edge]:
+    """A move goes where its arrow points, which ``dir`` may turn round."""
+    for edge in edges:
+        direction = edge.attributes.get("dir")
+        if direction != "back":
+            yield edge
+        if direction in ("back", "both"):
+            yield edge._replace(source=edge.target, target=edge.source)
 
 
 def _accepts(node: Attributes) -> bool:
@@ -145,8 +177,10 @@ def _refuse_probabilities(diagram: _Diagram, options: Options) -> None:
             totals[move.source] += float(move.label.text)
         if all(abs(total - 1) < 0.05 for total in totals.values()):  # AALpy rounds to 2 places.
             doubtful = [label for label in labels if "." in label.text]
-    elif everywhere and options.kind is None:
-        doubtful = doubtful or list(labels)
+    elif everywhere and options.kind is None and not doubtful:
+        first = next(iter(labels))
+        cause = f"line {labels[first]}: the label {first.text!r} may end in a probability"
+        raise _ambiguous(cause, "mealy", "moore", "dfa")
     if doubtful and (everywhere or options.kind is None):
         raise HardwireError(
             f"line {labels[doubtful[0]]}: the label {doubtful[0].text!r} gives a probability, so "
@@ -181,6 +215,11 @@ def _kind(diagram: _Diagram, options: Options) -> str:
                 f"it is another kind, give {option('kind', 'moore' if records else 'dfa')}.",
             )
         return kind
+    for name, node in diagram.states.items():
+        if "record" in node.get("shape", "").lower() and "|" in node.get("label", ""):
+            raise _ambiguous(
+                f"the state {name!r} has an output, but others have none", "moore", "dfa"
+            )
     if not diagram.accepting:
         for name, node in diagram.states.items():
             label = shown(node.get("label", ""))
@@ -211,10 +250,12 @@ def _state_outputs(diagram: _Diagram) -> dict[str, str]:
     labels = {q: shown(node["label"]) for q, node in diagram.states.items() if "label" in node}
     if separator := _separator(diagram):
         return {state: output_after(separator, label) for state, label in labels.items()}
-    if any(re.search(r"\|| / ", label) for label in labels.values()):
-        # Some labels are 'name|output', so a state whose label is not has no output.
-        return {q: label for q, label in labels.items() if "|" in label or "/" in label}
-    return labels
+    for sign in ("|", " / "):
+        # If some labels are 'name|output', a state whose label is not has no output.
+        if found := {q: label for q, label in labels.items() if sign in label}:
+            return found
+    below = {q: rest for q, label in labels.items() if (rest := below_name(q, label)) is not None}
+    return below or labels
 
 
 def _inputs(label: Label, line: int, kind: str, options: Options) -> list[str]:
@@ -225,15 +266,20 @@ def _inputs(label: Label, line: int, kind: str, options: Options) -> list[str]:
     symbols = options.alternatives(
         label.input if kind == "mealy" else label.text, line, "one symbol"
     )
-    signs = [symbol for symbol in symbols if symbol in (*LAMBDA_SIGNS, "&epsilon;", "<eps>")]
+    for symbol in filter(_LOOKS_LIKE_A_SET.fullmatch, symbols if options.alphabet is None else ()):
+        options.doubt(
+            "set",
+            f"line {line}: {symbol[:60]!r} is read as one symbol. If it stands for several, draw "
+            "an edge for each. If not, list it in alphabet= (--alphabet).",
+        )
+    signs = {s for s in symbols if names_lambda(s) and s not in (options.alphabet or ())}
     if kind == "nfa":
         return ["" if symbol in signs else symbol for symbol in symbols]
-    if signs and kind == "dfa" and options.kind is None:
-        options.doubt(
-            "lambda",
-            f"line {line}: {signs[0]!r} is read as a symbol. If it marks a move that reads "
-            f"nothing, give {option('kind', 'nfa')}.",
-        )
+    if signs and options.kind != "dfa":
+        remedy = f"If it marks a move that reads nothing, give {option('kind', 'nfa')}."
+        if kind != "dfa":
+            remedy = f"A {kind.title()} machine reads one on every move."
+        options.doubt("lambda", f"line {line}: {min(signs)!r} is read as a symbol. {remedy}")
     return symbols
 
 

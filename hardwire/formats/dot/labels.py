@@ -4,11 +4,14 @@ import html
 import re
 from typing import NamedTuple
 
+from hardwire import limits
 from hardwire.errors import HardwireError
 from hardwire.formats.dot.syntax import Html
+from hardwire.formats.options import Options, option
 
 _BREAK = re.compile(r"<br\b[^<>]*>", re.IGNORECASE)
 _TAG = re.compile(r"<[^<>]*>")
+_SEVERAL_MOVES = re.compile(r"[^/,;]++/[^/,;]*+(?:[,;][^/,;]++/[^/,;]*+)++")
 _STACK_ACTION = re.compile(r"(.+?)/\s*+(push|pop)\((.+)\)")
 
 
@@ -20,8 +23,9 @@ class Label(NamedTuple):
     output: str | None
 
 
-def moves_of(label: str, line: int) -> list[Label]:
+def moves_of(label: str, line: int, options: Options) -> list[Label]:
     """The moves on one edge. A plain label has one on each of its lines."""
+    limits.EXPANSION.check(max(map(label.count, "\\\n|")), f"line {line}: the label")
     if isinstance(label, Html):
         inputs, *outputs = (_untagged(part) for part in _BREAK.split(label))
         if len(outputs) > 1:
@@ -35,8 +39,24 @@ def moves_of(label: str, line: int) -> list[Label]:
         label = inputs
     else:
         label = _unescaped(label)
-    texts = [" "] if label == " " else [text.strip() for text in label.split("\n")]
-    return [_split(text) for text in texts if text]
+    if label == " ":
+        return [_split(label)]
+    # A list that is wrapped after a comma is still one list.
+    lines = re.sub(r"(?<=[^\s,]), *+\n(?=.)", ", ", label).split("\n")
+    return [_split(move) for text in lines for move in _listed(text.strip(), line, options) if move]
+
+
+def _listed(text: str, line: int, options: Options) -> list[str]:
+    """``a/0, b/1`` is one move to AALpy, and two to whoever drew it."""
+    if options.comma_labels != "literal" and _SEVERAL_MOVES.fullmatch(text):
+        if options.comma_labels == "alternatives":
+            return [move.strip() for move in re.split("[,;]", text)]
+        options.doubt(
+            "commas",
+            f"line {line}: the label {text[:60]!r} is read as one move. If it lists several, "
+            f"give {option('comma_labels', 'alternatives')}.",
+        )
+    return [text]
 
 
 def _split(text: str) -> Label:
@@ -61,9 +81,16 @@ def output_after(separator: str, label: str) -> str:
     """The output in ``name|out``, ``{ name | out }`` or ``name / out``."""
     if separator == "/":
         return label.partition("/")[2].strip()
-    if label.startswith("{") and label.endswith("}"):
-        label = label[1:-1]
+    for _ in range(2):  # Braces turn a record, and a second pair turns it back.
+        if label.startswith("{") and label.endswith("}") and "}" not in label.partition("|")[0]:
+            label = label[1:-1].strip()
     return re.sub(r"\\([|{}<> \\])", r"\1", label.partition("|")[2].strip())
+
+
+def below_name(name: str, label: str) -> str | None:
+    """The rest of a label whose first line is its node's name."""
+    first, newline, rest = _unescaped(label).partition("\n")
+    return rest.strip() if newline and first.strip() in (name, "\\N") else None
 
 
 def _untagged(text: str) -> str:

@@ -36,7 +36,8 @@ block: _OPEN statement* _CLOSE
           | DEFAULTS ATTRIBUTES+          -> defaults
           | ID "=" ID                     -> setting
           | SIMPLE
-?end: ID | ID (":" ID)+ -> port | (_SUBGRAPH ID?)? block
+?end: node | node ("," node)+ -> several | (_SUBGRAPH ID?)? block
+?node: ID | ID (":" ID)+ -> port
 _STRICT.2: /strict(?![\w.])/i
 _DIGRAPH.2: /digraph(?![\w.])/i
 _SUBGRAPH.2: /subgraph(?![\w.])/i
@@ -53,6 +54,10 @@ SIMPLE.1: /(?:{_SIMPLE}){{1,1000}}+/
 
 class Html(str):
     """A value written in angle brackets."""
+
+
+class _Several(list[list[Token]]):
+    """Nodes with commas between them: a block, except that attributes apply to its nodes."""
 
 
 class Edge(NamedTuple):
@@ -95,8 +100,8 @@ class Graph:
             if len(groups) > 1:
                 line = next((end.line for end in statement if isinstance(end, Token)), None)
                 self._join(groups, defaults["edge"] | given if defaults["edge"] else given, line)
-            elif isinstance(first, Token):
-                self.nodes[groups[0][0]] = self.nodes[groups[0][0]] | given
+            elif isinstance(first, Token | _Several):
+                self.nodes.update({name: self.nodes[name] | given for name in groups[0]})
         return named
 
     def _run_simple(self, token: Token, defaults: dict[str, Attributes]) -> list[str]:
@@ -136,7 +141,7 @@ class Graph:
             found, position = {}, 0
             while (pair := _PAIR.match(text, position)) and pair[1] and pair[2]:
                 name, position = _value(pair[1]), pair.end()
-                if name.lower() in ("label", "shape", "style", "color", "peripheries"):
+                if name.lower() in ("label", "shape", "style", "color", "peripheries", "dir"):
                     found[name.lower()] = _value(pair[2])
             if not pair or pair[1]:
                 raise HardwireError(
@@ -160,6 +165,9 @@ class _Statements(Transformer[Token, Any]):
     def port(self, parts: list[Token]) -> Token:
         return parts[0]
 
+    def several(self, nodes: list[Token]) -> _Several:
+        return _Several([node] for node in nodes)
+
     def setting(self, parts: list[Token]) -> None:
         return None
 
@@ -172,8 +180,10 @@ def _parser() -> Lark:
 def parse_graph(text: str) -> Graph:
     parser, depth = _parser().parse_interactive(text), 0
     try:
-        token = None
-        for token in parser.iter_parse():
+        token, most = None, limits.DOT_TOKENS.value
+        for count, token in enumerate(parser.iter_parse()):
+            if count > most:
+                limits.DOT_TOKENS.check(count, f"line {token.line}: the graph")
             if token.type in ("_OPEN", "_CLOSE"):
                 depth += 1 if token.type == "_OPEN" else -1
                 limits.NESTING.check(depth, f"line {token.line}: the graph")
@@ -209,6 +219,6 @@ def _value(text: str) -> str:
         return text
     parts = re.findall(_QUOTED, text) if text.count('"') > 2 else [text]
     inner = "".join([part[1:-1] for part in parts])
-    if "\\" not in inner:
+    if '\\"' not in inner and "\\\n" not in inner:
         return inner
     return re.sub(r"(?s)\\.", lambda m: {'\\"': '"', "\\\n": ""}.get(m[0], m[0]), inner)

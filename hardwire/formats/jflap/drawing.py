@@ -22,6 +22,8 @@ _NOT_MACHINES = {
     "lsystem": "an L-system. Give an automaton",
     "block_tm": "a Turing machine made of building blocks. Redraw it with plain states",
 }
+_NOT_READ = ("read", "input", "label", "symbol")  # In the wrong case, or from another editor.
+_PARTS_OF = {"pop": "pda", "push": "pda", "write": "turing", "move": "turing"}
 _WRAPPERS = ("editor_panel", "transition_graph", "block_tm_graph", "block_editor_panel")
 
 
@@ -48,9 +50,13 @@ class Drawing:
     tapes: int = 1
     declared: dict[str, list[str]] = field(default_factory=dict)
     _spellings: dict[str, re.Pattern[str]] = field(default_factory=dict)
+    _in_long_labels: int = 0
 
     def symbols(self, text: str, alphabet: str) -> list[str]:
         """A label's characters, or in JFLAP 8 the longest declared symbols that spell it."""
+        if len(text) > 20:
+            self._in_long_labels += len(text)
+            limits.EXPANSION.check(self._in_long_labels, f"the label {text[:20]!r}...")
         known = self.declared.get(alphabet, [])
         if self.version_8 and text in LAMBDA_SIGNS and text not in known:
             return []
@@ -112,12 +118,24 @@ class Drawing:
             key = "read" if part.tag == "input" else part.tag
             if key in ("from", "to"):
                 continue
+            if part.text and _PARTS_OF.get(key, self.type) != self.type:
+                raise HardwireError(
+                    f"line {line_of(part)}: <{key}> belongs to the type {_PARTS_OF[key]!r}, but "
+                    f"this file's is {self.type!r}. Correct <type>."
+                )
             if self.type == "turing" and key in ("read", "write", "move"):
-                key += str(_tape_count(part.get("tape", "1"), part, self.tapes) - 1)
+                tape = part.get("tape")
+                key += "0" if tape is None else str(_tape_count(tape, part, self.tapes) - 1)
             if key in label or "\n" in (part.text or ""):
                 fault = "is given twice" if key in label else "holds a line break"
                 raise HardwireError(f"line {line_of(part)}: <{part.tag}> {fault}. Remove that.")
             label[key] = part.text or ""
+        if "read" not in label and "read0" not in label:
+            for key in sorted(key for key in label if key.lower() in _NOT_READ)[:1]:
+                raise HardwireError(
+                    f"line {line_of(transition)}: the transition has <{key}>, which JFLAP ignores, "
+                    "and no <read>. Put its symbol in <read>."
+                )
         ends = self._state(transition, "from"), self._state(transition, "to")
         self.arrows.append(Arrow(*ends, label, line_of(transition)))
         return label
@@ -152,6 +170,7 @@ def _read_version_7(root: Element, drawing: Drawing) -> None:
     states = [child for child in automaton if child.tag in ("state", "block")]
     drawing._name_states(states)
     _refuse_building_blocks([*automaton, *(c for c in root if c is not automaton)], states, drawing)
+    _refuse_what_is_overlooked(root, automaton)
     drawing._set_start([state for state in states if state.find("initial") is not None])
     for state, name in zip(states, drawing.names.values(), strict=True):
         drawing.outputs[name] = state.findtext("output") or ""
@@ -162,6 +181,23 @@ def _read_version_7(root: Element, drawing: Drawing) -> None:
         if transition.get("block") == "true":
             for tape in range(drawing.tapes):
                 label.update({f"write{tape}": "~", f"move{tape}": "S"})
+
+
+def _refuse_what_is_overlooked(root: Element, automaton: Element) -> None:
+    """A file that a script wrote may say things that JFLAP would silently read otherwise."""
+    parts = set(automaton)
+    for transition in root.iter("transition"):
+        if transition not in parts:
+            raise HardwireError(
+                f"line {line_of(transition)}: this <transition> is out of place. Put it directly "
+                f"in <{automaton.tag}>, beside the states."
+            )
+    for flag in (*root.iter("initial"), *root.iter("final")):
+        if (flag.text or "").strip().lower() in ("false", "0", "no"):
+            raise HardwireError(
+                f"line {line_of(flag)}: JFLAP makes a state {flag.tag} whatever <{flag.tag}> "
+                "holds. If it is not, remove the tag."
+            )
 
 
 def _refuse_building_blocks(parts: list[Element], states: list[Element], drawing: Drawing) -> None:

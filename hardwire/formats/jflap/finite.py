@@ -8,6 +8,7 @@ from hardwire import limits
 from hardwire.automata.machine import Machine
 from hardwire.automata.names import fresh_name
 from hardwire.errors import HardwireError, listing
+from hardwire.formats.doubts import names_lambda
 from hardwire.formats.draft import Draft
 from hardwire.formats.jflap.drawing import Arrow, Drawing
 from hardwire.formats.options import LAMBDA_SIGNS, Options
@@ -48,12 +49,20 @@ def reads(arrow: Arrow, options: Options) -> list[str]:
     return ["" if item in LAMBDA_SIGNS else item for item in items] if len(items) > 1 else items
 
 
-def doubt_lambda(symbols: list[str], line: int, options: Options) -> None:
-    if len(symbols) == 1 and symbols[0] in LAMBDA_SIGNS:
+def doubt_typing(symbols: list[str], line: int, options: Options) -> None:
+    """A name for the empty string, and a space beside other symbols, are seldom meant as such."""
+    if names_lambda(text := "".join(symbols)):
         options.doubt(
             "lambda",
-            f"line {line}: {symbols[0]!r} was typed into a label, so JFLAP reads it as a symbol. "
+            f"line {line}: {text!r} was typed into a label, so JFLAP reads it as "
+            f"{'symbols' if len(symbols) > 1 else 'a symbol'}. "
             "For the empty string, leave that part of the label empty.",
+        )
+    elif len(symbols) > 1 and " " in symbols and "," not in symbols:
+        options.doubt(
+            "space",
+            f"line {line}: JFLAP reads the space in the label {text[:40]!r} as a symbol. "
+            "If it is not one, remove it.",
         )
 
 
@@ -78,7 +87,6 @@ def _words(label: str, line: int, drawing: Drawing, options: Options) -> list[_W
     if "[" in label and drawing.type == "fa" and not drawing.version_8:
         return [(symbol,) for symbol in _range(label, line, options)]
     symbols = drawing.symbols(label, "input_alph")
-    doubt_lambda(symbols, line, options)
     if any(combining(symbol[0]) for symbol in symbols):
         options.doubt(
             "accent",
@@ -91,6 +99,8 @@ def _words(label: str, line: int, drawing: Drawing, options: Options) -> list[_W
             f"line {line}: the label {label!r} looks like a pattern, but JFLAP reads its "
             "characters one after another. Draw a move for each symbol, or write a range as [0-9].",
         )
+    else:
+        doubt_typing(symbols, line, options)
     return [tuple(symbols)]
 
 

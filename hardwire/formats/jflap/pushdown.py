@@ -2,7 +2,7 @@
 
 from hardwire.automata.pushdown import DPDA
 from hardwire.formats.jflap.drawing import Drawing
-from hardwire.formats.jflap.finite import doubt_lambda, reads
+from hardwire.formats.jflap.finite import doubt_typing, reads
 from hardwire.formats.options import Options, option
 
 
@@ -13,7 +13,7 @@ def build(drawing: Drawing, options: Options) -> DPDA:
         for label in reads(arrow, options):
             read = drawing.symbols(label, "input_alph")
             for part in (read, pop, push):
-                doubt_lambda(part, arrow.line, options)
+                doubt_typing(part, arrow.line, options)
             moves.append((arrow.source, read, pop, arrow.target, push))
     if options.accept_by is None and not drawing.accepting:
         options.doubt(

@@ -7,6 +7,7 @@ from itertools import product
 from hardwire import limits
 from hardwire.automata.turing import Pattern, TapeMove, TuringMachine
 from hardwire.errors import HardwireError
+from hardwire.formats.doubts import doubt_blank
 from hardwire.formats.jflap.drawing import Arrow, Drawing
 from hardwire.formats.options import Options, option
 
@@ -45,13 +46,7 @@ def build(drawing: Drawing, options: Options) -> TuringMachine:
         alphabet=alphabet,
         states=states,
     )
-    if options.blank is None and blank not in read and not machine.has_wildcards:
-        for habit in [symbol for symbol in "#_B" if symbol in read][:1]:
-            options.doubt(
-                "blank",
-                f"no move reads JFLAP's blank, but some read {habit!r}. If that is meant as the "
-                f"blank, give {option('blank', habit)}.",
-            )
+    doubt_blank(machine, options)
     return machine
 
 

@@ -8,6 +8,7 @@ from hardwire.automata.finite import DFA, Mealy, Moore
 from hardwire.automata.stochastic import StochasticDFA
 from hardwire.errors import HardwireError, listing
 from hardwire.formats.documents import Section, suggestion
+from hardwire.formats.doubts import names_lambda
 from hardwire.formats.draft import Draft
 from hardwire.formats.native.values import (
     alphabet_of,
@@ -25,13 +26,23 @@ def acceptor(document: Section, options: Options) -> DFA:
     require_keys(document, ("transitions", "accepting"), ())
     draft, nondeterministic = _draft(document), document["kind"] == "nfa"
     listed, alphabet = len(draft.states), alphabet_of(document, options)
+    ordinary = set(alphabet or ())  # The symbols that are known not to mean a lambda move.
     for state, symbol, row, key in _moves(document, options):
         if not nondeterministic and (not symbol or not isinstance(row[key], str)):
             raise misshapen(row, key, "a symbol and one next state, or else say 'kind: nfa'")
         if row[key] is None:
             raise misshapen(row, key, "a list of next states, and put a space after each ':'")
-        if nondeterministic and symbol in LAMBDA_SIGNS and symbol not in (alphabet or ()):
-            symbol = ""
+        if symbol not in ordinary:
+            if nondeterministic and symbol in LAMBDA_SIGNS:
+                symbol = ""
+            elif names_lambda(symbol):
+                options.doubt(
+                    "lambda",
+                    f"{row.place(key)}{symbol!r} is read as a symbol. For a move that reads "
+                    "nothing, write '' and 'kind: nfa'. For a symbol, list it under 'alphabet'.",
+                )
+            else:
+                ordinary.add(symbol)
         for target in texts_at(row, key) if nondeterministic else (row[key],):
             draft.add(state, symbol, target)
     starts = texts_at(document, "start") if nondeterministic else [text_at(document, "start")]

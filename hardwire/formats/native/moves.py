@@ -1,15 +1,22 @@
 """Pushdown automata and Turing machines in our own format: ``moves`` is a list of mappings."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from hardwire.automata.pushdown import DPDA
 from hardwire.automata.turing import Pattern, TuringMachine
-from hardwire.formats.documents import Section
+from hardwire.formats.documents import Section, suggestion
+from hardwire.formats.doubts import doubt_blank, names_lambda
 from hardwire.formats.native.values import alphabet_of, misshapen, require_keys, text_at, texts_at
 from hardwire.formats.options import LAMBDA_SIGNS, Options, option
 
 _SHIFTS = {"l": "L", "left": "L", "r": "R", "right": "R", "s": "S", "stay": "S"}
+
+
+def is_misleading(text: str) -> bool:
+    """Whether ``text`` looks like no symbol, or like a list, rather than like what it spells."""
+    listed = len(text) > 1 and (" " in text or "," in text)
+    return listed or text in ("~", "null") or names_lambda(text)
 
 
 def pushdown(document: Section, options: Options) -> DPDA:
@@ -25,7 +32,15 @@ def pushdown(document: Section, options: Options) -> DPDA:
             return texts_at(section, key)
         if value in known:
             return [value] if key == "read" else list(value)
-        return [] if value in LAMBDA_SIGNS else list(value)
+        if value in LAMBDA_SIGNS:
+            return []
+        if is_misleading(value):
+            options.doubt(
+                "word",
+                f"{section.place(key)}{key!r} has {value[:60]!r}, in which each character is a "
+                "symbol. Write '' for no symbol, or give a list such as [A, Z].",
+            )
+        return list(value)
 
     def pop(move: Section) -> list[str] | None:
         if move.get("if_empty", "false") == "false":
@@ -49,7 +64,7 @@ def pushdown(document: Section, options: Options) -> DPDA:
             "no state accepts, so the language is empty. To accept by empty stack, add "
             f"'accept_by: empty_stack', or give {option('accept_by', 'empty_stack')}.",
         )
-    return DPDA(
+    machine = DPDA(
         moves,
         start=text_at(document, "start"),
         accepting=accepting,
@@ -58,6 +73,8 @@ def pushdown(document: Section, options: Options) -> DPDA:
         alphabet=alphabet,
         states=texts_at(document, "states") or None,
     )
+    _doubt_names(document, machine, None if "empty_stack" in str(mode) else accepting, options)
+    return machine
 
 
 def turing(document: Section, options: Options) -> TuringMachine:
@@ -65,7 +82,7 @@ def turing(document: Section, options: Options) -> TuringMachine:
     tapes = text_at(document, "tapes") if "tapes" in document else None
     if tapes is not None and not (tapes.isdecimal() and len(tapes) < 10):
         raise misshapen(document, "tapes", "a whole number")
-    return TuringMachine(
+    machine = TuringMachine(
         [_tape_move(move) for move in _moves(document, ("read", "move"), ("write",))],
         start=text_at(document, "start"),
         blank=options.blank or (text_at(document, "blank") if "blank" in document else "_"),
@@ -76,6 +93,34 @@ def turing(document: Section, options: Options) -> TuringMachine:
         alphabet=alphabet_of(document, options),
         states=texts_at(document, "states") or None,
     )
+    _doubt_names(document, machine, machine.verdicts, options)
+    if "blank" not in document:
+        doubt_blank(machine, options)
+    if options.alphabet is None and "alphabet" not in document:
+        for symbol in [s for s in machine.alphabet if s != machine.blank and is_misleading(s)][:1]:
+            options.doubt(
+                "symbol",
+                f"{symbol[:60]!r} is read as one tape symbol. Write [a, b] to read either, and "
+                "{} to read anything or keep the cell. For a symbol, list it under 'alphabet'.",
+            )
+    return machine
+
+
+def _doubt_names(
+    document: Section, machine: DPDA | TuringMachine, ends: Iterable[str] | None, options: Options
+) -> None:
+    """Catch a slip in a state's name. ``ends`` need no moves; None means that no state does."""
+    if "states" in document:
+        return
+    entered = {machine.start, *(move.target for move in machine.moves)}
+    left = set(machine.states if ends is None else ends).union(m.state for m in machine.moves)
+    for name in [q for q in machine.states if q not in entered or q not in left][:1]:
+        options.doubt(
+            "stranger",
+            f"no move {'leaves' if name in entered else 'enters'} the state {name!r}. "
+            f"{suggestion(name, [q for q in machine.states[:1000] if q != name])}"
+            "If that is meant, list all the states under 'states'.",
+        )
 
 
 def _moves(

@@ -7,6 +7,8 @@ from pathlib import Path
 from hardwire.automata.names import choose_alphabet
 from hardwire.errors import HardwireError, listing, require_choice
 from hardwire.files import PathLike, read_text, replacing
+from hardwire.formats.documents import naming
+from hardwire.formats.guard import guarded
 from hardwire.formats.samples import abbadingo, flare, jsonl, table
 from hardwire.formats.samples.sample import Sample
 
@@ -27,10 +29,10 @@ def read_sample(path: PathLike, format: str | None, alphabet: Iterable[str] | No
     if format == "flare" or (format is None and _is_flare(file)):
         return flare.read(file, symbols)
     text = read_text(path)
-    try:
-        sample: Sample = _TEXT[format or _sniff(text, file)].parse(text, symbols)
-    except HardwireError as error:
-        raise HardwireError(f"{path}: {error}") from None
+    with naming(path):
+        sample: Sample = guarded(
+            lambda text: _TEXT[format or _sniff(text, file)].parse(text, symbols), text, "\n"
+        )
     return sample
 
 

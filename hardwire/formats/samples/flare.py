@@ -5,6 +5,8 @@ from pathlib import Path
 
 from hardwire.errors import HardwireError
 from hardwire.files import read_text, replacing
+from hardwire.formats.documents import naming
+from hardwire.formats.guard import guarded
 from hardwire.formats.samples.records import verdict
 from hardwire.formats.samples.sample import Sample
 from hardwire.formats.samples.tokens import require_tokens
@@ -14,9 +16,11 @@ NAMES = ("main.tok", "labels.txt")
 
 def read(path: Path, alphabet: Sequence[str] | None) -> Sample:
     words_file, labels_file = _files(path)
-    lines = read_text(words_file).split("\n")
+    lines, marks = _lines(words_file), _lines(labels_file)
+    while marks and not marks[-1].strip():
+        marks.pop()
     labels = []
-    for line, mark in enumerate(read_text(labels_file).rstrip().splitlines(), 1):
+    for line, mark in enumerate(marks, 1):
         try:
             labels.append(verdict(mark.strip() or "a blank line"))
         except HardwireError:
@@ -44,6 +48,12 @@ def write(sample: Sample, path: Path) -> None:
     with replacing(words_file) as words, replacing(labels_file) as labels:
         words.write_bytes("".join(" ".join(word) + "\n" for word in sample.words).encode())
         labels.write_bytes(b"".join(b"1\n" if label else b"0\n" for label in sample.labels))
+
+
+def _lines(path: Path) -> list[str]:
+    text = read_text(path)
+    with naming(path):
+        return guarded(lambda text: text.split("\n"), text, "\n")
 
 
 def _files(path: Path) -> tuple[Path, Path]:

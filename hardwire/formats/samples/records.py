@@ -8,7 +8,9 @@ from contextlib import contextmanager
 from itertools import chain
 from typing import Any, TypeAlias
 
+from hardwire import limits
 from hardwire.errors import HardwireError
+from hardwire.formats.doubts import names_lambda
 from hardwire.formats.samples.sample import ACTIONS, Label, Sample
 from hardwire.words import parse, unknown_symbol
 
@@ -90,6 +92,7 @@ def to_records(sample: Sample) -> tuple[list[str], Iterator[tuple[Any, ...]]]:
 def from_records(records: Sequence[tuple[int, Record]], alphabet: Sequence[str] | None) -> Sample:
     """The sample in ``records``, each with its line. A word is a list, or text to be cut up."""
     typed = [word for _, record in records if isinstance(word := record["word"], str)]
+    limits.SAMPLE.check(sum(word.count(" ") or len(word) for word in typed), "the file")
     cutter = _Cutter(typed, alphabet)
     present = {field for _, record in records for field in record}
     label = _text if "output" in present and "label" not in present else verdict
@@ -141,6 +144,10 @@ class _Cutter:
             symbols = ()
         elif self.alphabet is not None:
             symbols = parse(word, self.alphabet)
+        elif len(word) > 2 and names_lambda(word) and word not in self.long_symbols:
+            raise HardwireError(
+                f"{word!r} could be the empty word. If so, write ε. If not, give the alphabet."
+            )
         else:
             symbols = self._guess(_composed(word).split())
         if self.alphabet is not None and not self.known.issuperset(symbols):

@@ -1,5 +1,6 @@
 """CSV, as spreadsheets save it and as they can safely open it."""
 
+import ast
 import csv
 import io
 import json
@@ -9,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
+from hardwire import limits
 from hardwire.errors import HardwireError
 from hardwire.formats.samples.records import (
     EMPTY_WORD_SIGNS,
@@ -24,20 +26,27 @@ from hardwire.formats.samples.sample import Sample
 
 _DELIMITERS = ",;\t|"
 _TITLE_ROWS = 50  # How far down to look for the header.
+_HEAD = 1_000_000  # In characters, for rows that are very long.
 _LISTS = ("outputs", "dead", "actions")
 _NOT_PLAIN = ("=", "+", "-", "@", "#", '"', '["', "[null")  # Formulas, comments and JSON.
+_ITEM = r"""(?:'[^'\\\n]++'|0|[1-9][0-9]{0,17}+)"""
+_PRINTED = re.compile(
+    rf"\[(?:{_ITEM}(?:, {_ITEM})*+)?\]|\((?:{_ITEM}(?:,|(?:, {_ITEM})++)(?=\)))?\)"
+)
 _ADVICE = "Put a header such as word,label above the words."
 
 
 def parse(text: str, alphabet: Sequence[str] | None) -> Sample:
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))  # One word may fill the file.
-    delimiter, header_line, fields = _find_header(text) or _guess_columns(text)
+    delimiter, header_line, fields = _find_header(text[:_HEAD]) or _guess_columns(text)
+    # A comma after a quotation mark may be within a cell, in a JSON list.
+    limits.ITEMS.check(text.count(delimiter) - text.count(f'"{delimiter}'), "the file")
+    needed = max(place for place, field in enumerate(fields) if field) + 1
     records = []
     for line, cells in _rows(text, delimiter, strict=True):
         if line <= header_line or _is_comment(cells, fields):
             continue
         with at_line(line):
-            needed = max(place for place, field in enumerate(fields) if field) + 1
             if len(cells) < needed or any(cells[len(fields) :]):
                 raise HardwireError(
                     f"the row has {len(cells)} cells, but the table has {len(fields)} columns. "
@@ -49,7 +58,23 @@ def parse(text: str, alphabet: Sequence[str] | None) -> Sample:
                 if field
             }
         records.append((line, record))
+    _undo_printing(records, alphabet)
     return from_records(records, alphabet)
+
+
+def _undo_printing(records: list[tuple[int, Record]], alphabet: Sequence[str] | None) -> None:
+    """pandas prints a column of lists as ``['a', 'b']``, and one of digits as ``10.0``."""
+    typed = [(line, r) for line, r in records if isinstance(r["word"], str) and r["word"]]
+    cells = [record["word"] for _, record in typed]
+    lists = "," not in (alphabet or ()) and all(map(_PRINTED.fullmatch, cells))
+    if lists and any(", " in cell or "'" in cell for cell in cells):
+        for _, record in typed:
+            record["word"] = list(ast.literal_eval(record["word"]))
+    elif cells and alphabet is None and all(re.fullmatch(r"\d+\.0", cell) for cell in cells):
+        raise HardwireError(
+            f"line {typed[0][0]}: the words seem to have been turned into numbers, such as "
+            f"{cells[0]:.60}. Save the column as text, or give the alphabet if these are words."
+        )
 
 
 def _is_comment(cells: list[str], fields: list[str | None]) -> bool:
@@ -97,7 +122,7 @@ def _find_header(text: str) -> tuple[str, int, list[str | None]] | None:
 def _guess_columns(text: str) -> tuple[str, int, list[str | None]]:
     """With no header, two columns will do if just one of them holds nothing but labels."""
     for delimiter in _DELIMITERS:
-        rows = [cells for _, cells in _rows(text, delimiter)]
+        rows = [cells for _, cells in _rows(text, delimiter)] if delimiter in text else []
         if rows and all(len(cells) == 2 for cells in rows):
             first, second = (all(map(_is_label, column)) for column in zip(*rows, strict=True))
             if first != second:
