@@ -103,7 +103,19 @@ def against_jitcdde(parameters):
     return slow / fast
 
 
+def wired():
+    for number in range(1, 8):
+        net = hw.compile(hw.catalog.get(f"tomita{number}"), memory="ctrn")
+        proof = net.certificate
+        _, spent = timed(partial(net.run, "10" * 500), 2)
+        print(f"  tomita{number}: {net.units} neurons, margin {proof.margin:.4f}, ", end="")
+        print(f"delays ±{proof.delay_tolerance}, weights ±{proof.noise:.3f}; ", end="")
+        print(f"{spent * 1000:.0f} µs a symbol")
+
+
 def main():
+    print("Wired machines")
+    wired()
     warnings.filterwarnings("ignore", module="jitcdde")
     fits = fitted()
     print(f"50 digits with delays, over a 5-symbol word, on {len(fits)} networks")

@@ -113,6 +113,8 @@ class ContinuousNet(Net):
         if self.inputs:
             self.require_lines(self.inputs)
         if self.reader:
+            if self.inputs:
+                raise HardwireError("inputs must be left out of a network that reads words.")
             if not self.output_labels:
                 raise HardwireError("output_labels is empty. A network needs at least one output.")
             self.reader.out.validate("out", (len(self.output_labels), n), "float64")

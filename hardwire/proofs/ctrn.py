@@ -57,6 +57,7 @@ def prove(net: ContinuousNet, machine: FiniteMachine, arithmetic: str) -> Verdic
         noise=noise,
         delay_tolerance=_delay_tolerance(net, wiring),
         assumptions=(_ASSUMPTION,),
+        details=() if arithmetic in ("exact", "float64") else (f"parameters: in {arithmetic}",),
     )
 
 

@@ -1,10 +1,10 @@
 """A feed-forward classifier, trained by conjugate gradients and widened until it fits."""
 
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import log_softmax
 
 from hardwire.arrays import Floats, Ints
 
@@ -33,13 +33,15 @@ class FeedForward:
     def loss(self, vectors: Floats, classes: Ints) -> tuple[float, Floats]:
         """The cross-entropy, and its gradient: that of ``hidden``, then that of ``out``."""
         units, scores = self._forward(vectors)
-        logs, chosen = log_softmax(scores, axis=1), (np.arange(len(classes)), classes)
+        logs = scores - reduce(np.logaddexp, scores.T)[:, None]
+        chosen = np.arange(len(classes)), classes
         excess = np.exp(logs)
         excess[chosen] -= 1
         late = excess[:, 1:]
         early = late @ self.out[:, :-1] * (1 - units**2)
         parts = [
-            np.c_[d.T @ x, d.sum(axis=0)].ravel() for d, x in ((early, vectors), (late, units))
+            np.column_stack([d.T @ x, d.sum(axis=0)]).ravel()
+            for d, x in ((early, vectors), (late, units))
         ]
         return -float(logs[chosen].sum()), np.concatenate(parts)
 

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 import hardwire as hw
 from hardwire.automata.finite import lower
 from hardwire.export.bundle import bare, wrap
-from hardwire.networks.ctrn import ContinuousNet
+from hardwire.networks.ctrn import ContinuousNet, Input
+from hardwire.networks.reals import Reals
 from hardwire.proofs.checker.arithmetic import Rejected
 from hardwire.proofs.checker.ctrn import check
 from hardwire.proofs.ctrn import _first_proof
@@ -163,6 +164,60 @@ def test_whatever_is_certified_after_random_damage_keeps_its_margin():
             certified += 1
             assert leads(net, TOMITA6, word).min() >= verdict.margin
     assert 10 < certified < 110
+
+
+def test_what_is_only_just_certified_keeps_its_margin():
+    """Damage of every kind, stray connections too, grows until the checker is about to object."""
+    random, word, base = np.random.default_rng(1), live_word(TOMITA6, 60), WIRED.weights()
+    for _ in range(12):
+        names = random.choice(list(base), 3, replace=False)
+        moves = {name: random.normal(size=base[name].shape) for name in names}
+        for name in {"history", "k", "gain"} & set(moves):
+            moves[name] = abs(moves[name]) * np.where(base[name] > 0, -0.1, 0.1)
+        strays = np.where(base["w"] == 0, random.uniform(0.5, 3, (6, 6)), 0)
+        size, last = 0.0, WIRED
+        for step in 0.5 ** np.arange(1, 9):
+            moved = {name: base[name] + (size + step) * move / 2 for name, move in moves.items()}
+            moved["tau"] = abs(moved.get("tau", base["tau"]) + strays)
+            moved["strobe"] = np.clip(moved.get("strobe", base["strobe"]), 0.01, 1)
+            net = edited(lambda weights, moved=moved: weights.update(moved))
+            if hw.verify(net, TOMITA6, seconds=0):
+                size, last = size + step, net
+        assert leads(last, TOMITA6, word).min() >= hw.verify(last, TOMITA6).margin
+
+
+@pytest.mark.parametrize("factor", [0, 1e-320, 1e308])
+def test_a_readout_that_ties_underflows_or_overflows_is_not_certified(factor):
+    net = edited(lambda w: w.update(W_out=w["W_out"] * factor, b_out=w["b_out"] * factor))
+    assert not hw.verify(net, TOMITA6, seconds=0)
+
+
+def test_two_labels_with_one_score_are_not_certified():
+    weights = WIRED.weights()
+    weights |= {name: weights[name][[0, 1, 1]] for name in ("W_out", "b_out")}
+    net = hw.from_weights(weights, "ctrn", alphabet="01", output_labels=["reject", "accept", "x"])
+    assert not hw.verify(net, TOMITA6, seconds=0)
+
+
+def test_a_history_a_hair_below_minus_one_is_not_certified():
+    net = bare(WIRED).astype("exact")
+    history = net.history.fractions()
+    history[3] -= Fraction(1, 10**30)
+    hair = replace(net, history=Reals.of("history", history))
+    assert not hw.verify(wrap(hair), TOMITA6, seconds=0)
+
+
+def test_a_network_that_reads_words_cannot_carry_an_input_that_the_proof_ignores():
+    with pytest.raises(hw.HardwireError, match="inputs must be left out"):
+        replace(bare(WIRED), inputs=Input.of([(0, [1, 1])]))
+
+
+def test_an_acceptor_with_its_labels_in_the_other_order_is_certified_and_accepts():
+    weights = WIRED.weights()
+    weights |= {name: weights[name][::-1] for name in ("W_out", "b_out")}
+    net = hw.from_weights(weights, "ctrn", alphabet="01", output_labels=["accept", "reject"])
+    assert hw.verify(net, TOMITA6)
+    assert net.accepts_many(["10", "1"]).tolist() == [True, False]
 
 
 def test_a_cut_connection_is_refuted_by_a_word_on_which_the_network_fails():

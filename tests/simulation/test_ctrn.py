@@ -89,10 +89,63 @@ def test_a_steep_sigmoid_is_not_stepped_over():
         assert float(got) == pytest.approx(net.integrate([2])[0, 1], abs=1e-10)
 
 
-def test_a_small_value_gets_significant_digits():
-    got = hw.CTRN(w=[[0]], theta=0, k=1).integrate([60], digits=30)
+@pytest.mark.parametrize("method", ["taylor", "chebyshev"])
+def test_a_brief_dip_out_of_saturation_is_not_stepped_over(method):
+    # With u = exp(-t), y2's drive is +1 only while u - u² > theta, and that is for 0.013.
+    w, theta = [[0, 0, 0], [0, 0, 0], [1, -1, 0]], [0, 0, "0.24999"]
+    net = hw.CTRN(w=w, theta=theta, k=[1, "1/2", 1], gain=10**9)
+    high, low = 0.5 + np.sqrt(1e-5), 0.5 - np.sqrt(1e-5)
+    wanted = -1 + 2 * np.exp(-2) * (1 + 1 / low - 1 / high)
+    assert float(net.integrate([2], digits=10, method=method)[0, 2]) == pytest.approx(wanted, 1e-9)
+    assert net.integrate([2])[0, 2] == pytest.approx(wanted, 1e-9)
+
+
+def test_a_slow_neuron_sees_the_brief_pulse_of_a_quick_one():
+    # Only y2 is quick. It follows a pulse like the one above, and y3 adds it up, a little later.
+    w = [[0, 0, 0, 0], [0, 0, 0, 0], [1, -1, 0, 0], [0, 0, "1e-9", 0]]
+    net = hw.CTRN(
+        w=w, theta=[0, 0, "0.24999", 0], k=[1, "1/2", "0.002", 1], gain=10**9,
+        tau=np.outer([0, 0, 0.125, 1.25], np.ones(4)), history=[1, 1, -1, 0],
+    )  # fmt: skip
+    got = net.integrate([2.5], digits=10, method="chebyshev")
+    assert abs(got.astype(float) - net.integrate([2.5])).max() < 1e-9
+
+
+@pytest.mark.parametrize(("digits", "end"), [(30, 60), (10, 150)])
+def test_a_small_value_gets_significant_digits(digits, end):
+    got = hw.CTRN(w=[[0]], theta=0, k=1).integrate([end], digits=digits)
     with mpmath.workdps(40):
-        assert right_digits(got, [mpmath.exp(-60)]) >= 30
+        assert right_digits(got, [mpmath.exp(-end)]) >= digits == got.digits
+
+
+def test_a_value_too_small_to_resolve_is_0_with_a_warning():
+    with pytest.warns(hw.HardwireWarning, match="smaller than 1e-100"):
+        got = hw.CTRN(w=[[0]], theta=0, k=1).integrate([1, 300], digits=10)
+    assert got[1, 0] == 0
+    assert right_digits(got[0], [mpmath.exp(-1)]) >= 10
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_neuron_that_nothing_has_reached_is_exactly_0():
+    net = hw.CTRN(
+        w=[[0, 0, 0], [1, 0, 0], [0, 0, 9]], theta=0, k=1, tau=1, history=0,
+        v=[1, 0, 0], inputs=[(1, 1)],
+    )  # fmt: skip
+    got = net.integrate([1, 2, 3], digits=15)
+    assert got.digits == 15
+    assert (np.asarray(got) != 0).tolist() == [[0, 0, 0], [1, 0, 0], [1, 1, 0]]
+
+
+def test_an_asymmetry_that_both_runs_could_round_away_decides_the_winner():
+    history = [Fraction(1, 2), Fraction(1, 2) + Fraction(1, 10**33)]
+    net = hw.CTRN(w=[[0, -10], [-10, 0]], theta=-5, k=1, gain=1, history=history)
+    got = net.integrate([14], digits=5)
+    assert got[0, 1] > 0.9 > 0 > got[0, 0]
+
+
+def test_a_copy_in_float64_claims_no_digits():
+    got = hw.CTRN(w=[[0]], theta=0, k=1).integrate([1], digits=30)
+    assert (got.copy().digits, got.astype(float).digits) == (30, None)
 
 
 def test_a_faint_push_off_an_unstable_equilibrium_is_followed():
@@ -153,7 +206,8 @@ def test_a_delay_of_many_steps_is_remembered():
 
 def test_memory_does_not_grow_with_time():
     net = hw.CTRN(w=[[-3]], theta=0, k=0.5, tau=1)
-    net.integrate([1])
+    for method in ("adaptive", "rk4"):  # Loading a kernel takes memory too.
+        net.integrate([1], method=method)
     tracemalloc.start()
     net.integrate([5000], tolerance=1e-6)
     net.integrate([5000], method="rk4")

@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from scipy.optimize import approx_fprime
 import hardwire as hw
 from hardwire.api.experiments import chen_wermter
 from hardwire.cli import main
+from hardwire.export.bundle import wrap
 from hardwire.training import annealing, feedforward
 from hardwire.training.generators import Generators
 
@@ -18,7 +20,7 @@ def test_an_annealed_network_spells_its_word_under_an_accurate_integrator():
     assert generating.all()
     assert abs(vectors).max() <= 1
     for vector in vectors[0]:
-        values = annealing.network(vector, ["a", "b", "stop"]).integrate([1, 2, 3, 4])
+        values = wrap(annealing.network(vector, ["a", "b", "stop"])).integrate([1, 2, 3, 4])
         assert values.argmax(axis=1).tolist() == [0, 1, 0, 2]
 
 
@@ -70,11 +72,20 @@ def test_bad_examples_are_refused(examples, options, message):
 
 
 def test_the_languages_are_the_papers():
-    counts = [
-        sum(chen_wermter.member(name, word) for word in chen_wermter.WORDS)
-        for name in chen_wermter.LANGUAGES
-    ]
-    assert counts == [5, 2, 38, 51, 10, 20, 55, 2]
+    definitions = {
+        "L1": lambda word: "0" not in word,
+        "L2": lambda word: re.fullmatch("(10)*", word),
+        "L3": lambda word: not re.search("(?<!1)1(11)*(?!1).*(?<!0)0(00)*(?!0)", word),
+        "L4": lambda word: "000" not in word,
+        "L5": lambda word: word.count("0") % 2 == word.count("1") % 2 == 0,
+        "L6": lambda word: (word.count("1") - word.count("0")) % 3 == 0,
+        "L7": lambda word: re.fullmatch("0*1*0*1*", word),
+        "CF": lambda word: word in ("10", "1100"),
+        "overlapping L5": lambda word: word[0] == word[-1],
+    }
+    for name, holds in definitions.items():
+        for word in chen_wermter.WORDS:
+            assert chen_wermter.member(name, word) == bool(holds(word)), (name, word)
 
 
 def test_the_reproduction_shows_the_paper_the_baseline_and_the_wired_route():

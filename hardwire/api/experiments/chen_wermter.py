@@ -17,6 +17,9 @@ from hardwire.training.generators import Generators, classifier
 ALPHABET = ("0", "1")
 WORDS = ["".join(word) for length in range(1, 6) for word in product(ALPHABET, repeat=length)]
 LANGUAGES = ("L1", "L2", "L3", "L4", "L5", "L6", "L7", "CF")
+# The paper words L5 as "bit pairs, #01s + #10s = 0 mod 2". Tomita's pairs do not overlap. The
+# other reading is run too, for a note, and stays out of the table.
+_RUN = (*LANGUAGES, "overlapping L5")
 
 # Table 1, in percent: plain and voting, for each language.
 PAPER = {
@@ -53,34 +56,40 @@ def run(*, seed: int, quick: bool) -> Report:
     generators = Generators(alphabet=ALPHABET, repeats=repeats, evaluations=evaluations, seed=seed)
     vectors, generating = generators.fit(WORDS)
     random, scores = np.random.default_rng(seed), {}
-    with progress("classifying", total=len(PAPER) * len(LANGUAGES) * trials, unit="net") as done:
+    with progress("classifying", total=len(PAPER) * len(_RUN) * trials, unit="net") as done:
         for test in PAPER:
             rows = []
-            for language, _ in product(LANGUAGES, range(trials)):
+            for language, _ in product(_RUN, range(trials)):
                 labels = np.array([member(language, word) for word in WORDS])
                 rows.append(_trial(vectors, labels, _held_out(test, random), random))
                 done(1)
-            scores[test] = np.reshape(rows, (len(LANGUAGES), trials, -1)).mean(axis=1)
+            scores[test] = np.reshape(rows, (len(_RUN), trials, -1)).mean(axis=1)
     notes = [
         f"{generating.size} networks were annealed for {evaluations:,} evaluations each, and "
         f"{generating.mean():.0%} generate their word. Each figure is a mean of {trials}.",
         "Plain scores each network's vector. Voting counts a word as wrong only if more than half "
         "of its vectors are. Majority always gives the commoner training label. Wired is a "
         "smallest DFA that fits the training words, compiled to a certified CTRN and integrated.",
-        *(note for test in PAPER for note in _comparison(test, scores[test])),
+        *(
+            note
+            for test in PAPER
+            for note in _comparison(test, scores[test][:-1], scores[test][-1])
+        ),
     ]
     if quick:
         notes.insert(0, "This quick run is too small to compare with the paper.")
     return Report(
         title="Chen and Wermter, Table 1: accuracy on the test words, in percent",
         claim="A feed-forward net can learn a language from the CTRNs that generate its words.",
-        tables=tuple(_table(test, scores[test]) for test in PAPER),
+        tables=tuple(_table(test, scores[test][:-1]) for test in PAPER),
         notes=tuple(notes),
     )
 
 
 def member(language: str, word: str) -> bool:
     """Whether ``word`` is in Tomita's language L1 to L7, or in CF, which is 1ⁿ0ⁿ."""
+    if language == _RUN[-1]:
+        return (word.count("01") + word.count("10")) % 2 == 0
     if language == "CF":
         return word == "1" * (len(word) // 2) + "0" * (len(word) // 2)
     return bool(catalog.get(f"tomita{language[1]}").run(word).accept)
@@ -123,7 +132,7 @@ def _table(test: str, scores: Floats) -> Figures:
     return Figures(caption=_CAPTIONS[test], columns=columns, rows=tuple(rows))
 
 
-def _comparison(test: str, scores: Floats) -> list[str]:
+def _comparison(test: str, scores: Floats, overlapping: Floats) -> list[str]:
     """How the means compare, and each row that differs from the paper's."""
     gaps, mean = scores[:, :2] - PAPER[test], _Score(*scores.mean(axis=0))
     plain, voting = gaps.mean(axis=0)
@@ -133,13 +142,13 @@ def _comparison(test: str, scores: Floats) -> list[str]:
         for language, gap in zip(LANGUAGES, gaps, strict=True)
         if abs(gap).max() > _DIFFERS
     ]
-    widest = int(abs(gaps).max(axis=1).argmax())
-    others = np.delete(gaps, widest, axis=0).mean(axis=0)
+    change = (overlapping - scores[LANGUAGES.index("L5")]) / len(LANGUAGES)
     return [
         f"{test}: our means differ from the paper's by {plain:+z.1f} points plain and "
-        f"{voting:+z.1f} voting, and without {LANGUAGES[widest]}, which differs most, by "
-        f"{others[0]:+z.1f} and {others[1]:+z.1f}. Voting gives {mean.split_ties:.1f} if a tie "
-        "counts as half right.",
+        f"{voting:+z.1f} voting. Voting gives {mean.split_ties:.1f} if a tie counts as half right.",
+        f"{test}: if the paper's L5 counts overlapping pairs, unlike Tomita's, that row is "
+        f"{overlapping[0]:.1f} / {overlapping[1]:.1f}, and our means differ by "
+        f"{plain + change[0]:+z.1f} / {voting + change[1]:+z.1f}.",
         f"{test}: the majority label, at {mean.majority:.1f}, "
         f"{'beats' if mean.majority > best else 'does not beat'} the paper's best mean of "
         f"{best:.1f}.",

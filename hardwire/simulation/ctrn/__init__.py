@@ -66,6 +66,6 @@ def _labels(net: ContinuousNet, values: Floats) -> list[str | None]:
 
 
 def _result(net: ContinuousNet, outputs: list[str | None]) -> Run:
-    if net.output_labels == ACCEPTOR_LABELS:
+    if set(net.output_labels) == set(ACCEPTOR_LABELS):
         return Run(accept=outputs[-1] == ACCEPTOR_LABELS[1])
     return run_from_outputs(outputs)

@@ -14,6 +14,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import lru_cache
 from heapq import heapify, heappop, heappush
+from itertools import pairwise
 from threading import Lock
 from typing import Any
 
@@ -25,6 +26,7 @@ from hardwire.simulation.ctrn.problem import Problem, jump_points
 _PRECISION = Lock()  # FLINT's precision is one setting for the whole process.
 # A fixed point takes some 30 sweeps, so it beats steps shorter than about k / 100.
 _SHORT = Fraction(1, 100)
+_SWING = 4  # How far tanh's argument may move between nodes, unless it stays deep in saturation.
 
 
 @dataclass(slots=True)
@@ -64,9 +66,11 @@ class _Collocation:
     ) -> list[list[Fraction]]:
         problem, groups = self.problem, self._groups()
         stops = [sorted({problem.end}.union(*(jumps[i] for i in group))) for group in groups]
+        # A quick source could rise and die away between the nodes of a slow neuron's step.
         longest = [
             min(
                 [int(problem.k[i]) * 2 for i in group]
+                + [int(problem.k[e.source]) * 2 for i in group for e in problem.edges[i]]
                 + [e.delay for i in group for e in problem.edges[i] if e.delay >= self.short]
             )
             for group in groups
@@ -168,6 +172,8 @@ class _Collocation:
         _, to_powers, to_tail = _basis(self.nodes, ctx.prec)
         f = arb_mat(self.nodes, 1, [total.mid().tanh() for total in sums])
         spare = self._spare(share * sum(map(abs, (to_tail * f).entries())))
+        if spare >= 0 and self._may_dip(sums):
+            spare = -self.nodes
         # One solution that is 0 at s = 0, plus the decay that makes it right at s = -1.
         powers, rate, small = (to_powers * f).mid().entries(), share / 2, self.tolerance / 1024
         forced, decay = [arb(0)], [arb(1)]
@@ -180,6 +186,14 @@ class _Collocation:
         particular, homogeneous = arb_poly(forced), arb_poly(decay)
         amount = ((track.value - particular(-1)) / homogeneous(-1)).mid()
         return particular + homogeneous * amount, spare
+
+    def _may_dip(self, sums: list[Any]) -> bool:
+        """Whether tanh's argument moves so fast that it could leave saturation between nodes."""
+        saturated = 0.35 * self.bits  # From here on, 1 - tanh a < 2 exp(-2a) is below the last bit.
+        return not all(
+            abs(one - other) <= max(_SWING, min(abs(one), abs(other)) - saturated)
+            for one, other in pairwise(map(float, sums))
+        )
 
     def _spare(self, error: Any) -> float:
         """How many bits below the tolerance ``error`` is."""

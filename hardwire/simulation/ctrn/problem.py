@@ -4,7 +4,7 @@ from bisect import bisect_right
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
-from math import gcd, lcm
+from math import gcd, inf, lcm
 from typing import NamedTuple
 
 from hardwire import limits
@@ -75,6 +75,23 @@ def pose(signal: Signal, times: list[Fraction]) -> Problem:
         times=[int(time * ticks) for time in times],
         grid=gcd(*(int(mark * ticks) for mark in marks)) or end,
     )
+
+
+def waking_times(problem: Problem) -> list[float]:
+    """For each neuron, a time up to which it is exactly 0, because nothing has reached it yet."""
+    stages = list(zip(problem.switches, problem.offsets, strict=False))
+    wakes = [
+        -problem.end if value else next((time for time, row in stages if row[i]), inf)
+        for i, value in enumerate(problem.history)
+    ]
+    changed = True
+    while changed:
+        changed = False
+        for i, edges in enumerate(problem.edges):
+            for source, _, delay in edges:
+                if wakes[source] < inf and (time := max(wakes[source] + delay, 0)) < wakes[i]:
+                    wakes[i], changed = time, True
+    return wakes
 
 
 def jump_points(problem: Problem, depth: int) -> list[set[int]]:

@@ -103,9 +103,11 @@ def _expand(
             if r == 0:
                 a += offsets[i]
                 # 1 - tanh a < 2 exp(-2a), which is below the last bit from 0.35 · point on.
-                room[i] = max(_SWING << point, abs(a) - (point * 7 // 20 << point))
+                depth = abs(a) - (point * 7 // 20 << point)
+                room[i] = max(_SWING << point, depth)
                 term = libmp.to_fixed(libmp.mpf_tanh(libmp.from_man_exp(a, -point), point), point)
-                f[i].append(int(term))
+                # There g must be exactly 0, or the series would magnify its last bit.
+                f[i].append(int(term) if depth < 0 else (1 if a > 0 else -1) << point)
                 g[i].append((1 << point) - (f[i][0] ** 2 >> point))
             else:
                 room[i] -= abs(a)

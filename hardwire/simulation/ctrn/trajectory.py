@@ -32,7 +32,8 @@ class Trajectory(np.ndarray[Any, Any]):
         times: The times, as float64.
         unit_names: A name for each column.
         method: The integrator that was used.
-        digits: The significant digits that a second run confirmed, or None for float64.
+        digits: The significant digits that a second run confirmed in every value other than 0,
+            or None for float64.
     """
 
     times: Floats
@@ -43,6 +44,8 @@ class Trajectory(np.ndarray[Any, Any]):
     def __array_finalize__(self, source: Any) -> None:
         if isinstance(source, Trajectory) and source.shape == self.shape:
             vars(self).update(vars(source))
+            if self.dtype != source.dtype:
+                self.digits = None
 
     def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
         return array[()] if return_scalar else np.asarray(array)
@@ -86,9 +89,7 @@ def integrate(
     return _trajectory(values, facts | {"digits": digits})
 
 
-def _blocks(
-    signal: Signal, times: Floats, method: str, tolerance: Any, step: Any
-) -> Any:
+def _blocks(signal: Signal, times: Floats, method: str, tolerance: Any, step: Any) -> Any:
     if method == "rk4":
         from hardwire.simulation.ctrn import runge_kutta
 
@@ -113,8 +114,15 @@ def _precisely(
     if later := sorted(set(times) - set(rows)):
         problem = pose(signal, later)
         method = method or precise.choose(problem)
-        solved, reached = precise.solve(problem, digits, method)
+        solved, reached, vanished = precise.solve(problem, digits, method)
         rows.update(zip(later, solved, strict=True))
+        if vanished:
+            warnings.warn(
+                f"some values are smaller than 1e-{vanished}, and are given as 0. To resolve "
+                "smaller ones, ask for more digits.",
+                HardwireWarning,
+                stacklevel=4,
+            )
     if reached < digits:
         warnings.warn(
             f"only {reached} of the {digits} digits were confirmed, because the network magnifies "
