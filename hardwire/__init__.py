@@ -4,6 +4,49 @@ Each name loads its module on first use, so that the command starts quickly.
 """
 
 from pkgutil import resolve_name as _resolve_name
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from hardwire import export as export
+    from hardwire import strategies as strategies
+    from hardwire.api.analyze import analyze as analyze
+    from hardwire.api.batch import batch as batch
+    from hardwire.api.compile import compile as compile
+    from hardwire.api.ctrn import CTRN as CTRN
+    from hardwire.api.disguise import disguise as disguise
+    from hardwire.api.draw import draw as draw
+    from hardwire.api.extract import extract as extract
+    from hardwire.api.from_torch import from_torch as from_torch
+    from hardwire.api.hint import hint as hint
+    from hardwire.api.network import Network as Network
+    from hardwire.api.network import load as load
+    from hardwire.api.prove import prove as prove
+    from hardwire.api.sample import coverage as coverage
+    from hardwire.api.sample import sample as sample
+    from hardwire.api.train import train as train
+    from hardwire.api.verify import verify as verify
+    from hardwire.api.weights import from_weights as from_weights
+    from hardwire.automata import catalog as catalog
+    from hardwire.automata.finite import DFA as DFA
+    from hardwire.automata.finite import Mealy as Mealy
+    from hardwire.automata.finite import Moore as Moore
+    from hardwire.automata.pushdown import DPDA as DPDA
+    from hardwire.automata.stochastic import StochasticDFA as StochasticDFA
+    from hardwire.automata.turing import TuringMachine as TuringMachine
+    from hardwire.errors import HardwireError as HardwireError
+    from hardwire.errors import HardwireWarning as HardwireWarning
+    from hardwire.errors import Impossible as Impossible
+    from hardwire.errors import NotCertified as NotCertified
+    from hardwire.formats.read import read as read
+    from hardwire.formats.regex import from_regex as from_regex
+    from hardwire.formats.samples.sample import Sample as Sample
+    from hardwire.formats.write import write as write
+    from hardwire.pictures.picture import Picture as Picture
+    from hardwire.results import Run as Run
+    from hardwire.results import Trace as Trace
+    from hardwire.results import Verdict as Verdict
+
+__version__ = "0.1.0"
 
 _HOMES = {
     "CTRN": "api.ctrn:CTRN",
@@ -46,9 +89,14 @@ _HOMES = {
     "write": "formats.write:write",
 }
 
+if not TYPE_CHECKING:  # A type checker would otherwise accept any misspelt name.
+    __all__ = [name for name in _HOMES if name != "strategies"]  # That one needs hypothesis.
 
-def __getattr__(name: str) -> object:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'hardwire' has no attribute {name!r}")
-    globals()[name] = value = _resolve_name(f"hardwire.{_HOMES[name]}")
-    return value
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'hardwire' has no attribute {name!r}")
+        globals()[name] = value = _resolve_name(f"hardwire.{_HOMES[name]}")
+        return value
+
+    def __dir__() -> list[str]:
+        return sorted(_HOMES)

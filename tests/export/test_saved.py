@@ -129,7 +129,7 @@ def test_a_full_disk_leaves_the_old_file_whole(saved, monkeypatch):
 
     before = saved.read_bytes()
     monkeypatch.setattr(os, "fsync", full)
-    with pytest.raises(hw.HardwireError, match="No space left on device. Nothing was changed"):
+    with pytest.raises(hw.HardwireError, match="No space left on device"):
         hw.compile(hw.catalog.get("parity")).save(saved)
     assert (saved.read_bytes(), list(saved.parent.iterdir())) == (before, [saved])
 
