@@ -45,6 +45,11 @@ class Run:
     stack: tuple[str, ...] | None = None
 
 
+def is_acceptor(labels: tuple[str | None, ...]) -> bool:
+    """Whether these are an acceptor's labels, in either order."""
+    return set(labels) == set(ACCEPTOR_LABELS)
+
+
 def run_from_outputs(outputs: list[str | None]) -> Run:
     """A transducer's run, from its label after each prefix. None means no output.
 

@@ -13,7 +13,7 @@ from hardwire.export.bundle import Bundle, wrap
 from hardwire.files import PathLike
 from hardwire.memories import lookup
 from hardwire.networks.matrix import Matrix
-from hardwire.results import ACCEPTOR_LABELS, DEFAULT_MAX_STEPS, Run, Trace
+from hardwire.results import DEFAULT_MAX_STEPS, Run, Trace, is_acceptor
 from hardwire.words import Word, index_rows, plain
 
 
@@ -64,7 +64,7 @@ class Network(Bundle):
         self, words: Iterable[Word] | Ints, *, max_steps: int = DEFAULT_MAX_STEPS
     ) -> Bools:
         """A bool for each word. It takes the same words as :meth:`run_many`."""
-        if hasattr(self._simulator, "accepts_many") and self.output_labels == ACCEPTOR_LABELS:
+        if hasattr(self._simulator, "accepts_many") and is_acceptor(self.output_labels):
             return np.asarray(self._simulator.accepts_many(self._net, words))
         runs = self.run_many(words, max_steps=max_steps)
         return np.array([_verdict(run) for run in runs], dtype=bool)

@@ -39,7 +39,6 @@ class Source:
             self._allow("a regular expression", "alphabet")
             return from_regex(self.regex or "", **self.options)
         if self.is_network:
-            self._allow("a saved network")
             if (machine := self.network().machine) is None:
                 raise HardwireError(f"{self.name}: this network was saved without a machine.")
             return machine
@@ -65,7 +64,10 @@ class Source:
         from hardwire.api.compile import compile
         from hardwire.api.network import load
 
-        return load(self.name or "") if self.is_network else compile(self.machine())
+        if not self.is_network:
+            return compile(self.machine())
+        self._allow("a saved network")
+        return load(self.name or "")
 
     def _allow(self, subject: str, *allowed: str) -> None:
         for name in self.options:

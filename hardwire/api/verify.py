@@ -4,20 +4,16 @@ from dataclasses import replace
 
 from hardwire.api.machines import as_machine, require_room
 from hardwire.api.network import Network
-from hardwire.automata.finite import FiniteMachine
-from hardwire.automata.machine import Machine
 from hardwire.budget import Budget
 from hardwire.errors import HardwireError, Impossible, require_choice, require_number
 from hardwire.export.bundle import bare
 from hardwire.memories import lookup
-from hardwire.networks.base import FiniteNet, Net
 from hardwire.networks.floats import DTYPES
-from hardwire.proofs.search.guesses import blurred
+from hardwire.proofs.direct import direct_proof
 from hardwire.results import Verdict
 
 DEFAULT_SECONDS = 8.0
 
-_EXPONENTIAL = ("lrsi", "wit", "ciir")  # Their direct proof is a search too, and takes a budget.
 _DIRECT_SHARE = 0.75
 
 
@@ -57,7 +53,9 @@ def verify(
         except HardwireError as error:
             reason = f"the weights do not fit: {error}"
             return Verdict(status="unknown", arithmetic=arithmetic, reason=reason)
-    direct = _direct(weights, target, arithmetic, budget.share(_DIRECT_SHARE) if seconds else None)
+    direct = direct_proof(
+        weights, target, arithmetic, budget.share(_DIRECT_SHARE) if seconds else None
+    )
     if direct.status != "unknown" or not budget.seconds:
         return direct
     left = max(budget.left, (1 - _DIRECT_SHARE) * budget.seconds)
@@ -66,19 +64,3 @@ def verify(
         return searched
     reasons = dict.fromkeys(filter(None, (direct.reason, searched.reason)))
     return replace(searched, reason="; ".join(reasons))
-
-
-def _direct(net: Net, machine: Machine, arithmetic: str, budget: Budget | None) -> Verdict:
-    """The proof that a compiled network has."""
-    if blurred(net):
-        reason = "the units are not plainly on or off"
-        return Verdict(status="unknown", arithmetic=arithmetic, reason=reason)
-    entry, limit = lookup(net.memory), [budget] if net.memory in _EXPONENTIAL else []
-    verdict: Verdict = entry.part("prove")(net, machine, arithmetic, *limit)
-    word = verdict.counterexample
-    if word and isinstance(net, FiniteNet) and isinstance(machine, FiniteMachine):
-        expected = machine.run(word)
-        if expected.stuck_at is not None and entry.part("simulate").run(net, word) == expected:
-            reason = f"on {list(word)}, the network gives an output again after it was stuck"
-            return Verdict(status="unknown", arithmetic=arithmetic, reason=reason)
-    return verdict

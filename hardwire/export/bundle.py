@@ -48,8 +48,9 @@ class Bundle(Displayable):
         """
         if self.machine is None:
             return None
-        verdict: Verdict = lookup(self.memory).part("prove")(self._net, self.machine, self.dtype)
-        return verdict
+        from hardwire.proofs.direct import direct_proof
+
+        return direct_proof(self._net, self.machine, self.dtype)
 
     @property
     def memory(self) -> str:

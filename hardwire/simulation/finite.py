@@ -9,7 +9,7 @@ from hardwire import limits
 from hardwire.arrays import Array, Bools, Ints, batches
 from hardwire.networks.base import FiniteNet
 from hardwire.progress import progress
-from hardwire.results import ACCEPTOR_LABELS, Run, Trace, run_from_outputs
+from hardwire.results import Run, Trace, is_acceptor, run_from_outputs
 from hardwire.simulation.engine import advance
 from hardwire.words import Word, encode, encode_many
 
@@ -27,7 +27,7 @@ def run_many(net: FiniteNet, words: Iterable[Word] | Ints) -> list[Run]:
 
 def accepts_many(net: FiniteNet, words: Iterable[Word] | Ints) -> Bools:
     labels = last_labels(net, *encode_many(words, net.alphabet))
-    return np.asarray(labels == ACCEPTOR_LABELS.index("accept"))
+    return np.asarray(labels == net.output_labels.index("accept"))
 
 
 def trace(net: FiniteNet, word: Word, max_steps: int | None = None) -> Trace:
@@ -37,7 +37,7 @@ def trace(net: FiniteNet, word: Word, max_steps: int | None = None) -> Trace:
     with progress("tracing", len(letters), "symbol") as report:
         advance(net, net.h0[None].copy(), letters, np.array([0, len(letters)]), report, values[1:])
     said = [net.output_labels[label] for label in _labels(net, values).tolist()]
-    acceptor = net.output_labels == ACCEPTOR_LABELS
+    acceptor = is_acceptor(net.output_labels)
     return Trace(
         unit_names=net.unit_names,
         values=values,
@@ -86,8 +86,8 @@ def _label_words(
 
 
 def _runs(net: FiniteNet, letters: Ints, first: Ints) -> list[Run]:
-    if net.output_labels == ACCEPTOR_LABELS:
-        verdicts = [Run(accept=label == "accept") for label in ACCEPTOR_LABELS]
+    if is_acceptor(net.output_labels):
+        verdicts = [Run(accept=label == "accept") for label in net.output_labels]
         return [verdicts[label] for label in last_labels(net, letters, first).tolist()]
     opening = net.output_labels[_labels(net, net.h0[None])[0]]
     said = [net.output_labels[label] for label in prefix_labels(net, letters, first).tolist()]

@@ -38,6 +38,17 @@ def test_a_run_follows_the_weights_and_not_the_machine():
     assert (swapped.accepts("1"), PARITY.accepts("1")) == (True, False)
 
 
+def test_an_acceptors_labels_may_come_in_either_order():
+    weights = PARITY.weights()
+    weights |= {key: weights[key][::-1] for key in ("W_out", "b_out")}
+    net = hw.from_weights(weights, alphabet="01", output_labels=["accept", "reject"])
+    assert hw.verify(net, PARITY.machine)
+    assert (net.run("11"), net.accepts_many(["1", ""]).tolist()) == (
+        hw.Run(accept=True),
+        [False, True],
+    )
+
+
 def test_changing_the_arrays_does_not_change_the_network():
     for array in PARITY.weights().values():
         array[...] = 0
