@@ -1,4 +1,6 @@
-"""How many small trained networks ``verify`` decides. Run: python benchmarks/trained.py
+"""How many trained networks ``verify`` decides, and what ``extract`` recovers.
+
+Run: python benchmarks/trained.py
 
 Each setting takes the first networks, by seed and then by language, that are perfect on every
 word of up to 14 symbols. None is left out for any other reason.
@@ -13,9 +15,12 @@ from collections.abc import Iterator
 import numpy as np
 
 import hardwire as hw
+from hardwire.automata.equivalence import compare
+from hardwire.automata.finite import lower
 
 SETTINGS = ((4, 0.0), (8, 0.0), (8, 0.2), (16, 0.2))  # Units, and state noise in training.
 LENGTH = 14
+DISGUISED = ((5, 2), (10, 4), (20, 3), (35, 2), (50, 2), (50, 4))  # States and letters.
 _STEPS, _BATCH, _RATE = 500, 96, 0.03
 _TEST_WORDS, _TEST_LENGTH = 48, 5_000
 
@@ -113,34 +118,72 @@ def passes_long_words(net: hw.Network, machine: hw.DFA) -> bool:
     return True
 
 
+def recovers(net: hw.Network, machine: hw.DFA) -> bool:
+    found = hw.extract(net)
+    return found.proved and compare(lower(found.machine), lower(machine)).word is None
+
+
+def decide(each: int, seed: int) -> None:
+    columns = ("certified", "refuted", "unknown", "extracted")
+    boxes, lengths, times = [], [], []
+    print("units  noise", *columns, sep="  ")
+    for units, noise in SETTINGS:
+        counts: Counter[str] = Counter()
+        for name, net in itertools.islice(perfect_nets(units, noise, seed), each):
+            machine, began = hw.catalog.get(name), time.monotonic()
+            verdict = hw.verify(net, machine)
+            times.append((time.monotonic() - began, verdict.status != "unknown"))
+            counts[verdict.status] += 1
+            if verdict:
+                if not passes_long_words(net, machine):
+                    raise SystemExit(f"a certified network for {name} failed a long word")
+                boxes.append(int(verdict.details[0].split()[1].replace(",", "")))
+                counts["extracted"] += recovers(net, machine)
+            if (word := verdict.counterexample) is not None:
+                if net.run(word) == machine.run(word):
+                    raise SystemExit(f"a counterexample for {name} does not fail")
+                lengths.append(len(word))
+        cells = (f"{counts[column]:{len(column)}}" for column in columns)
+        print(f"{units:5}  {noise:5}", *cells, sep="  ", flush=True)
+    decided = [seconds for seconds, settled in times if settled]
+    print(f"decided in float32: {len(decided)} of {len(times)} ({len(decided) / len(times):.0%})")
+    print(f"a decision: median {np.median(decided):.2f} s, at most {max(decided):.1f} s")
+    print(f"any answer: at most {max(times)[0]:.1f} s")
+    for name, sizes in (("boxes in a proof", boxes), ("symbols in a counterexample", lengths)):
+        if sizes:
+            print(f"{name}: {min(sizes)} to {max(sizes)}, median {np.median(sizes):g}")
+
+
+def unmask(seed: int) -> None:
+    print("states  letters  memory  units  recovered  seconds")
+    random = np.random.default_rng(seed)
+    for (states, letters), memory in itertools.product(DISGUISED, ("slfocc", "slsocc")):
+        table = random.integers(states, size=(states, letters))
+        table[:, 0] = np.roll(np.arange(states), -1)  # So that every state is reached.
+        machine = hw.DFA.from_table(table, np.arange(states) % 3 == 0)
+        activation = "tanh" if memory == "slfocc" else "sigmoid"
+        clean = hw.compile(machine, memory, bounds="tight", activation=activation)
+        weights = hw.disguise(clean, seed=seed).network.weights()
+        net = hw.from_weights(weights, memory, activation=activation, alphabet=machine.alphabet)
+        began, recovered = time.monotonic(), recovers(net, machine)
+        print(
+            f"{len(machine.minimize().states):6}  {letters:7}  {memory}  {net.units:5}  "
+            f"{recovered!s:9}  {time.monotonic() - began:7.2f}",
+            flush=True,
+        )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--each", type=int, default=14, help="networks for each setting")
     parser.add_argument("--seed", type=int, default=1000, help="the first seed")
+    parser.add_argument("--cpu", action="store_true", help="count CPU time, on a busy computer")
     options = parser.parse_args()
-    columns = ("certified", "real only", "refuted", "unknown")
-    total: Counter[str] = Counter()
-    print("units  noise", *columns, "slowest decision (wall, CPU)", sep="  ")
-    for units, noise in SETTINGS:
-        counts: Counter[str] = Counter()
-        wall = cpu = 0.0
-        for name, net in itertools.islice(perfect_nets(units, noise, options.seed), options.each):
-            machine, began = hw.catalog.get(name), (time.monotonic(), time.process_time())
-            verdict = hw.verify(net, machine)
-            if verdict.status != "unknown":
-                wall = max(wall, time.monotonic() - began[0])
-                cpu = max(cpu, time.process_time() - began[1])
-            if verdict and not passes_long_words(net, machine):
-                raise SystemExit(f"a certified network for {name} failed a long word")
-            word = verdict.counterexample
-            if word is not None and net.run(word) == machine.run(word):
-                raise SystemExit(f"a counterexample for {name} does not fail")
-            counts["real only" if verdict.arithmetic == "exact" else verdict.status] += 1
-        cells = (f"{counts[column]:{len(column)}}" for column in columns)
-        print(f"{units:5}  {noise:5}", *cells, f"{wall:.1f} s, {cpu:.1f} s", sep="  ", flush=True)
-        total += counts
-    decided = total["certified"] + total["refuted"]
-    print(f"decided in float32: {decided} of {total.total()} ({decided / total.total():.0%})")
+    if options.cpu:
+        time.monotonic = time.process_time
+    if options.each:
+        decide(options.each, options.seed)
+    unmask(options.seed)
 
 
 if __name__ == "__main__":
