@@ -91,7 +91,7 @@ def _finite(
     for name in sorted(names, key=lambda name: (MEMORIES[name].holds != "finite", name == "lrsi")):
         share = budget.share(3 / 4 if name == "lrsi" or len(names) == 1 else 1 / 4)
         if name == "lrsi":
-            found[name] = memories.cascade_finding(machine, share)
+            found[name] = memories.cascade_finding(machine, share, star_free=bool(star_free))
         elif name in ("wit", "ciir"):
             found[name] = memories.window_finding(machine, name, share)
         else:
@@ -113,6 +113,7 @@ def _finite(
         cycle=cycle,
         notes=tuple(notes),
         _machine=machine,
+        _own_encoding=codes is not None,
     )
 
 

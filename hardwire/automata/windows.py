@@ -6,12 +6,14 @@ with equal outputs count. A cycle in it is a witness, and otherwise its longest 
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from itertools import combinations
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import combinations, count
 
 import numpy as np
 
 from hardwire import limits
+from hardwire.arrays import Bools, Ints, row_classes
 from hardwire.automata.reduced import reduced
 from hardwire.automata.table import Table
 from hardwire.automata.witnesses import (
@@ -24,21 +26,32 @@ from hardwire.automata.witnesses import (
     symbols,
     word_to,
 )
-from hardwire.budget import Budget, require_room
+from hardwire.budget import Budget, OutOfBudget, require_room
 
 _Moves = Callable[[Pair], Iterator[tuple[int, Pair]]]
 _OPEN = -1  # The height of a pair that is on the search's current path.
+# Work is counted in entries, not seconds, so that the same machine always gives the same window.
+_MERGING, _SHRINKING = 4e6, 1e9  # About one second each.
+_CALL = 3000  # What one call to numpy costs, in entries.
 
 
 @dataclass(frozen=True, slots=True)
 class Window:
-    """The last ``inputs`` symbols and the ``outputs`` outputs before the present one."""
+    """The last ``inputs`` symbols and the ``outputs`` outputs before the present one.
+
+    ``least`` is False if the machine was too large to show that no window has fewer units.
+    """
 
     inputs: int
     outputs: int = 0
+    least: bool = True
 
     def units(self, table: Table) -> int:
         return self.inputs * len(table.alphabet) + self.outputs * len(table.labels)
+
+    def __str__(self) -> str:
+        outputs = f" and {self.outputs:,} output{'s' * (self.outputs != 1)}" * bool(self.outputs)
+        return f"the last {self.inputs:,} symbol{'s' * (self.inputs != 1)}{outputs}"
 
 
 def least_window(table: Table, budget: Budget, *, feedback: bool) -> Window | Lookalikes:
@@ -52,14 +65,18 @@ def least_window(table: Table, budget: Budget, *, feedback: bool) -> Window | Lo
             move for move in pair_moves(small, pair) if colour[move[1][0]] == colour[move[1][1]]
         )
 
-    groups = [np.flatnonzero(colours == value).tolist() for value in np.unique(colours)]
-    longest = _resting_pair(small, colour) or _longest_path(groups, moves, budget)
-    if isinstance(longest, tuple):
-        return _witness(small, longest, moves, feedback, budget)
-    if not feedback or len(colour) == 1:
-        return Window(longest)
-    # One more step is needed to see the path end in unequal outputs.
-    return _cheapest(table, small, Window(longest + 1, longest + 1), budget)
+    if pair := _resting_pair(small, colour):
+        return _witness(small, pair, moves, feedback, budget)
+    if (rounds := _merging_rounds(small.delta, budget)) is not None:
+        window = Window(rounds)
+    else:
+        groups = [np.flatnonzero(colours == value).tolist() for value in np.unique(colours)]
+        longest = _longest_path(groups, moves, budget)
+        if isinstance(longest, tuple):
+            return _witness(small, longest, moves, feedback, budget)
+        # With feedback, one more step is needed to see the path end in unequal outputs.
+        window = Window(longest + 1, longest + 1) if feedback else Window(longest)
+    return _cheapest(table, small, window, budget) if feedback and window.inputs else window
 
 
 def _resting_pair(table: Table, colour: list[int]) -> Pair | None:
@@ -69,6 +86,23 @@ def _resting_pair(table: Table, colour: list[int]) -> Pair | None:
         if (other := met.setdefault((letter, colour[state]), state)) != state:
             return other, state
     return None
+
+
+def _merging_rounds(delta: Ints, budget: Budget) -> int | None:
+    """The window of a definite machine, without listing its pairs; None if this does not show one.
+
+    After k rounds of merging states whose rows are equal, two states are one exactly when every
+    word of k letters takes them to the same state.
+    """
+    rounds, work = 0, _MERGING + 4 * delta.size
+    with budget.search("the search for a window", "rounds") as spend:
+        while len(delta) > 1:
+            first, classes = row_classes(delta)
+            spend(1)
+            if len(first) == len(delta) or work < 0:
+                return None
+            rounds, work, delta = rounds + 1, work - delta.size, classes[delta[first]]
+    return rounds
 
 
 def _longest_path(groups: list[list[int]], moves: _Moves, budget: Budget) -> int | Pair:
@@ -107,30 +141,51 @@ def _witness(table: Table, pair: Pair, moves: _Moves, feedback: bool, budget: Bu
 
 
 def _cheapest(table: Table, small: Table, best: Window, budget: Budget) -> Window:
-    """Walk the staircase between the windows that suffice and those that do not."""
-    require_room(limits.SEARCH_BYTES, 20 * len(small.delta) ** 2, "the least window")
-    window = Window(best.units(table) // len(table.alphabet))
-    with budget.search("the search for the least window", "steps") as spend:
-        while window.inputs >= 0 and Window(0, window.outputs).units(table) < best.units(table):
-            cheaper = window.units(table) < best.units(table)
-            if cheaper and not _suffices(small, window, spend):
-                window = Window(window.inputs, window.outputs + 1)
-                continue
-            best = window if cheaper else best
-            window = Window(window.inputs - 1, window.outputs)
-    return best
+    """The window with the fewest units, and then the fewest outputs. ``best`` suffices.
+
+    A window's *clashes* are the pairs of states from which two runs can look alike in it, yet end
+    in different outputs. It suffices if there are none. Each window is a square one, lengthened on
+    one side. Two runs that both begin at the start clash however far that side is lengthened.
+    """
+    steps = _SHRINKING // (2 * len(small.alphabet) * (len(small.delta) ** 2 + _CALL))
+
+    def cheaper(window: Window) -> bool:
+        return (window.units(table), window.outputs) < (best.units(table), best.outputs)
+
+    with suppress(OutOfBudget), budget.search("shrinking the window", "steps") as spend:
+        require_room(limits.SEARCH_BYTES, 8 * len(small.delta) ** 2, "the least window")
+        agree = small.output[:, None] == small.output
+        square = ~agree
+        for side in count():
+            if not cheaper(Window(side, side)):
+                return best
+            for inputs, outputs in ((1, 0), (0, 1)):
+                clashes, window = square, Window(side, side)
+                while cheaper(window) and not clashes[small.start, small.start]:
+                    if not clashes.any():
+                        best = window
+                        break
+                    spend(1)
+                    if (steps := steps - 1) < 0:
+                        return replace(best, least=False)
+                    clashes = _earlier(small, clashes, same_letter=bool(inputs))
+                    clashes = clashes & agree if outputs else clashes
+                    window = Window(window.inputs + inputs, window.outputs + outputs)
+            square = _earlier(small, square, same_letter=True) & agree
+            spend(1)
+    return replace(best, least=False)
 
 
-def _suffices(table: Table, window: Window, spend: Callable[[int], None]) -> bool:
-    """Follow every pair of runs that look alike in ``window``. They must end in equal outputs."""
-    agree = table.output[:, None] == table.output
-    alike = np.ones_like(agree)
-    for age in range(max(window.inputs, window.outputs), 0, -1):
-        alike[table.start, table.start] = True  # Two words shorter than the window begin here.
-        ones, twos = np.nonzero(alike & agree if age <= window.outputs else alike)
-        alike = np.zeros_like(agree)
+def _earlier(table: Table, pairs: Bools, *, same_letter: bool) -> Bools:
+    """The pairs of states from which one move each leads to one of ``pairs``."""
+    result = np.zeros_like(pairs)
+    if same_letter:
         for column in table.delta.T:
-            for other in [column] if age <= window.inputs else table.delta.T:
-                alike[column[ones], other[twos]] = True
-                spend(1)
-    return not (alike & ~agree).any()
+            result |= pairs[column].take(column, axis=1)
+        return result
+    half = np.zeros_like(pairs)
+    for column in table.delta.T:
+        half |= pairs[column]
+    for column in table.delta.T:
+        result |= half.take(column, axis=1)
+    return result

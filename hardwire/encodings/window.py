@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from hardwire import limits
-from hardwire.arrays import Bools, Ints
+from hardwire.arrays import Bools, Ints, row_classes
 from hardwire.automata.finite import FiniteMachine, lower
 from hardwire.automata.reduced import reduced
 from hardwire.automata.table import Table
@@ -88,8 +88,8 @@ def candidates(table: Table, window: Window, request: Request, budget: Budget) -
         for y in table.labels
     ]
     fact = (
-        f"the least window: {window.inputs:,} inputs and {window.outputs:,} outputs, "
-        f"read by {len(gates):,} hidden units"
+        f"{'the least window' if window.least else 'a window, perhaps not the least'}: {window}; "
+        f"hidden units: {len(gates):,}"
     )
     for gain in [1.0] if request.activation == "relu" else gains(2 * len(gates)):
         scale = Scale(request.activation, gain, request.dtype)
@@ -113,7 +113,6 @@ def _leaves(table: Table, classes: Ints, window: Window, budget: Budget) -> Iter
     """The tree. ``ends[q, y]`` says that a run from q that fits the answers can end in output y."""
     symbols, labels = len(classes), len(table.labels)
     require_room(limits.SEARCH_BYTES, table.delta.size * labels, _TASK)
-    members = [np.flatnonzero(classes == c) for c in range(len(table.alphabet))]
     says = table.output[:, None] == np.arange(labels)
     nodes: list[tuple[int, tuple[list[int], ...], Bools]] = [(0, (), says)]
     made = weights = 0
@@ -138,7 +137,12 @@ def _leaves(table: Table, classes: Ints, window: Window, budget: Budget) -> Iter
             before = ends[table.delta]
             by_letter: _Answers = [([], before.any(axis=1))]
             if age < window.inputs:
-                by_letter = [([inputs[m].tolist()], before[:, c]) for c, m in enumerate(members)]
+                # Letters that leave the same runs possible are one answer.
+                first, group = row_classes(before.swapaxes(0, 1).reshape(before.shape[1], -1))
+                by_letter = [
+                    ([inputs[group[classes] == number].tolist()], before[:, letter])
+                    for number, letter in enumerate(first)
+                ]
             by_output: _Answers = [([], np.ones_like(says[:, :1]))]
             if age < window.outputs:
                 by_output = [([[unit]], says[:, [y]]) for y, unit in enumerate(outputs.tolist())]

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from hardwire.arrays import Array, Ints
-from hardwire.errors import HardwireError
+from hardwire.errors import HardwireError, require_whole
 from hardwire.networks.base import FiniteNet, Given
 from hardwire.networks.matrix import Matrix
 
@@ -26,9 +26,10 @@ class WindowNet(FiniteNet):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        inputs, outputs = self.input_window, self.output_window
+        inputs = require_whole("input_window", self.input_window)
+        outputs = require_whole("output_window", self.output_window)
         symbols, labels = len(self.alphabet), len(self.output_labels)
-        if min(inputs, outputs) < 0 or self.units != inputs * symbols + outputs * labels:
+        if inputs > max(self.units, 1) or self.units != inputs * symbols + outputs * labels:
             raise HardwireError(
                 f"{self.units} units are not a window of {inputs} inputs, each with {symbols} "
                 f"symbols, and {outputs} outputs, each with {labels} labels."

@@ -4,7 +4,9 @@ from fractions import Fraction
 import pytest
 
 import hardwire as hw
+from hardwire.api.analysis import memories
 from tests import corpus
+from tests.small_machines import last_output, plenty, words
 
 NINE = ["slfocc", "slsocc", "lrsi", "wit", "ciir", "cpa", "ctm", "rational", "ctrn"]
 PARITY = hw.catalog.get("parity")
@@ -51,8 +53,57 @@ def test_a_machine_that_is_not_star_free_can_still_have_a_cascade():
 def test_a_transducer_is_analysed_and_its_names_stay_text():
     moves = {"\x1b[31m": {"a\n": ("b", "x"), "c": ("b", "y")}, "b": {"c": ("\x1b[31m", "x")}}
     analysis = hw.analyze(hw.Mealy(moves, start="b"), seconds=4)
-    assert analysis.memories["ctm"].basis == "theorem"
+    assert verdicts(analysis)[5:] == "uuup"
     assert "\x1b" not in str(analysis)
+
+
+def all_outputs(machine, word):
+    return [last_output(machine, word[:end]) for end in range(len(word) + 1)]
+
+
+def assert_borne_out(machine, memory, witness):
+    """By the user's own machine, which is neither completed nor minimised."""
+    if memory == "lrsi":
+        said = [
+            last_output(machine, witness.prefix + witness.loop * k + witness.suffix)
+            for k in range(3 * witness.period)
+        ]
+        assert len(witness.loop) % 2 == 0
+        assert said[witness.period :] == said[: -witness.period] and len(set(said)) > 1
+        return
+    shared = witness.loop * 8 + witness.suffix
+    one, two = (
+        all_outputs(machine, word + shared)[len(word) :] for word in (witness.left, witness.right)
+    )
+    assert witness.loop and one[-1] != two[-1]
+    assert memory == "wit" or one[:-1] == two[:-1]
+
+
+@pytest.mark.parametrize("make", ["random_dfa", "random_moore", "random_mealy"])
+def test_each_verdict_on_partial_redundant_and_one_letter_machines_is_borne_out(make):
+    met = set()
+    for seed in range(21):
+        size, letters, density = 1 + seed % 5, 1 + seed % 3, (1, 0.7)[seed % 2]
+        machine = getattr(hw.catalog, make)(size, letters, seed=seed, density=density)
+        found = {name: memories.window_finding(machine, name, plenty()) for name in ("wit", "ciir")}
+        found["lrsi"] = memories.cascade_finding(machine, plenty(), star_free=False)
+        for memory, finding in found.items():
+            met.add((memory, finding.verdict))
+            if finding.verdict == "impossible":
+                assert_borne_out(machine, memory, finding.witness)
+            else:
+                tests = words(machine.alphabet, 4)
+                assert hw.compile(machine, memory).run_many(tests) == list(map(machine.run, tests))
+    assert len(met) == 6
+
+
+def test_the_encodings_are_said_to_be_those_of_the_minimal_machine():
+    # Parity with its odd state split has a first-order encoding. Parity itself has none.
+    split = hw.DFA.from_table([[0, 2], [1, 0], [1, 0]], [1, 0, 0])
+    every = hw.analyze(split, "wit", seconds=AMPLE)
+    assert "of the minimal machine\n  first order: impossible" in str(every)
+    own = hw.analyze(split, "wit", encoding={"0": "11", "1": "10", "2": "01"}, seconds=AMPLE)
+    assert "your encoding\n  first order: possible" in str(own)
 
 
 def test_with_no_time_nothing_is_guessed():

@@ -60,3 +60,18 @@ def test_the_two_lengths_are_chosen_apart(name, window):
 def test_a_large_machine_gets_a_witness_without_its_pairs_being_listed():
     table = lower(hw.catalog.get("reset20000"))
     check_lookalikes(table, least_window(table, plenty(), feedback=False))
+
+
+def test_a_window_that_was_not_shrunk_to_the_end_suffices_and_says_so(monkeypatch):
+    monkeypatch.setattr("hardwire.automata.windows._SHRINKING", 0)
+    table = lower(hw.catalog.get("tomita4"))
+    window = least_window(table, plenty(), feedback=True)
+    assert not window.least and suffices(table, window.inputs, window.outputs)
+
+
+def test_merging_states_and_listing_pairs_give_the_same_window(monkeypatch):
+    tables = [lower(hw.from_regex(f"[01]*({end})")) for end in ("1", "101", "1[01]0|0111")]
+    merged = [least_window(table, plenty(), feedback=False) for table in tables]
+    monkeypatch.setattr("hardwire.automata.windows._merging_rounds", lambda *_: None)
+    assert merged == [least_window(table, plenty(), feedback=False) for table in tables]
+    assert [window.inputs for window in merged] == [1, 3, 4]

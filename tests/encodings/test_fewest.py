@@ -9,7 +9,7 @@ from hardwire.automata.reduced import reduced
 from hardwire.budget import Budget
 from hardwire.encodings.fewest import clauses
 from hardwire.encodings.fewest.build import KINDS
-from hardwire.encodings.fewest.search import fewest
+from hardwire.encodings.fewest.search import attempt, fewest
 from tests.small_machines import minimal_dfas, plenty, words
 
 pytest.importorskip("pysat")
@@ -57,6 +57,41 @@ def test_one_unit_is_claimed_exactly_when_some_small_weights_do():
     }
     for dfa in minimal_dfas(2):
         assert (search(dfa, "slfocc").units == 1) == (tuple(dfa.table.ravel()) in tables)
+
+
+def two_unit_languages(memory):
+    """What every two-unit network says on the words of up to 5 symbols, by trying all weights."""
+
+    def functions(inputs):
+        points = np.array(list(product((0, 1), repeat=inputs)))
+        weights = np.array(list(product(range(-3, 4), repeat=inputs + 1)))
+        return np.unique(weights[:, 1:] @ points.T + weights[:, :1] > 0, axis=0).astype(np.uint8)
+
+    tables = functions(3).reshape(-1, 2, 2, 2)  # By the two bits and the letter.
+    if memory == "slsocc":
+        tables = np.stack(list(map(np.transpose, product(functions(2), repeat=2)))).reshape(
+            -1, 2, 2, 2
+        )
+    lowest = tables[(tables[:, :, 0] == tables[:, :, 1]).all(axis=(1, 2))]
+    first = lowest if memory == "lrsi" else tables
+    one, two, a, b = np.indices((len(first), len(tables), 2, 2)).reshape(4, -1)
+    codes = {(): (a, b)}
+    for word in words((0, 1), 5)[1:]:
+        (a, b), x = codes[word[:-1]], word[-1]
+        new = first[one, a, b, x]
+        codes[word] = new, tables[two, new if memory == "lrsi" else a, b, x]
+    runs = np.stack([2 * a + b for a, b in codes.values()], axis=1).astype(np.uint8)
+    return {bytes(row) for readout in functions(2) for row in np.packbits(readout[runs], axis=1)}
+
+
+@pytest.mark.parametrize("memory", ["slfocc", "slsocc", "lrsi"])
+def test_two_units_are_called_impossible_exactly_when_no_small_weights_do(memory):
+    known, answers = two_unit_languages(memory), []
+    for dfa in minimal_dfas(3)[::41]:
+        said = np.packbits([dfa.run(word).accept for word in words("01", 5)])
+        answers.append(attempt(reduced(lower(dfa))[0], KINDS[memory], 2, plenty()) != "impossible")
+        assert answers[-1] == (bytes(said) in known)
+    assert True in answers and (False in answers or memory == "slsocc")
 
 
 def test_the_linear_programs_alone_reach_the_same_answers(monkeypatch):

@@ -1,8 +1,13 @@
+from itertools import product
+
 import numpy as np
 import pytest
 
 import hardwire as hw
 from tests.small_machines import ACTIVATIONS, label, minimal_dfas, rebuilt, words
+
+
+ODD = ["".join(word) for word in product("01", repeat=6) if word.count("1") % 2]
 
 
 def by_the_equation(net, word):
@@ -50,9 +55,16 @@ def test_every_machine_that_has_a_window_gets_a_network_that_agrees(memory):
     assert built > 10
 
 
-def test_a_long_keyword_needs_one_hidden_unit_not_a_table_of_windows():
-    keyword = "thequickbrownfoxjumpsoverthelazydog"
-    net = hw.compile(hw.from_regex(f"[a-z]*{keyword}"), "wit")
+def test_places_that_do_not_matter_cost_no_hidden_units():
+    net = hw.compile(hw.from_regex("[01]*1[01]{11}"), "wit")  # It has 4,096 states.
+    assert net.weights()["W_hidden"].shape == (1, 24)
+    assert net.accepts_many(["1" + "0" * 11, "1" * 11, "10" + "1" * 11]).tolist() == [1, 0, 0]
+
+
+@pytest.mark.parametrize("memory", ["wit", "ciir"])
+def test_a_long_keyword_needs_one_hidden_unit_not_a_table_of_windows(memory):
+    keyword = "thequickbrownfoxjumps"
+    net = hw.compile(hw.from_regex(f"[a-z]*{keyword}"), memory)
     assert net.weights()["W_hidden"].shape == (1, 26 * len(keyword))
     assert net.accepts_many(["the" + keyword, keyword[1:], keyword + "s"]).tolist() == [1, 0, 0]
 
@@ -75,4 +87,4 @@ def test_what_cannot_be_built_says_why(monkeypatch):
         hw.compile(hw.catalog.get("ends-in-11"), "wit", output_layers=1)
     monkeypatch.setenv("HARDWIRE_MAX_GATES", "20")
     with pytest.raises(hw.NotCertified, match="HARDWIRE_MAX_GATES"):
-        hw.compile(hw.from_regex("[01]*1[01]{5}"), "wit")
+        hw.compile(hw.from_regex(f"[01]*({'|'.join(ODD)})"), "wit")

@@ -52,8 +52,9 @@ def by_trying_weights(delta, kind):
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_answer_is_what_trying_all_small_weights_gives(kind):
     answers = []
-    for seed in range(40):
-        table = lower(hw.catalog.random_dfa(4, seed=seed))
+    machines = [hw.catalog.random_dfa(4, seed=seed) for seed in range(15)]
+    machines += [hw.catalog.get("tomita4"), hw.from_regex("[01]*1[01]").minimize()]
+    for table in map(lower, machines):
         answers.append(isinstance(search_all(table, kind, plenty()), Realised))
         assert answers[-1] == by_trying_weights(table.delta, kind)
     assert set(answers) == {True, False}
@@ -89,3 +90,27 @@ def test_the_checker_refuses_near_misses():
     found = search_all(easy, LETTER_BIAS, plenty())
     with pytest.raises(Rejected, match="wrong successor"):
         check_weights(easy.delta, LETTER_BIAS, 0, found.codes, found.weights[::-1])
+
+
+def test_weights_whose_sums_wrap_round_are_refused():
+    # Both sums are really negative. In 64 bits the one from state 1 wraps round to positive.
+    stay, codes = np.array([[0], [1]]), np.array([[False], [True]])
+    with pytest.raises(Rejected, match="overflow"):
+        check_weights(stay, FIRST_ORDER, 0, codes, np.array([[-(2**63), -1]]))
+
+
+def test_codes_that_are_not_distinct_bits_are_refused():
+    with pytest.raises(Rejected, match="one code"):
+        check_weights(THEOREM.delta, FIRST_ORDER, 0, np.zeros((4, 2), bool), np.zeros((2, 4), int))
+    with pytest.raises(Rejected, match="row of bits"):
+        check_complete(np.array([[[2], [3]], [[3], [2]]]))
+    with pytest.raises(Rejected, match="missing"):  # Three states have no one-bit codes to list.
+        check_complete(np.zeros((0, 3, 1), bool))
+
+
+def test_a_certificate_with_a_part_missing_is_refused():
+    proof = search_all(THEOREM, LETTER_BIAS, plenty())
+    for name in ("unit", "states", "letters", "multipliers"):
+        with pytest.raises(Rejected, match="does not fit"):
+            short = replace(proof, **{name: getattr(proof, name)[1:]})
+            check_refutations(THEOREM.delta, LETTER_BIAS, 0, short)

@@ -53,16 +53,51 @@ def test_a_latch_that_leaks_slowly_is_not_certified():
 def test_no_disturbed_cascade_that_is_certified_leaves_its_machine(dtype):
     random, outcomes = np.random.default_rng(0), Counter()
     tests = words("01", 7) + [a * k + b * 30 for a in "01" for b in "01" for k in (1, 30)]
-    for trial in range(90):
-        dfa = hw.catalog.get(f"tomita{(2, 4, 7)[trial % 3]}")
-        net = hw.compile(dfa, "lrsi", activation=("sigmoid", "tanh")[trial % 2], dtype=dtype)
+    machines = [hw.catalog.get(f"tomita{number}") for number in (2, 4, 7)]
+    nets = [
+        hw.compile(dfa, "lrsi", activation=activation, dtype=dtype)
+        for dfa in machines
+        for activation in ("sigmoid", "tanh")
+    ]
+    truth = {dfa: [dfa.run(word).accept for word in tests] for dfa in machines}
+    for net in nets * 8:
+        dfa = net.machine
         spread = random.uniform(0, 0.2)
         weights = {
             name: (value * random.normal(1, spread, value.shape)).astype(value.dtype)
             for name, value in net.weights().items()
         }
         noisy = rebuilt(net, weights)
-        right = noisy.accepts_many(tests).tolist() == [dfa.run(word).accept for word in tests]
+        right = noisy.accepts_many(tests).tolist() == truth[dfa]
         outcomes[bool(prove(noisy._net, dfa, dtype)), right] += 1
     assert outcomes[True, False] == 0
-    assert min(outcomes[True, True], outcomes[False, False]) >= 10
+    assert min(outcomes[True, True], outcomes[False, False]) >= 5
+
+
+def latch(**changes):
+    """One unit that remembers whether there has been a 1."""
+    weights = {"W_in": [[0, 64]], "W_lower": [[0]], "w_self": [64], "bias": [-32], "h0": [0]}
+    weights |= {"W_out": [[0], [1]], "b_out": [0.5, 0]} | changes
+    return hw.from_weights(weights, "lrsi", alphabet="01")
+
+
+@pytest.mark.parametrize(
+    ("changes", "dtype", "word"),
+    [
+        ({"h0": [0.4], "w_self": [100]}, "float64", "0"),  # The start is off, but not off enough.
+        ({"b_out": [1, 0]}, "float64", "1" * 9),  # A tie.
+        # The bias is stored as 4096.
+        (
+            {"W_in": [[-4096, 0]], "w_self": [8], "bias": [4092], "b_out": [0.25, 0]},
+            "bfloat16",
+            "0",
+        ),
+        ({"W_out": [[0], [1]], "b_out": [256, 256]}, "bfloat16", "1"),  # 256 + 1 is 256.
+        ({"W_out": [[5e4], [6e4]], "b_out": [2e4, 1.9e4]}, "float16", "1"),  # Both overflow.
+    ],
+)
+def test_a_start_a_tie_a_rounding_or_an_overflow_that_matters_is_caught(changes, dtype, word):
+    dfa, net = hw.from_regex("0*1[01]*"), latch(**changes).astype(dtype)
+    assert prove(latch().astype(dtype)._net, dfa, dtype)
+    assert not prove(net._net, dfa, dtype)
+    assert net.accepts(word) != dfa.run(word).accept

@@ -122,7 +122,7 @@ FAULTS = {
         edited(windows.every_window_has_a_grammar, "len(word) == WIDTH", "len(word) <= WIDTH"),
     ],
     "4-3": [SPLIT_BIAS, miswired("bias"), SPLIT_BIAS],
-    "4-4": [a_rotation],
+    "4-4": [a_rotation, edited(few_units.three_bits_suffice, "bits=3", "bits=2")],
     "4-5": [
         changed(stack, "gain_limit", lambda limit: 1.01 * limit),
         miswired("w"),

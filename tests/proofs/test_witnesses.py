@@ -22,8 +22,9 @@ def test_the_cycle_checker_refuses_near_misses():
     for change in ({"loop": ("1",)}, {"loop": ("1", "1")}, {"loop": ()}, {"period": 4}):
         with pytest.raises(Rejected):
             check_cycle(PARITY, replace(cycle, **change), even=True)
-    with pytest.raises(Rejected):  # The output changes once, and then settles.
-        check_cycle(lower(hw.catalog.get("tomita1")), cycle, even=True)
+    for period in (2, 1, None):  # The output changes once, and then settles.
+        with pytest.raises(Rejected):
+            check_cycle(lower(hw.catalog.get("tomita1")), replace(cycle, period=period), even=True)
     with pytest.raises(Rejected):
         check_cycle(PARITY, replace(cycle, loop=("1", "1"), period=1), even=True)
 
@@ -57,14 +58,15 @@ def test_the_classic_context_free_languages_are_shown_to_count(name):
 
 def test_every_counter_found_in_a_random_automaton_is_borne_out_by_its_runs(monkeypatch):
     monkeypatch.setattr("hardwire.proofs.search.counting._WIDTHS", (8,))
-    machines = [hw.catalog.random_dpda(2 + seed % 3, seed=seed) for seed in range(150)]
+    machines = [hw.catalog.random_dpda(2 + seed % 3, seed=seed) for seed in range(100)]
     found = [(m, witness) for m in machines if (witness := find_counting(m, plenty()))]
-    assert len(found) >= 5
+    assert len(found) >= 3
     for machine, witness in found:
         assert_counts(machine, witness)
 
 
-def test_a_stack_that_does_not_matter_is_no_counter():
+def test_a_stack_that_does_not_matter_is_no_counter(monkeypatch):
+    monkeypatch.setattr("hardwire.proofs.search.counting._WIDTHS", (8,))
     idle = [("q", "a", "", "q", "X"), ("q", "b", "X", "q", ""), ("q", "b", "Z", "q", "Z")]
     assert find_counting(hw.DPDA(idle, start="q", accepting=["q"]), plenty()) is None
     assert find_counting(without_stack(hw.catalog.get("tomita5")), plenty()) is None

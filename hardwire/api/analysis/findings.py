@@ -69,8 +69,7 @@ class Finding:
         if self.units is not None:
             text += f" with {self.units:,} unit{'s' * (self.units != 1)}"
         if self.window is not None:
-            outputs = f" and {self.window.outputs:,} outputs" * bool(self.window.outputs)
-            text += f" (the last {self.window.inputs:,} symbols{outputs})"
+            text += f" ({self.window}{'' if self.window.least else '; perhaps not the least'})"
         if self.basis:
             text += ", built and certified" if self.basis == "certified" else ", by a theorem"
         if self.reason:
@@ -151,11 +150,12 @@ class Analysis(Displayable):
     cycle: Cycle | None = None
     notes: tuple[str, ...] = ()
     _machine: Machine = field(repr=False)
+    _own_encoding: bool = field(default=False, repr=False)
 
     def __str__(self) -> str:
-        facts = (
-            [] if self.minimal_states is None else [f"{self.minimal_states:,} states when minimal"]
-        )
+        facts = []
+        if states := self.minimal_states:
+            facts.append(f"{states:,} state{'s' * (states != 1)} when minimal")
         if self.monoid_size is not None:
             facts.append(f"a syntactic monoid of size {self.monoid_size:,}")
         if self.star_free is not None:
@@ -166,7 +166,8 @@ class Analysis(Displayable):
             lines += ["", f"{name}, the {MEMORIES[name].title}", _entry("", str(finding))]
         if self.binary_encoding:
             bits = next(iter(self.binary_encoding.values())).bits
-            lines += ["", f"one {bits}-bit code for each state"]
+            every = f"one {bits}-bit code for each state of the minimal machine"
+            lines += ["", "your encoding" if self._own_encoding else every]
             lines += [
                 _entry(f"{kind.replace('_', ' ')}: ", str(finding))
                 for kind, finding in self.binary_encoding.items()

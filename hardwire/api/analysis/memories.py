@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from hardwire.api.analysis.findings import FewestUnits, Finding
 from hardwire.api.compile import compile
-from hardwire.automata.finite import FiniteMachine, lower
+from hardwire.automata.finite import FiniteMachine, Mealy, Moore, lower
 from hardwire.automata.machine import Machine
 from hardwire.automata.monoid import find_cycle
 from hardwire.automata.reduced import reduced
@@ -52,6 +52,8 @@ def universal_finding(machine: Machine, memory: str, budget: Budget) -> Finding:
 
     A compile cannot be stopped, so it is started only if it should end in time.
     """
+    if isinstance(machine, Moore | Mealy) and MEMORIES[memory].holds != "finite":
+        return unknown("it is built only to give one verdict, and this machine gives many outputs")
     needed, left = _compile_seconds(machine, memory), budget.left
     late = f"that needs about {needed:,.1f} s. For more time, {budget.remedy}."
     if needed * _BUILD_SHARE >= left:
@@ -73,16 +75,17 @@ def _compile_seconds(machine: Machine, memory: str) -> float:
     return moves * (moves + 1000) / (8e6 if memory == "cpa" else 8e5)
 
 
-def cascade_finding(machine: FiniteMachine, budget: Budget) -> Finding:
+def cascade_finding(machine: FiniteMachine, budget: Budget, *, star_free: bool) -> Finding:
+    """A machine that is known to be ``star_free`` has no cycle at all, so none is looked for."""
     table = lower(machine)
     try:
-        cycle = find_cycle(table, budget, even=True)
+        cycle = None if star_free else find_cycle(table, budget, even=True)
     except OutOfBudget as error:
         return unknown(error)
     if cycle is not None:
         check_cycle(table, cycle, even=True)
         return _impossible(cycle, table, ", and a cascade always settles on a loop of even length")
-    return _certified(machine, "lrsi", cascades.build(machine, _request("lrsi"), budget), budget)
+    return _certified(machine, "lrsi", cascades.networks(table, _request("lrsi"), budget), budget)
 
 
 def window_finding(machine: FiniteMachine, memory: str, budget: Budget) -> Finding:

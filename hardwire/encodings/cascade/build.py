@@ -38,6 +38,11 @@ def build(
 
         yield from fewest.build(machine, request, budget)
         return
+    yield from networks(table, request, budget)
+
+
+def networks(table: Table, request: Request, budget: Budget) -> Iterator[Built]:
+    """The same, for a machine that is known to have no forbidden cycle."""
     small, classes = reduced(table)
     layers = 1 if request.output_layers is None else request.output_layers
     circuit = smallest_circuit(small, layers, budget)

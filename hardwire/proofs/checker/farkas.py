@@ -41,9 +41,11 @@ def check_refutations(delta: Ints, kind: str, off: int, proof: Refutations) -> N
     """Return only if no weights follow ``delta`` in any of the encodings. A 0 bit is ``off``."""
     (size, symbols), (count, _, bits) = delta.shape, proof.codes.shape
     y = proof.multipliers
-    if proof.codes.shape[1] != size or proof.unit.shape != (count,) or len(y) != count:
+    _check_codes(proof.codes, size)
+    fits = proof.states.shape == proof.letters.shape == y.shape and y.ndim == 2
+    if not (fits and proof.unit.shape == y.shape[:1] == (count,)):
         raise Rejected("the certificate does not fit the machine")
-    if y.dtype.kind != "i" or (y < 0).any() or int(y.max(initial=0)) * y.shape[1] >= 1 << 62:
+    if not _small_integers(y, off) or (y < 0).any():
         raise Rejected("the multipliers must be non-negative integers whose sums cannot overflow")
     for index, end in ((proof.unit, bits), (proof.states, size), (proof.letters, symbols)):
         if ((index < 0) | (index >= end)).any():
@@ -66,18 +68,34 @@ def check_refutations(delta: Ints, kind: str, off: int, proof: Refutations) -> N
 def check_complete(codes: Bools) -> None:
     """Return only if ``codes`` are all the ways to give states distinct codes that long."""
     count, size, bits = codes.shape
-    numbers = codes @ (1 << np.arange(bits))
-    if (np.diff(np.sort(numbers, axis=1), axis=1) == 0).any():
-        raise Rejected("an encoding gives two states one code")
-    if not count == len(row_classes(numbers)[0]) == perm(2**bits, size):
+    _check_codes(codes, size)
+    distinct = len(row_classes(codes.reshape(count, size * bits))[0])
+    if not 0 < count == distinct == perm(2**bits, size):
         raise Rejected("an encoding is missing")
 
 
 def check_weights(delta: Ints, kind: str, off: int, codes: Bools, weights: Ints) -> None:
     """Return only if ``weights``, a row for each unit, take each code to its successor's."""
-    if weights.dtype.kind != "i" or int(abs(weights).max(initial=0)) * weights.shape[1] >= 1 << 62:
+    _check_codes(codes[None], len(delta))
+    if not _small_integers(weights, off):
         raise Rejected("the weights must be integers whose sums cannot overflow")
     states, letters = (index.ravel() for index in np.indices(delta.shape))
     seen = features(kind, np.where(codes[states], 1, off), letters, delta.shape[1])
     if not np.array_equal(seen @ weights.T > 0, codes[delta.ravel()]):
         raise Rejected("the weights take a code to the wrong successor")
+
+
+def _check_codes(codes: Bools, size: int) -> None:
+    if codes.dtype != bool or codes.shape[1] != size:
+        raise Rejected("an encoding must give each state a row of bits")
+    numbers = row_classes(codes.reshape(-1, codes.shape[2]))[1].reshape(-1, size)
+    if (np.diff(np.sort(numbers, axis=1), axis=1) == 0).any():
+        raise Rejected("an encoding gives two states one code")
+
+
+def _small_integers(rows: Ints, off: int) -> bool:
+    """Whether no row, times features, can overflow. ``abs`` itself does at the least integer."""
+    if rows.dtype.kind != "i":
+        return False
+    largest = max(int(rows.max(initial=0)), -int(rows.min(initial=0)))
+    return largest * max(abs(off), 1) * rows.shape[1] < 1 << 62

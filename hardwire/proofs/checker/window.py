@@ -28,11 +28,13 @@ def check(
 ) -> tuple[int, float]:
     """Return only if ``net`` follows ``table``: with the number of cases closed, and the margin.
 
-    ``table`` has the network's alphabet, in order, and no word leaves the ``live`` states.
+    ``table`` must have the network's alphabet, in order, and no word may leave the ``live`` states.
     ``spend`` is told of the work done, and may raise.
     """
     symbols, labels = len(net.alphabet), len(net.output_labels)
     output = table.output_among(net.output_labels)
+    if table.alphabet != net.alphabet or live.dtype != bool:
+        raise Rejected("the machine's letters or states do not fit the network")
     if not (live[table.start] and live[table.delta[live]].all()):
         raise Rejected("a word leaves the states that were said to be reachable")
     if (output[live] < 0).any():

@@ -26,6 +26,8 @@ def check_cycle(table: Table, witness: Cycle, *, even: bool) -> None:
     said += cycle  # The outputs go on like this for ever, so a period that fits here always does.
     divisors = (r for r in range(1, len(cycle) + 1) if len(cycle) % r == 0)
     least = next((r for r in divisors if said[r:] == said[:-r]), None)
+    if least is None:
+        raise Rejected("the outputs are not periodic from the first turn on")
     if least != witness.period or least == 1:
         raise Rejected(f"the outputs have least period {least}, which proves nothing as claimed")
 

@@ -17,6 +17,7 @@ from hardwire.proofs.binary_encoding import search_all
 from hardwire.proofs.checker.farkas import Refutations
 from hardwire.proofs.theorems.algebra import same, size
 from hardwire.proofs.theorems.claims import (
+    EXAMPLE,
     EXHAUSTIVE,
     SYMBOLIC,
     TRIALS,
@@ -113,6 +114,14 @@ def no_two_bit_encoding(_: Trials) -> str:
     )
 
 
+def three_bits_suffice(_: Trials) -> str:
+    answer = search_all(_table("theorem-4-4"), LETTER_BIAS, Budget.of(SECONDS), bits=3)
+    if isinstance(answer, Refutations):
+        raise Failed("no three-bit encoding has weights either")
+    codes = ", ".join("".join("01"[bit] for bit in code) for code in answer.codes.tolist())
+    return f"one more bit is enough: with a bias, the codes {codes} have weights, also checked."
+
+
 def networks_are_few(_: Trials) -> str:
     """Schläfli: N points are cut by a hyperplane in k dimensions in at most 2 Σ C(N-1, i) ways."""
     for k in range(2, _COUNTED_INPUTS + 1):
@@ -167,7 +176,7 @@ CLAIMS = (
         id="4-4",
         statement="A second-order network cannot follow every automaton with a binary encoding of "
         "its states in the fewest bits.",
-        checks=(Check(EXHAUSTIVE, no_two_bit_encoding),),
+        checks=(Check(EXHAUSTIVE, no_two_bit_encoding), Check(EXAMPLE, three_bits_suffice)),
     ),
     Claim(
         id="4-9",
