@@ -4,7 +4,8 @@ import math
 from dataclasses import fields
 from numbers import Real
 
-from hardwire.api.machines import as_machine, require_room
+from hardwire.api.analysis.regularity import require_room_or_witness
+from hardwire.api.machines import as_machine
 from hardwire.api.network import Network
 from hardwire.automata.finite import FiniteMachine
 from hardwire.automata.machine import Machine, kind_of
@@ -77,7 +78,7 @@ def compile(
         stack=stack,
     )
     _validate(request)
-    require_room(memory, source)
+    require_room_or_witness(memory, source)
     verdict = None
     for built in entry.part("build")(_minimal(source) if minimize else source, request):
         if certify:

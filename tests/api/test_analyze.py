@@ -40,8 +40,9 @@ def test_the_table_agrees_with_compile(name, expected, star_free):
         else:
             assert finding.reason
             assert (finding.witness is not None) == (finding.verdict == "impossible")
-            with pytest.raises(hw.Impossible):
+            with pytest.raises(hw.Impossible) as refusal:
                 hw.compile(machine, memory)
+            assert refusal.value.witness == finding.witness
 
 
 def test_a_machine_that_is_not_star_free_can_still_have_a_cascade():

@@ -6,7 +6,6 @@ import pytest
 import hardwire as hw
 from tests.small_machines import ACTIVATIONS, label, minimal_dfas, rebuilt, words
 
-
 ODD = ["".join(word) for word in product("01", repeat=6) if word.count("1") % 2]
 
 
