@@ -121,7 +121,9 @@ def _with_word(scene: Scene, given: object) -> Scene:
         return replace(scene, witness=given, word=word_of(given))
     if isinstance(given, Verdict):
         if given.counterexample is None:
-            raise HardwireError(f"the verdict is {given.status}, so it has no counterexample.")
+            return replace(
+                scene, notes=(f"The verdict is {given.status}, with no counterexample.",)
+            )
         notes = ("The network is wrong on this counterexample.",)
         return replace(scene, word=given.counterexample, notes=notes)
     word = tuple(given) if isinstance(given, Iterable) else None

@@ -115,7 +115,7 @@ def _picture(
     elif until is not None:
         subject = _integrated(subject, until)
     if why_not is not None or "memories" in names:
-        subject = _analysed(machine, why_not)
+        subject = _analysed(machine, why_not, names)
         names = names or ["diagram"]
     chosen = [item for text in units for item in _units(text)] if units else None
     return draw(subject, lit, view=names or None, units=chosen, **settings)
@@ -131,15 +131,14 @@ def _refuted(source: Source, subject: Any, against: str) -> tuple[Network, Any]:
     return wrap(network._net, machine), verdict
 
 
-def _analysed(machine: Any, memory: str | None) -> Any:
+def _analysed(machine: Any, memory: str | None, views: list[str]) -> Any:
     from hardwire.api.analyze import analyze
 
     if machine is None:
         raise HardwireError("this network has no machine to analyse. Name a machine.")
-    analysis = analyze(machine, memory)
-    if memory is not None and analysis.memories[memory].witness is None:
-        raise HardwireError(f"there is no witness to draw. {memory} is {analysis.memories[memory]}")
-    return analysis
+    if not {"diagram", "memories"}.issuperset(views):
+        raise HardwireError("an analysis has the views diagram and memories. Draw the rest apart.")
+    return analyze(machine, memory)
 
 
 def _integrated(subject: Any, until: float) -> Any:

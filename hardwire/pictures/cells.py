@@ -37,7 +37,7 @@ def draw_history(
     lettered = lettered and sum(len(cells.symbols) for cells in moments) <= _LETTERED
     width = count * cell if lettered else min(count * 12, span)
     colours = np.array([(1, 1, 1), *(to_rgb(c) for c, _ in zip(cycle(_FILLS), symbols))])
-    colours = 1 - (1 - colours) * (0.35 if lettered else 0.8)
+    colours = 1 - (1 - colours) * (0.35 if lettered else 0.6)
     rows = [(cells.offset - first, cells.symbols[:: -1 if is_stack else 1]) for cells in moments]
     draw_cells(panel, x, 0, width, height, _paint(rows, count, symbols, colours))
     cell = width / count
@@ -78,7 +78,10 @@ def _draw_heads(panel: Panel, corners: Floats, cell: float, pitch: float) -> Non
         panel.add(PolyCollection(list(frames), **style))
     else:
         x, y = (corners + np.array([cell, pitch]) / 2).T
-        size = min(max(pitch, 1.6), 4)
+        if np.abs(np.diff(x)).max(initial=0) < 1.5 * cell:  # No move is skipped, so join them.
+            panel.add(Line2D(x, y, linewidth=1.1, color=ORANGE, zorder=4))
+            return
+        size = min(max(pitch, 2), 4)
         panel.add(Line2D(x, y, linestyle="", marker="o", ms=size, mew=0, color=ORANGE, zorder=4))
 
 

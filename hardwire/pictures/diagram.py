@@ -5,11 +5,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain, groupby
 from math import hypot
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-from matplotlib.colors import to_rgba
-from matplotlib.patches import Ellipse, PathPatch, Polygon
+from matplotlib.patches import Ellipse, FancyBboxPatch, PathPatch, Polygon
 from matplotlib.path import Path
 
 from hardwire.arrays import Floats
@@ -21,33 +20,56 @@ from hardwire.pictures.style import GREY, INK, ORANGE, PAPER, SIZE, SMALL, width
 from hardwire.pictures.wording import counted, short
 
 # By default a diagram stops growing at these. Past them, labels cannot be matched to arrows.
-_STATES, _ARROWS, _LINES = 30, 60, 110
-_LABEL_LINES, _LABEL_LETTERS = 6, 44  # On one arrow.
+_STATES, _ARROWS, _LINES = 30, 48, 100
+_LABEL_LINES, _LIST_LINES, _LABEL_LETTERS = 10, 3, 36  # For an arrow, a list and a line.
 _LEADING, _LABEL_SIZE = 10.5, 8.5
 _CROWD = 6  # Arrows into a dead state from which they hide the rest.
+_LOOP_WIDTH = 110
+_FILLED = "#f6dcc7"
+
+Lines: TypeAlias = list[tuple[str, str]]  # Each is a text and its colour.
 
 
 class Arrow(NamedTuple):
-    """All the moves from one state to another. Each line of the label has its colour."""
+    """All the moves from one state to another."""
 
     source: int
     target: int
-    lines: list[tuple[str, str]]
+    lines: Lines
+
+
+class _Node(NamedTuple):
+    """Where and how a state is drawn. It is ``cut`` if it has arrows that are not shown."""
+
+    middle: Floats
+    size: Size
+    cut: bool
+    filled: bool
+    loop: Lines
 
 
 def draw_diagram(
     panel: Panel, graph: Graph, lit: Highlight, around: int | None, max_states: int | None
 ) -> None:
     states, arrows, notes = _choose(graph, lit, around, max_states)
-    sizes = {state: _node_size(graph, state) for state in states}
-    edges = [(*arrow[:2], _label_size(arrow)) for arrow in arrows]
-    places, routes = lay_out(sizes, edges, graph.start)
+    # Other arrows would cross the wide label of a loop, so that is written inside its state.
+    inner = {
+        source: lines
+        for source, target, lines in arrows
+        if source == target and _label_size(lines)[0] > _LOOP_WIDTH
+    }
+    notes += ["A move that is written inside a state returns to it."] * bool(inner)
+    arrows = [a for a in arrows if a.source != a.target or a.source not in inner]
+    sizes = {state: _node_size(graph, state, inner.get(state)) for state in states}
+    edges = [(*arrow[:2], _label_size(arrow.lines)) for arrow in arrows]
+    places, routes = lay_out(sizes, set(inner), edges, graph.start)
     for arrow, route in zip(arrows, routes, strict=False):
         _draw_arrow(panel, route, arrow.lines)
     for route in routes[len(arrows) :]:
         _draw_arrow(panel, route, [])
     for state, cut in states.items():
-        _draw_state(panel, graph, state, places[state], sizes[state], cut, state in lit.filled)
+        node = _Node(places[state], sizes[state], cut, state in lit.filled, inner.get(state, []))
+        _draw_state(panel, graph, state, node)
     panel.notes += filter(None, [*lit.notes, graph.legend, *notes])
 
 
@@ -60,6 +82,7 @@ def _choose(
     arrows: list[Arrow] = []
     path, most = list(lit.states), max_states or _STATES
     if len(path) > most:
+        most = max_states or _STATES // 2
         path = path[: most // 2] + path[most // 2 - most :]
     first = (path or [graph.start]) if around is None else [around]
     for state in _nearest(graph, first, arrows_from):
@@ -111,32 +134,39 @@ def _arrows(graph: Graph, state: int, lit: Highlight) -> dict[int, Arrow]:
         )
     arrows = {}
     for target, labels in groups.items():
-        lines = []
-        for moves in labels.values():
+        lines: Lines = []
+        for number, moves in enumerate(labels.values()):
+            if len(lines) >= _LABEL_LINES:
+                rest = sum(map(len, list(labels.values())[number:]))
+                lines.append((f"and {counted(rest, 'more move')}", GREY))
+                break
             key, effect = moves[0][:2], moves[0].effect
             step = f"  {lit.steps[key]}" if key in lit.steps else ""
             texts = _listed([move.read for move in moves], effect + step)
             lines += [(text, lit.colours.get(key, INK)) for text in texts]
-        if len(lines) > _LABEL_LINES:
-            rest = counted(len(lines) - _LABEL_LINES + 1, "more line")
-            lines[_LABEL_LINES - 1 :] = [(f"and {rest}", GREY)]
         arrows[target] = Arrow(state, target, lines)
     return arrows
 
 
 def _listed(reads: Sequence[str], effect: str) -> list[str]:
-    """Symbols between commas, with ranges such as a–z. Too many for a line are counted."""
+    """Symbols between commas, with ranges such as a–z. Too many for a few lines are counted."""
     items: list[tuple[str, int]] = []
     for _, pairs in groupby(enumerate(reads), lambda pair: _run_of(*pair)):
         run = [read for _, read in pairs]
         items += [(f"{run[0]}–{run[-1]}", len(run))] if len(run) > 3 else [(r, 1) for r in run]
-    room = max(_LABEL_LETTERS - len(effect), 24)
-    text, left = items[0][0], len(reads) - items[0][1]
+    lines, left = [items[0][0]], len(reads) - items[0][1]
     for item, count in items[1:]:
-        if len(text) + len(item) + 2 > room:
-            return [f"{text} (+{left:,} more){effect}"]
-        text, left = f"{text}, {item}", left - count
-    return [text + effect]
+        if len(lines[-1]) + len(item) + 2 <= _LABEL_LETTERS:
+            lines[-1] += f", {item}"
+        elif len(lines) < _LIST_LINES:
+            lines[-1:] = [f"{lines[-1]},", item]
+        else:
+            lines[-1] += f" (+{left:,} more)"
+            break
+        left -= count
+    if len(lines[-1] + effect) > _LABEL_LETTERS + 8 and len(effect) > 8:
+        return [*lines, effect.strip()]
+    return [*lines[:-1], lines[-1] + effect]
 
 
 def _run_of(position: int, read: str) -> tuple[str, int]:
@@ -146,34 +176,51 @@ def _run_of(position: int, read: str) -> tuple[str, int]:
     return ("letter", ord(read) - position) if len(read) == 1 and read.isalpha() else ("", position)
 
 
-def _label_size(arrow: Arrow) -> Size:
-    width = max(width_of(text, _LABEL_SIZE) for text, _ in arrow.lines)
-    return width, _LEADING * len(arrow.lines) + 2
+def _label_size(lines: Lines) -> Size:
+    width = max(width_of(text, _LABEL_SIZE) for text, _ in lines)
+    return width, _LEADING * len(lines) + 2
 
 
-def _node_size(graph: Graph, state: int) -> Size:
+def _node_size(graph: Graph, state: int, loop: Lines | None) -> Size:
     remark, ring = graph.remark(state), 6 * graph.accepts(state)
     width = max(width_of(short(graph.names[state])), width_of(remark, SMALL))
     height = 38 if remark else 28
+    if loop:
+        across, down = _label_size(loop)
+        return max(width, across) + 16 + ring, height + down + ring
     return max(width * (1.25 if remark else 1.1) + 12, height) + ring, height + ring
 
 
-def _draw_state(
-    panel: Panel, graph: Graph, state: int, place: Floats, size: Size, cut: bool, filled: bool
-) -> None:
-    x, y = place
-    face = to_rgba(ORANGE, 0.22) if filled else PAPER
-    line = {"edgecolor": ORANGE if filled else INK, "linewidth": 1}
-    panel.add(Ellipse((x, y), *size, facecolor=face, linestyle=(0, (3, 2)) if cut else "-", **line))
-    if graph.accepts(state):
-        panel.add(Ellipse((x, y), size[0] - 6, size[1] - 6, fill=False, **line))
+def _draw_state(panel: Panel, graph: Graph, state: int, node: _Node) -> None:
+    x, y = node.middle
+    for ring in (0, 6) if graph.accepts(state) else (0,):
+        width, height = node.size[0] - ring, node.size[1] - ring
+        style: dict[str, Any] = {
+            "facecolor": _FILLED if node.filled else PAPER,
+            "edgecolor": ORANGE if node.filled else INK,
+            "linestyle": (0, (3, 2)) if node.cut else "-",
+            "zorder": 3,
+        }
+        corner, rounded = (
+            (x - width / 2, y - height / 2),
+            f"round,pad=0,rounding_size={9 - ring / 2}",
+        )
+        panel.add(
+            FancyBboxPatch(corner, width, height, rounded, **style)
+            if node.loop
+            else Ellipse((x, y), width, height, **style)
+        )
     remark = graph.remark(state)
-    panel.text(x, y - 5 * bool(remark), short(graph.names[state]), SIZE, ha="center")
+    if node.loop:
+        _draw_label(panel, x, y + (15 if remark else 10), node.loop)
+        y -= _label_size(node.loop)[1] / 2
+    name, weight = short(graph.names[state]), "bold" if node.loop else "normal"
+    panel.text(x, y - 5 * bool(remark), name, SIZE, ha="center", weight=weight)
     if remark:
         panel.text(x, y + 6, remark, SMALL, ha="center", color=GREY)
 
 
-def _draw_arrow(panel: Panel, route: Route, lines: list[tuple[str, str]]) -> None:
+def _draw_arrow(panel: Panel, route: Route, lines: Lines) -> None:
     lit = bool(lines) and lines[0][1] != INK
     colour, codes = lines[0][1] if lit else GREY, [Path.CURVE4] * (len(route.spline) - 1)
     path = Path(route.spline, [Path.MOVETO, *codes])
@@ -181,8 +228,16 @@ def _draw_arrow(panel: Panel, route: Route, lines: list[tuple[str, str]]) -> Non
     base = route.spline[-1]
     dx, dy = route.tip - base
     side = np.array([-dy, dx]) * (3.4 if lit else 2.5) / (hypot(dx, dy) or 1)
-    panel.add(Polygon([base + side, route.tip, base - side], color=colour, linewidth=0.5))
+    panel.add(Polygon([base + side, route.tip, base - side], color=colour, linewidth=0.5, zorder=3))
     x, y = route.label
+    if lines:  # Graphviz lets other arrows cross the label of a loop.
+        width, height = _label_size(lines)
+        corner = x - width / 2, y - height / 2 + 2
+        panel.box(*corner, width, height - 4, facecolor="white", alpha=0.8, zorder=2)
+    _draw_label(panel, x, y, lines)
+
+
+def _draw_label(panel: Panel, x: float, y: float, lines: Lines) -> None:
     for row, (text, ink) in enumerate(lines):
-        height = y + _LEADING * (row - (len(lines) - 1) / 2)
-        panel.text(x, height, text, _LABEL_SIZE, ha="center", color=ink)
+        middle = y + _LEADING * (row - (len(lines) - 1) / 2)
+        panel.text(x, middle, text, _LABEL_SIZE, ha="center", color=ink)

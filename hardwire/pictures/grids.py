@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from matplotlib import colormaps
-from matplotlib.collections import PolyCollection
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.colors import to_rgb
 from matplotlib.image import BboxImage
 
 from hardwire.arrays import Array, Floats, Ints, batches
@@ -17,8 +17,8 @@ from hardwire.pictures.wording import short
 
 NAMED = 48  # The most rows or columns that each get a name.
 BINS = 200  # The most that are drawn. Past that, neighbours share one.
-_SPAN = 300  # The length of an axis that is too long for names.
-_CHUNK = 1 << 19  # Entries in memory at once.
+_SPAN, _NAMES = 300, 9  # The length of an axis that is too long for names, and how many it gets.
+_CHUNK = 1 << 17  # Entries in memory at once.
 _SHAPES = 2500  # Cells up to which each is a shape of its own, and so stays sharp in SVG.
 
 
@@ -54,9 +54,17 @@ class Axis:
         bins[slice(None) if self.chosen is None else self.chosen] = places
         return bins
 
+    @property
+    def widest(self) -> float:
+        return max((width_of(name, SMALL) for _, name in self.labels()), default=0)
+
+    @property
+    def fits_upright(self) -> bool:
+        return self.is_named and self.widest <= self.cell - 2.5
+
     def labels(self) -> list[tuple[float, str]]:
         """Names and where they stand: all of them, or a few at even steps."""
-        picked = np.linspace(0, self.count - 1, self.count if self.is_named else 9).round()
+        picked = np.linspace(0, self.count - 1, self.count if self.is_named else _NAMES).round()
         places = picked.astype(int)
         items = places if self.chosen is None else self.chosen[places]
         return [
@@ -65,8 +73,8 @@ class Axis:
         ]
 
 
-def pooled(table: Array | Matrix, rows: Axis, columns: Axis) -> Floats:
-    """In each bin, the entry that is largest in size, or a matrix's fill if none is stored."""
+def pooled(table: Array | Matrix, rows: Axis, columns: Axis, by_size: bool = True) -> Floats:
+    """In each bin, the largest entry, by size or by value. A matrix's fill if none is stored."""
     shape = rows.bins, columns.bins
     high, low = np.full(shape, -np.inf), np.full(shape, np.inf)
     for row, column, value in _entries(table):
@@ -78,7 +86,7 @@ def pooled(table: Array | Matrix, rows: Axis, columns: Axis) -> Floats:
     background = np.zeros(shape[1] + 1)  # The last takes the columns that are left out.
     if isinstance(table, Matrix):
         background[columns.bin_of[: table.filled]] = table.fill
-    return np.where(high < low, background[:-1], np.where(high >= -low, high, low))
+    return np.where(high < low, background[:-1], np.where(by_size & (high < -low), low, high))
 
 
 def _entries(table: Array | Matrix) -> Iterator[tuple[Ints, Ints, Floats]]:
@@ -90,16 +98,32 @@ def _entries(table: Array | Matrix) -> Iterator[tuple[Ints, Ints, Floats]]:
     step = max(_CHUNK // max(table.shape[1], 1), 1)
     for begin in range(0, len(table), step):
         block = table[begin : begin + step].astype(np.float64)
-        rows, columns = np.nonzero(block)
-        yield rows + begin, columns, block[rows, columns]
+        rows, columns = np.divmod(np.arange(block.size), max(block.shape[1], 1))
+        yield rows + begin, columns, np.nan_to_num(block.ravel(), posinf=0, neginf=0)
 
 
-def signed_colours(shares: Floats, colours: str = "RdBu") -> Floats:
-    """RGB for numbers from -1 to 1, with white for 0."""
-    shades = colormaps[colours](0.5 + 0.43 * np.clip(shares, -1, 1))[..., :3]
-    # The maps are light grey in the middle, where white reads better as nothing.
-    whiten = np.clip(1 - 10 * np.abs(shares), 0, 1)[..., None]
-    return np.asarray(shades + (1 - shades) * whiten)
+def busy_units(panel: Panel, values: Array) -> Ints | None:
+    """Of many units, those that stand out from the median in some row. None means all."""
+    count = values.shape[1]
+    if count <= NAMED:
+        return None
+    apart, step = np.zeros(count), max(_CHUNK // count, 1)
+    for begin in range(0, len(values), step):
+        rows = np.nan_to_num(values[begin : begin + step].astype(np.float64), posinf=0, neginf=0)
+        apart = np.maximum(apart, np.abs(rows - np.median(rows, axis=1, keepdims=True)).max(axis=0))
+    busy = np.flatnonzero(apart > apart.max() / 10)
+    if len(busy) in (0, count):
+        return None
+    panel.notes.append(
+        f"This shows {len(busy):,} of the {count:,} units. The rest stay near the median."
+    )
+    return busy
+
+
+def signed_colours(shares: Floats, ends: tuple[str, str] = ("#f4b9a7", "#0f62a8")) -> Floats:
+    """RGB for numbers from -1 to 1. The ``ends`` fade to white at 0."""
+    full = np.where(shares[..., None] < 0, to_rgb(ends[0]), to_rgb(ends[1]))
+    return np.asarray(1 - (1 - full) * np.abs(shares).clip(0, 1)[..., None])
 
 
 def draw_cells(panel: Panel, x: float, y: float, width: float, height: float, rgb: Floats) -> None:
@@ -112,9 +136,12 @@ def draw_cells(panel: Panel, x: float, y: float, width: float, height: float, rg
         row, column = np.nonzero((rgb < 0.99).any(axis=2))
         corners = np.column_stack([column, row])[:, None] + [(0, 0), (1, 0), (1, 1), (0, 1)]
         faces = rgb[row, column]
-        edges = "white" if cell.min() >= 8 else faces
         shapes = list(corners * cell + (x, y))
-        panel.add(PolyCollection(shapes, facecolors=faces, edgecolors=edges, linewidths=0.5))
+        panel.add(PolyCollection(shapes, facecolors=faces, edgecolors=faces, linewidths=0.3))
+        if cell.min() >= 8:  # Rules lead the eye from a cell to its names.
+            across = [[(x, at), (x + width, at)] for at in y + cell[1] * np.arange(1, rows)]
+            down = [[(at, y), (at, y + height)] for at in x + cell[0] * np.arange(1, columns)]
+            panel.add(LineCollection(across + down, colors="#e9edf1", linewidths=0.5))
     panel.box(x, y, width, height, fill=False, edgecolor=RULE, linewidth=0.7, zorder=3)
 
 
@@ -129,14 +156,13 @@ def name_rows(panel: Panel, x: float, y: float, axis: Axis) -> None:
 
 def headroom(axis: Axis) -> float:
     """The height that :func:`name_columns` takes."""
-    widest = max((width_of(name, SMALL) for _, name in axis.labels()), default=0)
-    return 12 if widest <= (axis.cell if axis.is_named else _SPAN / 9) - 2 else widest + 5.001
+    return 12 if axis.fits_upright else axis.widest + 5
 
 
 def name_columns(panel: Panel, x: float, y: float, axis: Axis) -> None:
     """Upright if the names fit, and else turned."""
     turned = {"rotation": 90, "rotation_mode": "anchor"}
-    style = {"ha": "center"} if headroom(axis) == 12 else turned
+    style = {"ha": "center"} if axis.fits_upright else turned
     for place, name in axis.labels():
         panel.text(x + place, y - (4 if style is turned else 7), name, SMALL, **style)
 

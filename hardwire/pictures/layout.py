@@ -8,7 +8,7 @@ import shutil
 import subprocess
 from collections.abc import Mapping, Sequence
 from math import ceil
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -17,6 +17,8 @@ from hardwire.arrays import Floats
 from hardwire.errors import HardwireError
 
 Size: TypeAlias = tuple[float, float]
+
+_WIDE = 900  # From this width, top to bottom is tried as well as left to right.
 
 
 class NoLayout(HardwireError):
@@ -32,30 +34,43 @@ class Route(NamedTuple):
 
 
 def lay_out(
-    nodes: Mapping[int, Size], edges: Sequence[tuple[int, int, Size]], start: int
+    nodes: Mapping[int, Size], boxes: set[int], edges: Sequence[tuple[int, int, Size]], start: int
 ) -> tuple[dict[int, Floats], list[Route]]:
-    """The middle of each node and the route of each edge. Node -1 points at ``start``."""
+    """The middle of each node and the route of each edge.
+
+    ``boxes`` are the nodes that are not ellipses. If ``start`` is a node, a last route points at it.
+    """
     sized = sorted(nodes.items(), key=lambda item: item[0] != start)  # Ranks run from the first.
     lines = [
-        "digraph { rankdir=LR nodesep=0.22 ranksep=0.25 nslimit=20 mclimit=2",
+        "nodesep=0.22 ranksep=0.25 nslimit=20 mclimit=2",
         'node [shape=ellipse fixedsize=true label=""] edge [arrowsize=0.65]',
-        *["{ rank=source -1 [width=0.02 height=0.02] }"] * (start in nodes),
         *(f"{node} [width={w / 72:.3f} height={h / 72:.3f}]" for node, (w, h) in sized),
+        *(f"{node} [shape=box]" for node in sorted(boxes)),
     ]
     if start in nodes:
-        lines += [f"-1 -> {start} [id={len(edges)} weight=50]"]
+        lines += ["-1 [width=0.02 height=0.02]", f"-1 -> {start} [id={len(edges)} weight=50]"]
     lines += [
         f'{source} -> {target} [id={number} label=<<table border="0" fixedsize="true" '
         f'width="{ceil(w) + 8}" height="{ceil(h) + 3}" cellpadding="0" cellspacing="0">'
         "<tr><td></td></tr></table>>]"
         for number, (source, target, (w, h)) in enumerate(edges)
     ]
-    placed = json.loads(_dot("\n".join([*lines, "}"])))
+    placed = _placed("LR", lines)
+    if _width(placed) > _WIDE:
+        placed = min(placed, _placed("TB", lines), key=_width)
     routes = []
     for edge in sorted(placed.get("edges", []), key=lambda edge: int(edge["id"])):
         points = _points(edge["pos"].removeprefix("e,"))
         routes.append(Route(points[1:], points[0], _points(edge.get("lp", "0,0"))[0]))
     return {int(node["name"]): _points(node["pos"])[0] for node in placed["objects"]}, routes
+
+
+def _placed(direction: str, lines: list[str]) -> Any:
+    return json.loads(_dot("\n".join([f"digraph {{ rankdir={direction}", *lines, "}"])))
+
+
+def _width(placed: Any) -> float:
+    return float(placed["bb"].split(",")[2])
 
 
 def _points(text: str) -> Floats:

@@ -6,6 +6,7 @@ from html import escape
 from hardwire.errors import HardwireError
 from hardwire.extras import require
 from hardwire.pictures.scene import Scene
+from hardwire.pictures.wording import outcome
 from hardwire.results import Verdict
 
 _BORDERS = {"certified": "#009e73", "bounded": "#0072b2", "refuted": "#d55e00", "unknown": "grey"}
@@ -18,10 +19,17 @@ def mime_bundle(subject: object) -> dict[str, object]:
     """
     scene = Scene.of(subject)
     if scene is None:
-        border = _BORDERS[subject.status] if isinstance(subject, Verdict) else "grey"
-        return {"text/plain": str(subject), "text/html": _block(str(subject), border)}
+        page, border = str(subject), "grey"
+        if isinstance(subject, Verdict):
+            page += "\nTo see it on the machine: hw.draw(machine, verdict)" * (
+                subject.status == "refuted"
+            )
+            border = _BORDERS[subject.status]
+        return {"text/plain": str(subject), "text/html": _block(page, border)}
     summary = None if subject is scene.machine or subject is scene.trace else str(subject)
-    text = summary or (repr(subject) if scene.trace is None else f"<Trace: {scene.trace.run}>")
+    text = summary or (
+        repr(subject) if scene.trace is None else f"<Trace: {outcome(scene.trace.run)}>"
+    )
     try:
         require("matplotlib", "a picture")
         from hardwire.pictures.views import compose

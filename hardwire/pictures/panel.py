@@ -44,7 +44,7 @@ class Panel:
 
     def area(self, x: float, y: float, width: float, height: float) -> TransformedBbox:
         """A rectangle of the panel, in the renderer's coordinates."""
-        return TransformedBbox(Bbox([[x, y + height], [x + width, y]]), self.transform)
+        return TransformedBbox(Bbox.from_bounds(x, y, width, height), self.transform)
 
     def axes(self, x: float, y: float, width: float, height: float) -> Axes:
         axes, area = self.figure.add_axes((0, 0, 1, 1)), self.area(x, y, width, height)
@@ -66,7 +66,7 @@ class Panel:
         """Put the title above and the notes below. Returns the whole extent."""
         box = self.extent()
         letters = int(max(box.width, 230) / (0.53 * SMALL))
-        for up, line in enumerate(reversed(wrap(self.title, int(letters / 1.4))), 1):
+        for up, line in enumerate(reversed(wrap(self.title, max(int(letters / 1.5), 52))), 1):
             self.text(box.x0, box.y0 - 14 * up, line, 10, weight="bold")
         for down, line in enumerate(line for note in self.notes for line in wrap(note, letters)):
             self.text(box.x0, box.y1 + 14 + 11 * down, line, SMALL, color=GREY)

@@ -18,12 +18,14 @@ _GAP = 12
 
 def draw_run(panel: Panel, trace: Trace, units: Ints | None, blank: str | None) -> None:
     ticks = Axis([f"{tick:,}" for tick in range(len(trace.values))], cell=13)
-    columns = Axis(trace.unit_names, _busy(panel, trace) if units is None else units, 13)
+    columns = Axis(
+        trace.unit_names, grids.busy_units(panel, trace.values) if units is None else units, 13
+    )
     for place, tick in ticks.labels():
         panel.text(-_GAP / 2, place, tick, SMALL, ha="right", color=GREY)
     _heading(panel, -_GAP / 2, "tick", ha="right")
     x = _draw_texts(panel, 2, ticks, "input", trace.inputs)
-    values = np.nan_to_num(grids.pooled(trace.values, ticks, columns), posinf=0, neginf=0)
+    values = grids.pooled(trace.values, ticks, columns, by_size=False)
     largest, signed = max(np.abs(values).max(initial=0), 1), values.min(initial=0) < 0
     grids.name_columns(panel, x, 0, columns)
     grids.draw_cells(panel, x, 0, columns.length, ticks.length, signed_colours(values / largest))
@@ -42,21 +44,7 @@ def draw_run(panel: Panel, trace: Trace, units: Ints | None, blank: str | None) 
         stack = kind == "stack"
         panel.notes.append("The stack's top is on the right." if stack else "The head is orange.")
     if max(ticks.count, columns.count) > grids.BINS:
-        panel.notes.append("A cell covers several values, and shows the largest in size.")
-
-
-def _busy(panel: Panel, trace: Trace) -> Ints | None:
-    """Of many units, those that change. All, if they are few or none does."""
-    values, count = trace.values, len(trace.unit_names)
-    if count <= grids.NAMED:
-        return None
-    swing = np.nan_to_num(values.max(axis=0).astype(float) - values.min(axis=0).astype(float))
-    telling = swing if swing.max() > 0 else np.nan_to_num(np.abs(values[0].astype(float)))
-    busy = np.flatnonzero(telling > telling.max() / 10)
-    if len(busy) in (0, count):
-        return None
-    panel.notes.append(f"This shows {len(busy):,} of the {count:,} units. The rest hardly change.")
-    return busy
+        panel.notes.append("A cell covers several values, and shows the highest.")
 
 
 def _heading(panel: Panel, x: float, text: str, ha: str = "left") -> None:

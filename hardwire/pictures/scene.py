@@ -59,6 +59,8 @@ class Scene:
             if finding.witness is not None:
                 notes = (f"No {name} network can hold this machine.",)
                 return replace(self, witness=finding.witness, notes=notes)
+        if len(self.analysis.memories) == 1:
+            return replace(self, notes=(f"The memory {name} is {finding}",))
         return self
 
     @property

@@ -30,6 +30,7 @@ def draw_trajectory(
     """Symbol m of ``word`` is shown from time m + 1 - ``strobe`` to m + 1."""
     if not len(times):
         raise HardwireError("this trajectory has no times. Integrate at one time or more.")
+    units = grids.busy_units(panel, values) if units is None else units
     chosen = np.arange(len(names)) if units is None else units
     order = np.argsort(times, kind="stable")
     times, together = times[order], len(chosen) <= _TOGETHER and not word
@@ -94,17 +95,17 @@ def _draw_shades(panel: Panel, times: Floats, values: Array, order: Ints, neuron
     """Times may be uneven, so each column shows the last values from before its middle."""
     middles = np.linspace(times[0], times[-1], 2 * _WIDTH + 1)[1::2]
     rows = order[np.searchsorted(times, middles, side="right") - 1]
-    starts = np.flatnonzero(
-        np.diff(np.arange(neurons.count) * neurons.bins // neurons.count, prepend=-1)
-    )
-    sizes = np.diff(starts, append=neurons.count)
-    shown = np.array(
-        [np.add.reduceat(values[row, neurons.chosen].astype(float), starts) / sizes for row in rows]
-    )
+    distinct, columns = np.unique(rows, return_inverse=True)
+    shown = np.vstack(
+        [
+            grids.pooled(values[row : row + 1], Axis([""]), neurons, by_size=False)
+            for row in distinct
+        ]
+    )[columns]
     largest = max(float(np.abs(shown).max()), 1)
     grids.draw_cells(panel, 0, 0, _WIDTH, neurons.length, signed_colours(shown.T / largest))
     grids.name_rows(panel, 0, 0, neurons)
     marks = [figure_of(-largest), "0", figure_of(largest)]
     grids.draw_scale(panel, 0, neurons.length + 26, signed_colours(np.linspace(-1, 1, 64)), marks)
     if neurons.count > neurons.bins:
-        panel.notes.append("A row covers several neurons, and shows their mean.")
+        panel.notes.append("A row covers several neurons, and shows the highest.")

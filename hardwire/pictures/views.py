@@ -80,7 +80,7 @@ def _weights(scene: Scene, new_panel: NewPanel) -> None:
     if net.units > NAMED:
         panel = new_panel(f"The first {_DETAIL} units")
         draw_weights(panel, net, np.arange(_DETAIL))
-        panel.notes[:] = ["To see others, set units."]
+        panel.notes[:] = [*(n for n in panel.notes if "slices" in n), "To see others, set units."]
 
 
 def _run(scene: Scene, new_panel: NewPanel) -> None:

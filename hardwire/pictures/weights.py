@@ -1,7 +1,7 @@
 """A network's arrays as grids with named units. Nothing is made dense at its full size."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby, islice, product
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -32,7 +32,7 @@ _AXES = {
     "b_out": ("labels", ""),
 }
 _NOT_WEIGHTS = ("h0", "history", "tau", "k")
-_SLICES, _WIDE_SLICES = 12, 3  # Of a tensor, when its units have names and when they do not.
+_SLICES, _TALL = 36, 620  # The most slices of a tensor, and the height that they may take.
 _FIGURES = 200  # Entries that are not zero, up to which each is written in its cell.
 _PAGE, _GAP = 640, 10
 
@@ -56,9 +56,12 @@ def draw_weights(panel: Panel, net: Net, units: Ints | None) -> None:
         axes = _axes(net, units, 23)
     weights = [block.values for block in blocks if block.name not in _NOT_WEIGHTS]
     largest = max(float(np.abs(values).max()) for values in weights) or 1.0
-    y = 0.0
+    y, above = 0.0, None
     for row in _rows(blocks, axes):
-        y = _draw_row(panel, y, row, axes, largest) + _GAP
+        # A lone matrix under one with the same columns needs no names of its own.
+        columns = [axes[block.columns] for block in row if block.columns]
+        y = _draw_row(panel, y, row, axes, largest, named=columns != [above]) + _GAP
+        above = columns[0] if columns else None
     marks = [figure_of(share * largest) for share in (-1, -0.25, 0, 0.25, 1)]
     shares = np.linspace(-1, 1, 65)
     grids.draw_scale(panel, 0, y + 2, _shades(shares * np.abs(shares)), marks)
@@ -74,11 +77,11 @@ def draw_weights(panel: Panel, net: Net, units: Ints | None) -> None:
 
 
 def _axes(net: Net, units: Ints | None, cell: float) -> dict[str, Axis]:
-    arrays = net.arrays()
+    arrays, nothing = net.arrays(), "(end)" if net.memory == "predictor" else "(none)"
     names: dict[str, Sequence[str]] = {
         "": [""],
         "symbols": net.alphabet,
-        "labels": ["(none)" if label is None else label for label in net.output_labels],
+        "labels": [nothing if label is None else label for label in net.output_labels],
     }
     if "v" in arrays and not net.alphabet:
         names["symbols"] = [f"x{line}" for line in range(arrays["v"].shape[1])]
@@ -106,12 +109,13 @@ def _axes(net: Net, units: Ints | None, cell: float) -> dict[str, Axis]:
 
 
 def _blocks(panel: Panel, net: Net, axes: dict[str, Axis]) -> Iterator[Block]:
-    for name, table in net.arrays().items():
-        if not table.shape:
-            panel.notes.append(f"{name} = {float(table):g}.")  # type: ignore[arg-type]
-        elif name == "W" and isinstance(net, SecondOrderNet | StackNet):
+    arrays = net.arrays()
+    numbers = [f"{name} = {table:g}" for name, table in arrays.items() if not table.shape]
+    panel.notes += [", ".join(numbers) + "."] * bool(numbers)
+    for name, table in arrays.items():
+        if name == "W" and isinstance(net, SecondOrderNet | StackNet):
             yield from _slices(panel, net, axes)
-        else:
+        elif table.shape:
             rows, columns = _AXES.get(name, ("units", ""))
             grid: Array | Matrix = table if columns else np.asarray(table)[:, None]
             if (values := grids.pooled(grid, axes[rows], axes[columns])).size:
@@ -121,21 +125,25 @@ def _blocks(panel: Panel, net: Net, axes: dict[str, Axis]) -> Iterator[Block]:
 def _slices(panel: Panel, net: SecondOrderNet | StackNet, axes: dict[str, Axis]) -> Iterator[Block]:
     """The tensor W, as a matrix for each thing that the network can be shown."""
     units = axes["units"]
-    most = _SLICES if units.count <= 16 else _WIDE_SLICES
     if isinstance(net, StackNet):
-        size, devices = net.states, net.wiring.devices
-        shown = product(*([d.label(s) for s in range(len(d.symbols))] for d in devices))
+        size, sources, devices = net.states, axes["states"], net.wiring.devices
+        shown = [[device.label(s) for s in range(len(device.symbols))] for device in devices]
     else:
-        size, shown = net.units, product(net.alphabet)
-    for number, symbols in enumerate(islice(shown, most)):
+        size, sources, shown = net.units, units, [list(net.alphabet)]
+    if not sources.count:
+        return
+    slices, across = net.w.shape[0] // size, _PAGE // (max(sources.length, 50) + _GAP)
+    room = int(min(max(across * (_TALL // units.length), 2), _SLICES, slices))
+    for number in np.linspace(0, slices - 1, room).round().astype(int).tolist():
         part = net.w.row_range(number * size, (number + 1) * size)
-        name = f"W on {', '.join(short(symbol, 16) for symbol in symbols)}"
-        if not isinstance(net, StackNet):
+        place = np.unravel_index(number, [len(symbols) for symbols in shown])
+        name = "W on " + ", ".join(short(s[i], 16) for s, i in zip(shown, place, strict=True))
+        if isinstance(net, StackNet):
+            yield Block(name, "units", "states", grids.pooled(part, sources, units).T)
+        else:
             yield Block(name, "units", "units", grids.pooled(part, units, units))
-        elif axes["states"].count:
-            yield Block(name, "units", "states", grids.pooled(part, axes["states"], units).T)
-    if (slices := net.w.shape[0] // size) > most:
-        panel.notes.append(f"This shows the first {most} of the {slices:,} slices of W.")
+    if room < slices:
+        panel.notes.append(f"This shows {room} of the {slices:,} slices of W, at even steps.")
 
 
 def _rows(blocks: list[Block], axes: dict[str, Axis]) -> Iterator[list[Block]]:
@@ -161,20 +169,21 @@ def _width(block: Block, axes: dict[str, Axis]) -> float:
 
 
 def _draw_row(
-    panel: Panel, top: float, row: list[Block], axes: dict[str, Axis], largest: float
+    panel: Panel, top: float, row: list[Block], axes: dict[str, Axis], largest: float, named: bool
 ) -> float:
     """Returns its bottom."""
     rows, x = axes[row[0].rows], 0.0
-    y = top + 14 + max(grids.headroom(axes[block.columns]) * bool(block.columns) for block in row)
+    y = top + 14 + named * max(grids.headroom(axes[block.columns]) for block in row)
     grids.name_rows(panel, 0, y, rows)
     for block in row:
         columns, values = axes[block.columns], block.values
         if block.name in _NOT_WEIGHTS:
-            rgb = signed_colours(0.7 * values / (np.abs(values).max() or 1), "PRGn")
+            rgb = signed_colours(values / (np.abs(values).max() or 1), ("#c3a5d6", "#7cc7a3"))
         else:
             rgb = _shades(values / largest)
         panel.text(x, top + 6, block.name, SMALL, weight="bold")
-        grids.name_columns(panel, x, y, columns)
+        if named and block.columns:
+            grids.name_columns(panel, x, y, columns)
         grids.draw_cells(panel, x, y, columns.length, rows.length, rgb)
         for i, j in np.argwhere(values) if rows.cell > 12 else ():
             middle = x + (j + 0.5) * columns.cell, y + (i + 0.5) * rows.cell
@@ -186,4 +195,6 @@ def _draw_row(
 
 def _shades(shares: Floats) -> Floats:
     """By the square root, and never quite white, so that small weights show beside large ones."""
-    return signed_colours(np.sign(shares) * (0.12 + 0.88 * np.sqrt(np.abs(shares))))
+    return signed_colours(
+        np.sign(shares) * (0.1 + 0.9 * np.sqrt(np.abs(shares))), ("#e8765f", "#0f62a8")
+    )
