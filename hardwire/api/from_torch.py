@@ -44,6 +44,10 @@ def from_torch(
         weights, activation = stock_weights(module, head, h0, embedding)
         if alphabet is None:
             raise HardwireError("a stock module does not know its symbols. Give alphabet=.")
+        if output_labels is None and len(weights["W_out"]) != len(ACCEPTOR_LABELS):
+            raise HardwireError(
+                f"the head has {len(weights['W_out']):,} outputs. Name them with output_labels=."
+            )
         labels = ACCEPTOR_LABELS if output_labels is None else output_labels
         return from_weights(weights, activation=activation, alphabet=alphabet, output_labels=labels)
     if any(part is not None for part in (head, alphabet, output_labels, h0, embedding)):

@@ -40,10 +40,11 @@ def stock_form(network: Bundle) -> Bundle:
     cause = f"torch.nn.RNN cannot run {' or '.join(obstacles)}"
     for how, built in _candidates(network, net, cause):
         result: Bundle = wrap(built.net, network.machine, built.recipe)
+        if not _is_replaceable(network):
+            result = _investigated(result)
         if network.certificate and not result.certificate:
             continue
         _require_dense(result.units)
-        result = _investigated(result)
         warnings.warn(
             f"{cause}, so the network was {how}: {result.units:,} {result.activation} units in "
             f"{result.dtype}. {_status(result.certificate)}",
@@ -72,12 +73,17 @@ def _require_dense(units: int) -> None:
     limits.DENSE.check(units * units, f"the dense {units:,} by {units:,} matrix of torch.nn.RNN")
 
 
+def _is_replaceable(network: Bundle) -> bool:
+    """Whether another network compiled from the same machine would serve as well."""
+    compiled = network._recipe.bounds is not None or network._recipe.gain is not None
+    return compiled and bool(network.certificate) and network.memory != "predictor"
+
+
 def _candidates(network: Bundle, net: FiniteNet, cause: str) -> Iterator[tuple[str, Built]]:
     """The same units come first. Weights that someone trained or disguised are never dropped."""
     second_order = isinstance(net, SecondOrderNet) and net.activation != "relu"
     convertible = (isinstance(net, FirstOrderNet) or second_order) and net.hidden is None
-    compiled = network._recipe.bounds is not None or network._recipe.gain is not None
-    replaceable = compiled and bool(network.certificate) and net.memory != "predictor"
+    replaceable = _is_replaceable(network)
     if not (convertible or replaceable):
         raise HardwireError(f"{cause}. Use to_torch, or export to ONNX.")
     units = net.units * (len(net.alphabet) if second_order else 1) + 1

@@ -8,6 +8,7 @@ from hardwire.errors import require_choice
 # Each module has ``run(*, seed: int, quick: bool) -> Report``.
 EXPERIMENTS = {
     "chen-wermter": ("chen_wermter", "Chen and Wermter's Table 1, and a better route."),
+    "hints": ("hints", "Giles and Omlin: learning from a partly wired DFA."),
 }
 
 

@@ -1,0 +1,70 @@
+"""``hardwire export``."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from hardwire import export
+from hardwire.api.network import Network
+from hardwire.api.verify import verify
+from hardwire.cli.common import Source, emit, example, json_option, require_new, source_options
+from hardwire.cli.summaries import network_facts
+from hardwire.errors import HardwireError
+from hardwire.extras import require
+
+_FORMATS = {".onnx": "onnx", ".pt": "torch", ".pth": "torch", ".npz": "npz"}
+
+
+@click.command(
+    "export",
+    epilog=example(
+        "hardwire compile tomita4 --activation tanh -o net.safetensors",
+        "hardwire export net.safetensors -o net.onnx",
+        "hardwire export net.safetensors -o net.pt",
+        "hardwire export dyck2 -o dyck.npz",
+    ),
+)
+@click.option("-o", "--output", metavar="FILE", required=True, help="A .onnx, .pt or .npz file.")
+@click.option("--sparse", is_flag=True, help="In a .npz file, list only the non-zero weights.")
+@source_options
+@json_option
+def command(source: Source, output: str, sparse: bool, as_json: bool) -> None:
+    """Write a network in a form that needs no hardwire, and give the verdict on what was written.
+
+    SOURCE is a saved network, or a machine, which is compiled with the default settings. A .pt file
+    holds the state dicts of a stock torch.nn.RNN and torch.nn.Linear. A network that is refuted
+    or unproved is written too, but the exit status is then 1.
+    """
+    require_new(output, source)
+    form = _FORMATS.get(Path(output).suffix.lower())
+    if form is None:
+        raise HardwireError(f"{output}: the name gives the format. End it in .onnx, .pt or .npz.")
+    if sparse and form != "npz":
+        raise HardwireError("--sparse is for .npz files. Leave it out.")
+    if form != "npz":
+        require(form, f"writing {output}")
+    network = source.network()
+    if form == "torch":
+        network = _write_stock(network, output)
+    elif form == "onnx":
+        export.to_onnx(network, output)
+    else:
+        export.to_npz(network, output, sparse=sparse)
+    verdict = network.certificate
+    if verdict is not None and verdict.status == "unknown":
+        verdict = verify(network)
+        network = network._wrap(network._net, network.machine, network._recipe, verdict)
+    facts = {**network_facts(network), "format": form, "output": output}
+    emit(as_json, facts, f"{network}\nwritten to {output}")
+    sys.exit(int(verdict is not None and verdict.status in ("refuted", "unknown")))
+
+
+def _write_stock(network: Network, output: str) -> Network:
+    from hardwire.export.stock import write
+    from hardwire.export.stock_form import stock_form
+
+    stock = stock_form(network)
+    write(stock, output)
+    assert isinstance(stock, Network)
+    return stock
