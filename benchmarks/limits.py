@@ -105,9 +105,10 @@ EXCESSIVE = {
     "JFLAP pda, long label": lambda: jflap(
         "pda", 1, f"<read>{{1}}</read><push>{'a' * 45_000_000}</push>"
     ),
-    "DOT, nested": lambda: "digraph " + "{" * 99_000_000,
+    "DOT, nested": lambda: "digraph " + "{" * 3_000_000,
     "DOT, one line": lambda: "digraph {" + "a->b " * 19_000_000 + "}",
     "DOT, one chain": lambda: "digraph {" + "a->" * 30_000_000 + "a}",
+    "DOT, many names": lambda: "digraph {" + "a " * 45_000_000 + "}",
     "DOT, groups": lambda: f"digraph {{ {group(5000)} -> {group(5000)} }}",
     "DOT, many blocks": lambda: "digraph {" + "{}" * 45_000_000 + "}",
     "DOT, long label": lambda: 'digraph { a -> a [label="' + "a\\n" * 30_000_000 + '"] }',
@@ -128,12 +129,12 @@ EXCESSIVE = {
         + "".join(f"* {chr(k)} a r 0\n" for k in range(0x4E00, 0x5E00))
     ),
     "bbchallenge, one line": lambda: "1RB1LB_" * 14_000_000 + "1RB1LB",
-    "YAML, nested": lambda: "kind: " + "[" * 99_000_000,
+    "YAML, nested": lambda: "kind: " + "[" * 3_000_000,
     "YAML, nested lists": lambda: "kind:\n" + "- " * 45_000_000,
     "YAML, aliases": lambda: (
         "a0: &a0 x\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 10}]\n" for n in range(12))
     ),
-    "JSON, nested": lambda: '{"a":' * 19_000_000,
+    "JSON, nested": lambda: '{"a":' * 3_000_000,
     "JSON, many lists": lambda: '{"kind": [' + ("[" * 50 + "]" * 50 + ",") * 900_000 + "1]}",
     "words: many rows": lambda: "word,label\n" + "a,1\n" * 24_000_000,
     "words: many cells": lambda: "word,label" + "," * 99_000_000,
@@ -147,7 +148,7 @@ EXCESSIVE = {
 def measured(name, path):
     """The CPU seconds and megabytes that reading takes, and the refusal if there is one."""
     resource.setrlimit(resource.RLIMIT_AS, (CAP, CAP))
-    resource.setrlimit(resource.RLIMIT_CPU, (25, 25))
+    resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
     warnings.simplefilter("ignore", hw.HardwireWarning)
     read, refusal = hw.Sample.read if name.startswith("words") else hw.read, None
     began = time.process_time()

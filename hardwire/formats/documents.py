@@ -11,7 +11,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Any
-from unicodedata import normalize
 
 from hardwire import limits
 from hardwire.errors import HardwireError, listing
@@ -58,9 +57,6 @@ class Section(dict[Any, Any]):
 
 def suggestion(wrong: str, known: Sequence[str]) -> str:
     """A sentence that offers the nearest of ``known``, or nothing."""
-    composed = normalize("NFC", wrong)
-    if any(name != wrong and normalize("NFC", name) == composed for name in known):
-        return "It is there too with its accent encoded differently, so type both alike. "
     near = get_close_matches(wrong[:100].lower(), known, n=1)
     return f"Did you mean {near[0]!r}? " if near else ""
 

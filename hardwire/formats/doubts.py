@@ -1,6 +1,8 @@
 """Habits of writing that several formats take literally, and that deserve a warning."""
 
 import html
+import re
+from unicodedata import is_normalized, normalize
 
 from hardwire.automata.turing import TuringMachine
 from hardwire.formats.options import LAMBDA_SIGNS, Options, option
@@ -11,6 +13,20 @@ _LAMBDA_NAMES = frozenset({*LAMBDA_SIGNS, "eps", "epsilon", "lambda", "varepsilo
 def names_lambda(text: str) -> bool:
     """Whether ``text`` is how someone might write the empty word: ε, eps, <eps>, &lambda;."""
     return len(text) < 16 and html.unescape(text).strip("<>$\\").lower() in _LAMBDA_NAMES
+
+
+def mixed_accents(text: str) -> str:
+    """A warning if one name is written both with é and with e and an accent, or else nothing."""
+    if not is_normalized("NFC", text):
+        names = set(re.findall(r"[\w\u0300-\u036f\u3099\u309a]+", text))
+        for name in sorted(names):
+            if (composed := normalize("NFC", name)) != name and composed in names:
+                line = text.count("\n", 0, text.index(name)) + 1
+                return (
+                    f"line {line}: {name[:60]!r} is also written with its accent encoded "
+                    "differently, which makes two names. Type both alike."
+                )
+    return ""
 
 
 def doubt_blank(machine: TuringMachine, options: Options) -> None:

@@ -16,6 +16,7 @@ from hardwire.automata.turing import TuringMachine
 from hardwire.errors import HardwireError, HardwireWarning, require_choice
 from hardwire.files import PathLike, read_text
 from hardwire.formats.documents import naming
+from hardwire.formats.doubts import mixed_accents
 from hardwire.formats.guard import guarded
 from hardwire.formats.options import COMMA_LABELS, KINDS, Options
 from hardwire.formats.recognise import EXTENSIONS, is_one_liner, recognise, refuse_binary
@@ -128,7 +129,12 @@ def _parse(text: str, format: str | None, suffix: str, options: Options) -> Mach
 
     def parse(text: str) -> Machine:
         reader = import_module(f"hardwire.formats.{_READERS[format or recognise(text, suffix)]}")
-        machine: Machine = reader.parse(text, options)
+        if accents := mixed_accents(text):
+            options.doubt("accents", accents)
+        try:
+            machine: Machine = reader.parse(text, options)
+        except HardwireError as error:
+            raise HardwireError(f"{error} See {accents}" if accents else str(error)) from None
         return machine
 
     return guarded(parse, text)

@@ -140,6 +140,9 @@ def bombs():
         ("kind: " + "[" * 10**6, "MAX_NESTING"),
         ('{"a":' * 10**6, "MAX_NESTING"),
         ('{"a":' * 200 + "1" + "}" * 200, "MAX_NESTING"),
+        ("digraph {" + "a->" * 4_100_000, "MAX_ITEMS"),
+        ("digraph {" + "".join(f"a->a[label={n}]" for n in range(70_000)), "MAX_SYMBOLS"),
+        ("".join(f"0 0 a{n}\n" for n in range(100_000)) + "never reached", "MAX_SYMBOLS"),
         ("0 0 a\n" * 4_100_000, "MAX_ITEMS"),
         (None, "MAX_FILE_BYTES"),
     ]
@@ -170,6 +173,44 @@ def test_oversized_and_deeply_nested_input_is_refused_within_caps_on_memory_and_
     assert done.returncode == 0, done.stderr
     for message, (_, reason) in zip(done.stdout.splitlines(), cases, strict=True):
         assert reason in message
+
+
+@pytest.mark.parametrize(
+    ("limit", "sample"),
+    [
+        *[(limit, s) for limit in ("FILE_BYTES", "SYMBOLS", "STATES") for s in SAMPLES],
+        *[("ITEMS", sample) for sample in SAMPLES if sample != "beaver.txt"],
+        *[("NESTING", sample) for sample in ("fa.jff", "dfa.dot", "dfa.yaml", "mealy.json")],
+        *[("EXPANSION", sample) for sample in ("fa.jff", "tm.jff", "dfa.yaml")],
+        *[("TRANSITIONS", sample) for sample in ("dfa.att", "mealy.kiss2", "mealy.dot")],
+        ("DOT_TOKENS", "dfa.dot"),
+        ("SUBSETS", "fa.jff"),
+        ("SUBSET_STEPS", "fa.jff"),
+        ("TAPES", "tm.yaml"),
+    ],
+)
+def test_the_variable_that_a_refusal_names_lifts_it(read, monkeypatch, limit, sample):
+    variable, clean = getattr(limits, limit).variable, read(SAMPLES[sample])
+    monkeypatch.setenv(variable, "0")
+    with pytest.raises(hw.HardwireError, match=variable):
+        read(SAMPLES[sample])
+    monkeypatch.setenv(variable, "1e4")
+    assert read(SAMPLES[sample]) == clean
+
+
+@pytest.mark.parametrize("limit", [limits.ITEMS, limits.SAMPLE])
+def test_a_file_of_words_has_limits_too(tmp_path, monkeypatch, limit):
+    (tmp_path / "words").write_text("word,label\n" + "ab,1\n" * 9)
+    monkeypatch.setenv(limit.variable, "5")
+    with pytest.raises(hw.HardwireError, match=limit.variable):
+        hw.Sample.read(tmp_path / "words")
+
+
+def test_a_name_with_its_accent_encoded_in_two_ways_is_pointed_out(read):
+    with pytest.warns(hw.HardwireWarning, match="line 2: .* accent encoded differently"):
+        read(SAMPLES["dfa.dot"].replace("é", "e\u0301", 1))
+    with pytest.raises(hw.HardwireError, match="accent encoded differently"):
+        read(SAMPLES["tm.yaml"].replace("é", "e\u0301", 1))
 
 
 def test_a_limit_can_be_raised(read, monkeypatch):

@@ -115,6 +115,7 @@ def test_a_formula_that_a_user_typed_stays_text(tmp_path):
         ("word,label\n1.01E+11,1\n", "line 2: a spreadsheet"),
         ("word,label\n,1\n10.0,0\n", "line 3: .* turned into numbers"),
         ("word,label\nab,1\nepsilon,0\n", "line 3: 'epsilon' could be the empty word"),
+        ("word,label\n,-\nab,1\n", "line 2: the label '-' could mean"),
         ("word,verdict\nab,1\n", "no column is called 'label'"),
         ("word,text,label\nab,ba,1\n", "two columns"),
         ("0,1\n1,0\n", "which column"),

@@ -84,7 +84,7 @@ def _diagram(graph: Graph, options: Options) -> _Diagram:
     """Tell the states and moves from what is there only for the drawing."""
     graph.edges = list(_as_drawn(graph.edges))
     markers = _start_markers(graph, options)
-    starts, moves, labels = [], [], dict[Label, int]()
+    starts, moves, labels = [], list[_Move](), dict[Label, int]()
     known: dict[tuple[str, bool], list[Label]] = {}
     for source, target, attributes, line in graph.edges:
         text = attributes.get("label", "")

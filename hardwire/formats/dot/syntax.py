@@ -178,6 +178,7 @@ def _parser() -> Lark:
 
 
 def parse_graph(text: str) -> Graph:
+    limits.ITEMS.check(text.count("\\"), "the graph")  # Each may begin a line of a label.
     parser, depth = _parser().parse_interactive(text), 0
     try:
         token, most = None, limits.DOT_TOKENS.value

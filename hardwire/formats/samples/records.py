@@ -96,6 +96,8 @@ def from_records(records: Sequence[tuple[int, Record]], alphabet: Sequence[str] 
     cutter = _Cutter(typed, alphabet)
     present = {field for _, record in records for field in record}
     label = _text if "output" in present and "label" not in present else verdict
+    if label is verdict:
+        _refuse_stray_dash(records)
     along = {"outputs": (1, label), "dead": (1, _dead), "actions": (0, _action)}
     columns: dict[str, list[Any]] = {field: [] for field in along if field in present}
     words, labels, phases = [], [], []
@@ -114,6 +116,15 @@ def from_records(records: Sequence[tuple[int, Record]], alphabet: Sequence[str] 
                     raise HardwireError(f"{phase!r:.60} is not a phase. Number them from 1.")
                 phases.append(int(phase))
     return Sample(words, labels, alphabet=alphabet, phases=phases or None, **columns)
+
+
+def _refuse_stray_dash(records: Sequence[tuple[int, Record]]) -> None:
+    """A dash rejects beside +, but beside 1 and 0 it more likely stands for nothing."""
+    lines = {str(record.get("label")).lower(): line for line, record in reversed(records)}
+    if "-" in lines and any(_VERDICTS.get(mark) is not None for mark in lines.keys() - {"+", "-"}):
+        raise HardwireError(
+            f"line {lines['-']}: the label '-' could mean rejected or unknown. Write 0 or ?."
+        )
 
 
 class _Cutter:
