@@ -83,15 +83,16 @@ def check_rational(net: RationalNet, controller: Controller) -> None:
 def _exact_map(matrix: Matrix, bias: Floats) -> Callable[[Floats], Floats]:
     """``matrix @ forms + bias``, where column 0 of the forms is their constant."""
     columns, bias = matrix.astype("float64").sparse().tocsc(), bias.astype(np.float64)
-    bias_grain = grain(bias)
+    weight_grain, bias_grain = grain(columns.data), grain(bias)
 
     def apply(forms: Floats) -> Floats:
-        live = np.flatnonzero(forms.any(axis=1))
+        sizes = np.abs(forms) @ np.ones(forms.shape[1])
+        live = np.flatnonzero(sizes)
         weights, forms = columns[:, live], forms[live]
         # Every term, and every partial sum here or along a form, is a float if it is a multiple
         # of `step` and at most 2^53 steps. The 2^51 leaves room for this estimate's own error.
-        step = min(grain(weights.data) * grain(forms), bias_grain, 1.0)
-        size = abs(weights) @ np.abs(forms).sum(axis=1) + np.abs(bias)
+        step = min(weight_grain * grain(forms), bias_grain, 1.0)
+        size = abs(weights) @ sizes[live] + np.abs(bias)
         if not (step >= 2.0**-500 and size.max() <= step * 2.0**51):
             raise Rejected("the weights have too many digits to be followed exactly")
         result = np.asarray(weights @ forms)
@@ -103,11 +104,13 @@ def _exact_map(matrix: Matrix, bias: Floats) -> Callable[[Floats], Floats]:
 
 def _saturated(forms: Floats) -> Floats:
     """clip(forms, 0, 1), where that is affine."""
-    low = forms[:, 0] + np.minimum(forms[:, 1:], 0).sum(axis=1)
-    high = forms[:, 0] + np.maximum(forms[:, 1:], 0).sum(axis=1)
+    varying = (np.arange(forms.shape[1]) > 0).astype(np.float64)
+    low = forms[:, 0] + np.minimum(forms, 0) @ varying
+    high = forms[:, 0] + np.maximum(forms, 0) @ varying
     linear = (low >= 0) & (high <= 1)
     if not (linear | (high <= 0) | (low >= 1)).all():
         raise Rejected("a unit's sum straddles a corner of the activation")
-    result: Floats = forms * linear[:, None]
+    result = np.zeros(forms.shape)
+    result[linear] = forms[linear]
     result[low >= 1, 0] = 1
     return result
