@@ -1,6 +1,7 @@
 """``hardwire run``."""
 
 import sys
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import fields
@@ -14,7 +15,7 @@ from hardwire import limits
 from hardwire.api.network import Network
 from hardwire.cli.common import Source, example, json_option, reader_options, to_json
 from hardwire.cli.summaries import run_text, trace_lines
-from hardwire.errors import HardwireError, require_whole
+from hardwire.errors import HardwireError, HardwireWarning, require_whole
 from hardwire.export.bundle import bare
 from hardwire.files import reading
 from hardwire.networks.devices import WiredNet
@@ -53,7 +54,9 @@ def command(
 
     NET is a saved network, or a machine, which is compiled first. A WORD is read by characters
     when every symbol is one character. Otherwise it is split at spaces, or given as a JSON list.
-    A Turing machine refuses a space that could be a blank or a separator.
+    A Turing machine refuses a space that could be a blank or a separator. FILE is streamed, and
+    an empty line in it is the empty word.
+
     The exit status is 1 if a Turing machine was still running.
     """
     require_whole("--max-steps", max_steps)
@@ -107,12 +110,14 @@ def _read(path: str) -> Iterator[_Batch]:
                 lines.append(line.removesuffix("\n"))
                 size += len(line) + 16
             if not lines:
-                return
+                break
             limits.FILE_BYTES.check(len(lines[-1]), f"{path}: line {number + len(lines) - 1}")
             yield _Batch(f"{path}: line", number, lines)
             number += len(lines)
             if not sys.stdout.isatty():  # On a terminal, the results themselves show progress.
                 report(len(lines))
+    if number == 1:
+        warnings.warn(f"{path}: it is empty, so no word was run.", HardwireWarning, stacklevel=1)
 
 
 def _results(network: Network, batch: _Batch, trace: bool, max_steps: int) -> Iterator[_Results]:

@@ -87,8 +87,9 @@ def test_a_word_file_is_run_a_bounded_batch_at_a_time(hardwire_cli, monkeypatch)
     assert sizes == [10] * 5
 
 
-def test_an_empty_word_file_gives_an_empty_list(hardwire_cli):
-    assert hardwire_cli("run", "parity", "--words", "-", "--json", stdin="").stdout == "[]\n"
+def test_an_empty_word_file_gives_an_empty_list_and_a_warning(hardwire_cli):
+    result = hardwire_cli("run", "parity", "--words", "-", "--json", stdin="")
+    assert (result.stdout, "no word was run" in result.stderr) == ("[]\n", True)
 
 
 def test_words_past_a_continuous_stacks_length_are_flagged(hardwire_cli):
