@@ -166,7 +166,9 @@ def _units(scene: Scene, wanted: object) -> Ints:
     items = wanted if isinstance(wanted, Iterable) and not isinstance(wanted, str) else [wanted]
     index, chosen = {name: unit for unit, name in enumerate(names)}, {}
     for item in items:
-        unit = index.get(item) if isinstance(item, str) else item
+        unit = item
+        if isinstance(item, str):
+            unit = index.get(item, int(item) if item.isdecimal() and len(item) < 12 else None)
         if not isinstance(unit, Integral) or not 0 <= int(unit) < len(names):
             raise HardwireError(
                 f"there is no unit {item!r:.60}. Give numbers from 0 to {len(names) - 1:,}, or "

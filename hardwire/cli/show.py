@@ -64,7 +64,7 @@ def command(source: Source, output: str | None, as_json: bool, **options: Any) -
     if output is not None:
         require_drawable(output)
         require_new(output, source, given.get("against"))
-    subject = _subject(source, given.pop("memory", None))
+    subject = _subject(source, given.pop("memory", None), "until" in given)
     is_network = isinstance(subject, Network)
     if output is None:
         facts = network_facts(subject) if is_network else machine_facts(subject)
@@ -76,7 +76,7 @@ def command(source: Source, output: str | None, as_json: bool, **options: Any) -
     emit(as_json, facts, "\n".join([*picture.captions, f"saved to {output}"]))
 
 
-def _subject(source: Source, memory: str | None) -> Any:
+def _subject(source: Source, memory: str | None, continuous: bool) -> Any:
     """A machine or a network."""
     if source.is_network and memory is None:
         return source.network()
@@ -88,6 +88,8 @@ def _subject(source: Source, memory: str | None) -> Any:
         try:  # The file may hold a continuous-time network's parameters instead.
             return CTRN.read(source.name or "")
         except HardwireError:
+            if continuous:
+                raise
             raise refusal from None
     return machine if memory is None else compile(machine, memory)
 

@@ -63,7 +63,7 @@ class FiniteGraph(Graph):
         legends = {
             Moore: "A state's output is under its name.",
             Mealy: "Labels: input / output.",
-            StochasticDFA: "Labels: symbol (probability).",
+            StochasticDFA: "Labels: symbols (the probability of each).",
         }
         self.legend = legends.get(type(machine), "")
 

@@ -38,7 +38,7 @@ def lay_out(
 ) -> tuple[dict[int, Floats], list[Route]]:
     """The middle of each node and the route of each edge.
 
-    ``boxes`` are the nodes that are not ellipses. If ``start`` is a node, a last route points at it.
+    ``boxes`` are the nodes that are not ellipses. If ``start`` is shown, a last route marks it.
     """
     sized = sorted(nodes.items(), key=lambda item: item[0] != start)  # Ranks run from the first.
     lines = [

@@ -84,12 +84,12 @@ def _weights(scene: Scene, new_panel: NewPanel) -> None:
 
 
 def _run(scene: Scene, new_panel: NewPanel) -> None:
-    trace, title = scene.trace, "Run"
+    trace, title = scene.trace, "Network's run"
     if trace is None:
         network, word = scene.network, scene.word or ()
         limits.TRACE.check((len(word) + 1) * network.units, "a picture of a run on this word")
         trace = network.trace(word, max_steps=scene.max_steps)
-        title = f"Run on {quoted(word, network.alphabet)}"
+        title = f"{title} on {quoted(word, network.alphabet)}"
     blank = scene.network._net.wiring.devices[0].symbols[0] if scene.has_tape else None
     draw_run(new_panel(f"{title}: {outcome(trace.run)}"), trace, scene.units, blank)
 
@@ -108,7 +108,8 @@ def _trajectory(scene: Scene, new_panel: NewPanel) -> None:
         times = np.linspace(0, end, max(min(max(_SAMPLES * end, 400), 40_000, rows), 2) + 1)
         path = network.integrate(times, word=word, tolerance=1e-7)
     if word:
-        strobe, title = float(network._net.reader.strobe), f" on {quoted(word, network.alphabet)}"
+        strobe = float(network._net.reader.strobe)
+        title = f" on {quoted(word, network.alphabet)}: {outcome(network.run(word))}"
     panel = new_panel(f"Trajectory of {counted(len(path.unit_names), 'neuron')}{title}")
     values = np.asarray(path)
     draw_trajectory(panel, path.times, values, path.unit_names, scene.units, word or (), strobe)
