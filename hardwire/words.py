@@ -112,7 +112,7 @@ def plain(text: str) -> str:
 
 def spell(word: Word, alphabet: Sequence[str]) -> str:
     """``word`` as :func:`parse` reads it back."""
-    simple = all(s.isprintable() and s.split() == [s] for s in word)
+    simple = all(s.isprintable() and s.split() == [s] for s in set(word))
     text = ("" if all(len(symbol) == 1 for symbol in alphabet) else " ").join(word)
     if word and simple and not text.startswith('["') and text != "[]":
         return text
