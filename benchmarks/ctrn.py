@@ -117,6 +117,7 @@ def main():
     print("Wired machines")
     wired()
     warnings.filterwarnings("ignore", module="jitcdde")
+    warnings.filterwarnings("ignore", "The target time is smaller")  # It interpolates there.
     fits = fitted()
     print(f"50 digits with delays, over a 5-symbol word, on {len(fits)} networks")
     with_delays([hw.CTRN(**parameters) for parameters in fits])

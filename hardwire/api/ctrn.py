@@ -93,7 +93,8 @@ class CTRN(Network):
         """y at each of ``times``: an array with a row for each time and a column for each neuron.
 
         The array also has ``times``, ``unit_names``, ``method`` and ``digits``, which is what a
-        second run confirmed. If that is fewer than were asked for, there is a warning.
+        second run confirmed. If that is fewer than were asked for, there is a warning. So there
+        is if a value is too small to resolve, and is given as 0.
 
         Args:
             times: Numbers from 0 up, in any order.

@@ -196,7 +196,10 @@ class ContinuousNet(Net):
         lines = Reals.of("v", np.zeros((n, 0)) if v is None else v)
         if lines.shape == (n,):
             lines = lines.take(np.arange(n)[:, None])
-        blank = {"alphabet": (), "output_labels": (), "activation": "tanh", "dtype": "exact"}
+        parts: dict[str, Any] = {
+            name: Reals.of(name, given).spread(name, (n,)) for name, given in vectors.items()
+        }
+        parts |= {"alphabet": (), "output_labels": (), "activation": "tanh", "dtype": "exact"}
         return cls(
             first=boundaries(np.bincount(present // n, minlength=n)),
             sources=present % n,
@@ -206,8 +209,7 @@ class ContinuousNet(Net):
             v=lines,
             inputs=None if inputs is None else Input.of(inputs),
             unit_names=_names(unit_names, n),
-            **{name: Reals.of(name, given).spread(name, (n,)) for name, given in vectors.items()},
-            **(blank | rest),
+            **(parts | rest),
         )
 
     @classmethod

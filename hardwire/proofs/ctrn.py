@@ -15,6 +15,7 @@ from hardwire.arrays import Ints
 from hardwire.automata.equivalence import compare
 from hardwire.automata.finite import FiniteMachine, lower
 from hardwire.automata.table import Table
+from hardwire.errors import HardwireError
 from hardwire.networks.ctrn import ContinuousNet
 from hardwire.proofs.checker.arithmetic import Rejected
 from hardwire.proofs.checker.ctrn import Proof, Wiring, check
@@ -112,7 +113,11 @@ def investigate(
         return verdict
     table, tried = lower(machine).in_order(net.alphabet), 0
     for letters in _words(table):
-        if (wrong := _wrong_prefix(net, table, letters)) is not None:
+        try:
+            wrong = _wrong_prefix(net, table, letters)
+        except HardwireError as error:
+            return replace(verdict, reason=f"{verdict.reason}; {error}")
+        if wrong is not None:
             word = tuple(net.alphabet[letter] for letter in wrong.tolist())
             return Verdict(status="refuted", arithmetic="float64", counterexample=word)
         tried += 1

@@ -1,5 +1,6 @@
 import csv
 import json
+from fractions import Fraction
 from pathlib import Path
 
 import mpmath
@@ -7,6 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from hardwire.cli import main
+from hardwire.simulation.ctrn import precise
 
 DECAY = 'w: [[0, 0], [0, 0]]\ntheta: 0\nk: [1, 0.1]\nunit_names: [é, "=1+1"]\n'
 
@@ -34,6 +36,16 @@ def test_json_keeps_every_digit_of_a_number_that_the_file_gives_exactly():
     assert printed == json.loads(Path("a.json").read_text())
     assert printed["digits"] == 40
     assert printed["values"][0][1] == "0.3678794411714423215955237701614608674458"
+
+
+def test_unconfirmed_digits_are_not_written(monkeypatch):
+    def erratic(problem, bits, advance):
+        return [[Fraction(bits), Fraction(1)]]
+
+    monkeypatch.setattr(precise, "_solver", lambda method: erratic)
+    monkeypatch.setattr(precise, "_APART", 500)
+    result = integrate("net.yaml", "--times", "1", "--digits", "20")
+    assert (result.exit_code, result.stdout.splitlines()[1]) == (1, "1,nan,nan")
 
 
 def test_a_compiled_network_is_integrated_over_a_word():

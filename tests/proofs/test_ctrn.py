@@ -233,6 +233,12 @@ def test_a_right_network_without_a_proof_is_unknown():
     assert "history" in verdict.reason
 
 
+def test_a_network_too_stiff_to_integrate_is_unknown():
+    verdict = hw.verify(edited(lambda weights: weights["k"].fill(1e-12)), TOMITA6)
+    assert verdict.status == "unknown"
+    assert "HARDWIRE_MAX_INTEGRATION_STEPS" in verdict.reason
+
+
 def test_the_proof_is_about_behaviour_and_not_about_states():
     sixfold = hw.DFA.from_table([[(q + 1) % 6, (q - 1) % 6] for q in range(6)], [1, 0, 0] * 2)
     assert hw.verify(WIRED, sixfold)

@@ -9,7 +9,10 @@ import pytest
 from scipy.integrate import solve_ivp
 
 import hardwire as hw
-from hardwire.simulation.ctrn import precise
+from hardwire.export.bundle import bare
+from hardwire.simulation.ctrn import chebyshev, precise
+from hardwire.simulation.ctrn.problem import pose
+from hardwire.simulation.ctrn.signals import held
 
 RING = {
     "w": [["0.5", "-2", "0"], ["2", "0", "-1"], ["0", "1.5", "-0.7"]],
@@ -101,14 +104,16 @@ def test_a_brief_dip_out_of_saturation_is_not_stepped_over(method):
 
 
 def test_a_slow_neuron_sees_the_brief_pulse_of_a_quick_one():
-    # Only y2 is quick. It follows a pulse like the one above, and y3 adds it up, a little later.
-    w = [[0, 0, 0, 0], [0, 0, 0, 0], [1, -1, 0, 0], [0, 0, "1e-9", 0]]
+    # Only y2 is quick. It follows a pulse like the one above, and y3 adds it up later. One rough
+    # run must see it: two that both missed it would confirm each other.
     net = hw.CTRN(
-        w=w, theta=[0, 0, "0.24999", 0], k=[1, "1/2", "0.002", 1], gain=10**9,
-        tau=np.outer([0, 0, 0.125, 1.25], np.ones(4)), history=[1, 1, -1, 0],
+        w=[[0, 0, 0, 0], [0, 0, 0, 0], [1, -1, 0, 0], [0, 0, "1e-9", 0]],
+        theta=[0, 0, "0.24999", 0], k=[1, "1/2", "0.002", 1], gain=10**9,
+        tau=np.outer([0, 0, 0.125, 2], np.ones(4)), history=[1, 1, -1, 0],
     )  # fmt: skip
-    got = net.integrate([2.5], digits=10, method="chebyshev")
-    assert abs(got.astype(float) - net.integrate([2.5])).max() < 1e-9
+    problem = pose(held(bare(net), None), [Fraction(7, 2)])
+    rough = np.array(chebyshev.solve(problem, 24, lambda share: None), dtype=float)
+    assert abs(rough - net.integrate([3.5], tolerance=1e-8)).max() < 1e-5
 
 
 @pytest.mark.parametrize(("digits", "end"), [(30, 60), (10, 150)])

@@ -13,6 +13,7 @@ from hardwire.automata.identify import smallest_dfas
 from hardwire.progress import progress
 from hardwire.training.annealing import EVALUATIONS
 from hardwire.training.generators import Generators, classifier
+from hardwire.words import Word
 
 ALPHABET = ("0", "1")
 WORDS = ["".join(word) for length in range(1, 6) for word in product(ALPHABET, repeat=length)]
@@ -117,10 +118,12 @@ def _trial(vectors: Floats, labels: Bools, held: Bools, random: np.random.Genera
 
 def learn_and_wire(labels: Bools, held: Bools) -> float:
     """The share of the held-out words that a CTRN, wired from the others, gets right."""
-    taught = {WORDS[index]: bool(labels[index]) for index in np.flatnonzero(~held)}
+    taught: dict[Word, bool] = {
+        WORDS[index]: bool(labels[index]) for index in np.flatnonzero(~held)
+    }
     net = compile(next(smallest_dfas(taught, ALPHABET)), memory="ctrn")
     said = [net.accepts(WORDS[index]) for index in np.flatnonzero(held)]
-    return float((said == labels[held]).mean())
+    return float((labels[held] == said).mean())
 
 
 def _table(test: str, scores: Floats) -> Figures:

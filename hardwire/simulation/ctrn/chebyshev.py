@@ -190,9 +190,10 @@ class _Collocation:
     def _may_dip(self, sums: list[Any]) -> bool:
         """Whether tanh's argument moves so fast that it could leave saturation between nodes."""
         saturated = 0.35 * self.bits  # From here on, 1 - tanh a < 2 exp(-2a) is below the last bit.
-        return not all(
+        values = list(map(float, sums))
+        return max(map(abs, values)) > saturated / 2 and not all(
             abs(one - other) <= max(_SWING, min(abs(one), abs(other)) - saturated)
-            for one, other in pairwise(map(float, sums))
+            for one, other in pairwise(values)
         )
 
     def _spare(self, error: Any) -> float:

@@ -46,7 +46,7 @@ def solve(problem: Problem, bits: int, advance: Callable[[float], object]) -> li
         for delay in delays:
             read[delay] = index = bisect_right(starts, t - delay) - 1
             h = min(h, edges_of_steps[index + 1] + delay - t)
-        series, inputs = [[value] for value in y], []
+        series, inputs = [[value] for value in y], list[list[tuple[int, Series]]]()
         for edges, row in zip(problem.edges, weights, strict=True):
             inputs.append([])
             for (source, _, delay), weight in zip(edges, row, strict=True):
