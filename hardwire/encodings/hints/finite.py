@@ -6,13 +6,13 @@ Omlin's bias of -H/2 and one weight H, a network at H = 4 forgets even the moves
 """
 
 from dataclasses import dataclass, replace
+from math import prod
 
 import numpy as np
 
-from hardwire import limits
 from hardwire.arrays import Bools, Floats, Ints
 from hardwire.encodings.hints.knowledge import Knowledge
-from hardwire.encodings.hints.request import SURE, Hinting
+from hardwire.encodings.hints.request import SURE, Hinting, require_size
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -64,7 +64,7 @@ def _split(known: Knowledge, hinting: Hinting, strength: float, prior: float) ->
     states, letters = len(known.names), len(known.alphabet)
     wired, units = states * letters, states * letters + hinting.spare_units
     state_of, letter_of = np.divmod(np.arange(wired), letters)
-    limits.WEIGHTS.check(units * units, "a hinted network, which is dense,")
+    require_size(units * units)
     names = tuple(f"{state}|{symbol}" for state in known.names for symbol in known.alphabet)
     draft = _blank(known, hinting, names, state_of, W_in=(units, letters), W_rec=(units, units))
     arrays, fixed = draft.arrays, draft.fixed
@@ -93,8 +93,7 @@ def _blank(
     """A network that has only its start and its readout. ``state_of`` is for the named units."""
     units, labels = len(names) + hinting.spare_units, len(known.labels)
     shapes |= {"bias": (units,), "W_out": (labels, units), "b_out": (labels,)}
-    for shape in shapes.values():
-        limits.WEIGHTS.check(np.prod(shape, dtype=object), "a hinted network, which is dense,")
+    require_size(sum(map(prod, shapes.values())))
     arrays = {name: np.zeros(shape) for name, shape in shapes.items()}
     fixed = {name: np.zeros(shape, dtype=bool) for name, shape in shapes.items()}
     arrays["h0"] = 1.0 * (np.arange(units) == np.argmax(state_of == known.start))

@@ -7,10 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from hardwire import limits
 from hardwire.arrays import Bools, Floats
 
 # A sum that leaves no doubt: σ(16) is within 2^-23 of 1. It bears a fan-in of 100,000.
 SURE = 16.0
+
+
+def require_size(weights: int) -> None:
+    limits.WEIGHTS.check(weights, "a hinted network, which is dense,")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

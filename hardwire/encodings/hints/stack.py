@@ -13,7 +13,6 @@ from typing import Any
 
 import numpy as np
 
-from hardwire import limits
 from hardwire.arrays import Bools, Floats, Ints
 from hardwire.automata.controller import Controller
 from hardwire.automata.finite import DFA
@@ -22,7 +21,7 @@ from hardwire.automata.pushdown import DPDA
 from hardwire.automata.rows import symbols_of
 from hardwire.encodings.hints.finite import Draft
 from hardwire.encodings.hints.knowledge import knowledge
-from hardwire.encodings.hints.request import SURE, Hinting
+from hardwire.encodings.hints.request import SURE, Hinting, require_size
 from hardwire.errors import HardwireError, HardwireWarning, listing
 from hardwire.networks.devices import layout
 from hardwire.wiring import KEEP, NAMELESS, Device, Wiring
@@ -108,12 +107,14 @@ def from_actions(machine: DFA, hinting: Hinting, actions: Ints) -> Rules:
 def third_order(rules: Rules, hinting: Hinting) -> tuple[Draft, Wiring]:
     """``W[target, source, letter, top]``, and the wiring that names its units."""
     table, strength = rules.table, hinting.strength
+    least = (len(table.wiring.names) + hinting.spare_units) ** 2 * prod(table.wiring.sizes)
+    require_size(least)
     spare = [f"spare {k}" for k in range(hinting.spare_units)]
     names = ("always on", *table.wiring.states, *spare)
     wiring = replace(table.wiring, kind="pushdown", states=names, endings=(ACCEPT, REJECT))
     (reader, stack), unit_names = layout(wiring, signed=True)
     shape = (len(unit_names), len(wiring.names), *wiring.sizes)
-    limits.WEIGHTS.check(prod(shape), "a hinted network, which is dense,")
+    require_size(prod(shape))
     given, accept, reject = len(table.target), len(names), len(names) + 1
     working, ruled, writes = slice(1, accept), slice(1, 1 + given), slice(stack.write, None)
 

@@ -23,8 +23,8 @@ class Trainable(nn.Module, ABC):
     """A network whose arrays are parameters, under the names that ``Network.weights`` gives.
 
     The start vector ``h0`` is a buffer. An array with fixed entries is put together on each use,
-    from a parameter ``NAME_free`` and the buffers ``NAME_fixed`` and ``NAME_mask``. No optimiser
-    sees those buffers, so none can move a fixed weight.
+    from the buffers ``NAME_fixed`` and ``NAME_mask`` and, unless all are fixed, a parameter
+    ``NAME_free``. No optimiser sees those buffers, so none can move a fixed weight.
     """
 
     h0: Tensor
@@ -46,8 +46,8 @@ class Trainable(nn.Module, ABC):
         buffers = vars(self).get("_buffers", {})
         if f"{name}_mask" not in buffers:
             return super().__getattr__(name)
-        free = getattr(self, f"{name}_free")
-        return torch.where(buffers[f"{name}_mask"], buffers[f"{name}_fixed"], free)
+        fixed, free = buffers[f"{name}_fixed"], getattr(self, f"{name}_free")
+        return fixed if free is None else torch.where(buffers[f"{name}_mask"], fixed, free)
 
     def weights(self) -> Weights:
         """The arrays as the network uses them, by name. Gradients flow to the parameters."""
@@ -72,6 +72,8 @@ class Trainable(nn.Module, ABC):
             self.register_parameter(f"{name}_free", self._parameters.pop(name))
         else:
             chosen |= getattr(self, f"{name}_mask")
+        if chosen.all():
+            self.register_parameter(f"{name}_free", None)
         self.register_buffer(f"{name}_fixed", value)
         self.register_buffer(f"{name}_mask", chosen)
 
