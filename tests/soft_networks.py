@@ -1,4 +1,4 @@
-"""Networks whose units are not plainly on or off, so that only an invariant of boxes proves them."""
+"""Networks whose units are not plainly on or off, so that patterns cannot prove them."""
 
 import numpy as np
 

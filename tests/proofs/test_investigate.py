@@ -208,6 +208,15 @@ def test_a_network_that_overflows_is_not_certified(ticks):
     assert verdict.counterexample is None or not net.accepts(verdict.counterexample)
 
 
+@pytest.mark.parametrize(("units", "alphabet"), [(0, "01"), (2, "")])
+def test_a_tie_with_no_unit_or_no_symbol_is_unknown(units, alphabet, ticks):
+    shapes = {"h0": units, "bias": units, "W_in": (units, len(alphabet)), "W_rec": (units, units)}
+    shapes |= {"W_out": (2, units), "b_out": 2}
+    net = hw.from_weights({name: np.zeros(s) for name, s in shapes.items()}, alphabet=alphabet)
+    nothing = hw.DFA({"q": dict.fromkeys(alphabet, "q")}, start="q", accepting=[])
+    assert hw.verify(net, nothing, seconds=0.05).status == "unknown"
+
+
 @pytest.mark.parametrize("seconds", [-1, math.nan, math.inf, "8", True])
 def test_seconds_must_be_a_number(seconds):
     with pytest.raises(hw.HardwireError, match="seconds is"):

@@ -40,15 +40,18 @@ class Certificate:
 
 
 class Dynamics:
-    """A network's step and scores on regions, in the arithmetic of ``fmt``."""
+    """A network's step and scores on regions, in the arithmetic of ``fmt``.
 
-    def __init__(self, net: FiniteNet, fmt: Format) -> None:
+    Unless ``affine``, a region is only a box: far cheaper in a wide network, but looser.
+    """
+
+    def __init__(self, net: FiniteNet, fmt: Format, affine: bool = True) -> None:
         if not isinstance(net, FirstOrderNet | SecondOrderNet | CascadeNet):
             raise Rejected(f"an invariant of boxes does not cover a {net.memory} network")
         self.net, self.fmt = net, fmt
         self.runs = _runs(net) if isinstance(net, CascadeNet) else []
         width = max(net.units, *net.out.weights.shape)
-        self.generators = min(2 * net.units, MOST_GENERATORS) if width <= _WIDEST else 0
+        self.generators = min(2 * net.units, MOST_GENERATORS) if affine and width <= _WIDEST else 0
         self.size = 1 + width * (self.generators + net.units if self.generators else 8)
         self.batch = 1 + (1 << 18) // self.size  # Regions whose arrays stay in the cache.
 

@@ -16,32 +16,50 @@ from typing import NamedTuple
 import numpy as np
 
 from hardwire import limits
-from hardwire.arrays import Bools, Floats, Ints
+from hardwire.arrays import Array, Bools, Floats, Ints, row_classes
+from hardwire.networks.activations import off_value
 from hardwire.proofs.checker.arithmetic import Box, Rejected, enclose
 from hardwire.proofs.checker.invariant import Certificate, Dynamics
 from hardwire.proofs.checker.regions import Region
 from hardwire.proofs.search.cover import Atlas, Cover
-from hardwire.proofs.search.runs import HELD, Points, Runner, breadth_first, outskirts
+from hardwire.proofs.search.runs import Points, Runner, each_move, outskirts
 
 # These were chosen on networks like those of benchmarks/trained.py, but from other seeds.
 _WIDTH, _LENGTH = 128, 48  # The sweep that gives the first points.
 _ADRIFT, _DEEPEST = 16, 24  # A box fails with more images under way, or after more letters.
 _WIDENINGS, _OVERSHOOT, _SLACK = 24, 0.02, 1e-3
 _PROBES, _PROBE_LENGTH, _PROBED_UNITS = 6, 3, 64
+_PLAIN = 0.25  # The share of its range within which a unit counts as on, or as off.
 _FINEST = 1e-7  # Padding at which cutting no longer helps.
 
 
 def find(runner: Runner, dynamics: Dynamics) -> Generator[None, None, Certificate]:
     """Boxes that seem to be an invariant. The search may go on for ever, or raise Rejected."""
     net, found = runner.net, [runner.start()]
-    moves = breadth_first(runner, 0, 4 * HELD // max(net.units, 1))
-    for points in chain(moves, islice(outskirts(runner, found[0], _WIDTH, 0), _LENGTH)):
+    if not (net.units and runner.letters):
+        raise Rejected("with no unit or no symbol, there is no other proof")
+    sweep = islice(outskirts(runner, found[0], _WIDTH, 0), _LENGTH)
+    for points in chain(each_move(runner), sweep):
         found.append(points)
         yield
     bounds = enclose(net.activation, -1e300, 1e300, dynamics.fmt)
-    cover = Cover(Points.join(found), bounds, 2 * dynamics.fmt.alpha + 1e-8)
+    points = Points.join(found)
+    marks = np.zeros(len(points.states)) if dynamics.generators else _switches(runner, points)
+    cover = Cover(points, marks, bounds, 2 * dynamics.fmt.alpha + 1e-8)
     atlas = yield from _Search(runner, dynamics, cover).refined()
     return Certificate(boxes=atlas.boxes, states=atlas.states, propose=atlas.nearest)
+
+
+def _switches(runner: Runner, points: Points) -> Array:
+    """The pattern of the units that are always plainly on or off, unless those are too many.
+
+    A wired network with some free units then needs no cutting to tell its patterns apart.
+    """
+    off, values = off_value(runner.net.activation), points.values.astype(np.float64)
+    level = (values - off) / (1 - off)
+    plain = (np.minimum(abs(level), abs(level - 1))[1:] < _PLAIN).all(axis=0)
+    first, pattern = row_classes(np.packbits(level[:, plain] > 0.5, axis=1))
+    return pattern * (len(first) <= 1 + runner.table.delta.size)
 
 
 class _Adrift(NamedTuple):

@@ -8,7 +8,7 @@ from itertools import count, islice
 
 import numpy as np
 
-from hardwire.proofs.search.runs import HELD, Points, Runner, breadth_first, outskirts
+from hardwire.proofs.search.runs import HELD, Points, Runner, breadth_first, each_move, outskirts
 
 _EXHAUSTIVE = 1 << 16  # Words, which on two letters is all of up to 15.
 _LOOPS, _LONGEST_LOOP = 256, 8
@@ -18,12 +18,12 @@ _REMEMBERED = 1 << 23  # Words in one sweep.
 
 def short_words(runner: Runner) -> Iterator[object]:
     """Every word up to some length, shortest first."""
-    return breadth_first(runner, None, min(_EXHAUSTIVE, _room(runner)))
+    return breadth_first(runner, None, _room(runner))
 
 
 def long_words(runner: Runner) -> Iterator[object]:
     """For ever: drifting words and repeated loops, ever longer, and then a finer grid."""
-    yield from breadth_first(runner, 0, _room(runner))  # Each of the machine's moves.
+    yield from each_move(runner)
     for sweep in count() if runner.letters else ():
         runner.forget()
         width, length = 128 << sweep % 3, min(128 << sweep // 3, _REMEMBERED >> 11)
@@ -31,11 +31,11 @@ def long_words(runner: Runner) -> Iterator[object]:
         runner.forget()
         yield from _pumped(runner, min(256 << sweep, _REMEMBERED // _LOOPS), sweep)
         runner.forget()
-        yield from breadth_first(runner, 4 << sweep % 8, min(_EXHAUSTIVE, _room(runner)))
+        yield from breadth_first(runner, 4 << sweep % 8, _room(runner))
 
 
 def _room(runner: Runner) -> int:
-    return 8 * HELD // max(runner.net.units, 8)
+    return min(_EXHAUSTIVE, HELD // max(2 * runner.net.units, 1) + runner.letters)
 
 
 def _pumped(runner: Runner, length: int, seed: int) -> Iterator[Points]:

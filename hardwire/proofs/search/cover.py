@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from hardwire.arrays import Bools, Floats, Ints
+from hardwire.arrays import Array, Bools, Floats, Ints, row_classes
 from hardwire.proofs.checker.arithmetic import Box
 from hardwire.proofs.search.runs import HELD, Points
 
@@ -63,16 +63,17 @@ class Atlas:
 class Cover:
     """Points in cells. A cell has one state, and its box is its points' hull, padded."""
 
-    def __init__(self, points: Points, bounds: Box, least: float) -> None:
-        """Begin with a cell for each state, and one for the first point, which is the start.
+    def __init__(self, points: Points, marks: Array, bounds: Box, least: float) -> None:
+        """Begin with a cell for the first point, which is the start, and for each state and mark.
 
-        No step leaves ``bounds``, and no box has less padding than ``least``.
+        ``marks`` has a row for each point. No step leaves ``bounds``, and no box has less padding
+        than ``least``.
         """
         start = points.values[0].astype(np.float64)
         self.bounds = Box(np.minimum(bounds.low, start), np.maximum(bounds.high, start))
         self.points, self.least = points, least
-        states, cell = np.unique(points.states[1:], return_inverse=True)
-        self.states, self.cell = np.append(points.states[0], states), np.append(0, cell + 1)
+        first, cell = row_classes(np.column_stack([points.states, marks])[1:])
+        self.states, self.cell = points.states[np.append(0, first + 1)], np.append(0, cell + 1)
         self.padding = np.full(len(self.states), _PADDING)
         self._fit()
 

@@ -23,6 +23,7 @@ from hardwire.words import encode
 
 _HEAD_START = 128  # Steps of the long words, in which most wrong networks fail.
 _PROVING = 4  # Seconds for the proof to each second for the long words.
+_NARROW = 20  # Units up to which plain boxes are not enough cheaper to be tried as well.
 
 _Spend = Callable[[int], None]
 
@@ -48,11 +49,11 @@ def investigate(net: FiniteNet, machine: FiniteMachine, arithmetic: str, seconds
             shortest, refuter = False, long_words(Runner(runnable, table, report))
             _exhaust(islice(refuter, _HEAD_START), spend)
             try:
-                if isinstance(net, WindowNet):
-                    raise Rejected("a window has no other proof")
-                dynamics = Dynamics(net, FORMATS[arithmetic])
-                prover = boxes.find(Runner(runnable, table, report), dynamics)
-                return _certified(dynamics, table, _race(prover, refuter, spend), spend)
+                provers = {
+                    dynamics: boxes.find(Runner(runnable, table, report), dynamics)
+                    for dynamics in _kinds_of_region(net, arithmetic)
+                }
+                return _certified(table, *_race(provers, refuter, spend), spend)
             except Rejected as refusal:
                 reason = str(refusal)
             _exhaust(refuter, spend)
@@ -66,7 +67,7 @@ def investigate(net: FiniteNet, machine: FiniteMachine, arithmetic: str, seconds
                 details=() if shortest else ("a shorter counterexample may exist",),
             )
         except OutOfBudget:
-            reason += f", and no counterexample was found in time. For more, {budget.remedy}"
+            reason += f", and no counterexample was found. For more time, {budget.remedy}"
     return Verdict(status="unknown", arithmetic=arithmetic, reason=reason)
 
 
@@ -75,27 +76,40 @@ def _exhaust(search: Iterator[object], spend: _Spend) -> None:
         spend(1)
 
 
+def _kinds_of_region(net: FiniteNet, arithmetic: str) -> list[Dynamics]:
+    if isinstance(net, WindowNet):
+        raise Rejected("a window has no other proof")
+    best = Dynamics(net, FORMATS[arithmetic])
+    costly = best.generators and net.units > _NARROW
+    return [Dynamics(net, best.fmt, affine=False), best] if costly else [best]
+
+
 def _race(
-    prover: Generator[None, None, Certificate], refuter: Iterator[object], spend: _Spend
-) -> Certificate:
-    """Advance both in turn, until the prover returns or either raises."""
-    ahead = 0.0
+    provers: dict[Dynamics, Generator[None, None, Certificate]],
+    refuter: Iterator[object],
+    spend: _Spend,
+) -> tuple[Dynamics, Certificate]:
+    """Advance whichever search has had the least time, until a prover returns or all give up."""
+    used, refuting = dict.fromkeys(provers, 0.0), 0.0
     while True:
-        began = time.monotonic()
-        if ahead > 0:
+        dynamics, began = min(used, key=used.__getitem__), time.monotonic()
+        if _PROVING * refuting < sum(used.values()):
             next(refuter, None)
-            ahead -= _PROVING * (time.monotonic() - began)
+            refuting += time.monotonic() - began
         else:
             try:
-                next(prover)
+                next(provers[dynamics])
+                used[dynamics] += time.monotonic() - began
             except StopIteration as end:
-                certificate: Certificate = end.value
-                return certificate
-            ahead += time.monotonic() - began
+                return dynamics, end.value
+            except Rejected:
+                del used[dynamics]
+                if not used:
+                    raise
         spend(1)
 
 
-def _certified(dynamics: Dynamics, table: Table, found: Certificate, spend: _Spend) -> Verdict:
+def _certified(table: Table, dynamics: Dynamics, found: Certificate, spend: _Spend) -> Verdict:
     return Verdict(
         status="certified",
         arithmetic=dynamics.fmt.name,

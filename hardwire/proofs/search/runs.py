@@ -109,6 +109,11 @@ def breadth_first(runner: Runner, fineness: float | None, most: int) -> Iterator
         points = Points.join(level)
 
 
+def each_move(runner: Runner) -> Iterator[Points]:
+    """A point after each of the machine's moves, as far as memory allows."""
+    return breadth_first(runner, 0, 4 * HELD // max(runner.net.units, 1))
+
+
 def outskirts(runner: Runner, points: Points, width: int, seed: int) -> Iterator[Points]:
     """For each further letter after ``points``, about ``width`` varied points.
 
