@@ -168,6 +168,12 @@ def test_an_encoding_of_one_s_own_gets_weights_or_a_certificate():
     assert found["second_order"].weights == ((1, 0, 0, 1), (0, 1, 1, 0))
 
 
+def test_an_encoding_is_refused_when_two_states_of_a_mealy_machine_read_alike():
+    mealy = hw.Mealy({"a/b": {"x": ("a", "b")}, "a": {"x": ("a", "b")}}, start="a/b")
+    with pytest.raises(hw.HardwireError, match="same name"):
+        hw.analyze(mealy, encoding={"a/b": "0"})
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -20,6 +20,11 @@ def read_codes(encoding: object, table: Table) -> Bools:
     if not isinstance(encoding, Mapping):
         raise HardwireError("encoding must map each state to its code, as in {'even': '0'}.")
     known = set(table.names)
+    if len(known) < len(table.names):
+        raise HardwireError(
+            "two pairs of a state and an output have the same name, so an encoding cannot tell "
+            "them apart. Rename the states that have a '/'."
+        )
     if strangers := [state for state in encoding if state not in known]:
         raise HardwireError(
             f"the encoding names {listing(strangers)}, but the states are {listing(table.names)}."
