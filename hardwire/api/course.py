@@ -24,7 +24,7 @@ from hardwire.formats.samples.sample import Sample
 from hardwire.networks.base import FiniteNet
 from hardwire.results import ACCEPTOR_LABELS
 from hardwire.simulation.finite import last_labels
-from hardwire.training.designs import WIRED, Design
+from hardwire.training.designs import WIRED, Design, usual_settings
 from hardwire.training.lessons import MOST_MOVES, label_name
 from hardwire.words import encode, encode_many
 
@@ -34,12 +34,11 @@ TEST_COUNT, TEST_STRETCH = 500, 4  # Test words are up to this many times as lon
 
 def drawn(machine: Machine, design: Design, seed: int, given: Mapping[str, Any]) -> Sample:
     """Training words. ``given`` are the user's keywords for ``sample``."""
-    usual: dict[str, Any] = {"count": 256, "max_length": 10}
+    usual: dict[str, Any] = {name: usual_settings(design)[name] for name in ("count", "max_length")}
     if given.get("phases"):
         del usual["max_length"]
     if design.predicts:
-        usual["mix"] = "accepted"
-        usual = {"count": 4096} if isinstance(machine, StochasticDFA) else usual
+        usual["mix"] = "generated" if isinstance(machine, StochasticDFA) else "accepted"
     elif _has_no_verdict(machine):
         machine, given = _any_word(machine, given.get("alphabet")), {**given, "alphabet": None}
         usual["mix"] = "uniform"

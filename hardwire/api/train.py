@@ -16,6 +16,7 @@ from hardwire.api.predictor import Predictor
 from hardwire.automata.finite import Mealy, Moore
 from hardwire.automata.machine import KINDS, Machine, kind_of
 from hardwire.automata.stochastic import StochasticDFA
+from hardwire.display import Displayable
 from hardwire.encodings.request import Built, Recipe
 from hardwire.errors import (
     HardwireError,
@@ -51,7 +52,7 @@ _ENDINGS = {
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, eq=False)
-class Training:
+class Training(Displayable):
     """What ``train`` gives. ``print`` shows the curve and a summary. Nothing here is proved.
 
     Attributes:
@@ -369,7 +370,7 @@ def _blank(
     }
     if units is None:
         units = max(usual["units"], (len(labels) + 1) * (design.output_layers == 0))
-    units = require_whole("units", units, 1)
+    units = require_whole("units", units, int(not design.is_cascade_correlation))
     if teacher is not None:
         return starts.tape(teacher.wiring, units, chance, **names)
     if design.memory == "cpa":

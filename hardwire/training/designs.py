@@ -125,9 +125,23 @@ def objection(design: Design) -> str | None:
 
 def usual_settings(design: Design) -> dict[str, Any]:
     """The settings that were not given. ``reproduce designs`` measures how well these do."""
-    usual = dict(units=8, window=4, epochs=200, batch_size=32, learning_rate=0.1, noise=0.1)
+    usual: dict[str, Any] = {"count": 256, "max_length": 10, "units": 8, "window": 4}
+    usual |= {"epochs": 200, "batch_size": 32, "learning_rate": 0.1, "noise": 0.1}
+    if design.rule == "truncated" or design.rule.startswith("auto-associative"):
+        usual["noise"] = 0.0  # To resist it takes the gradient through more than one step.
+    if design.rule == "rtrl":  # Its cost is nearly all for each step, not for each word.
+        usual |= {"batch_size": 128, "learning_rate": 0.3}
     if design.growth != "fixed":
         usual["units"] = 1
-    if design.predicts:
-        usual |= {"units": 16, "epochs": 20, "batch_size": 128, "learning_rate": 0.05}
+    if design.is_cascade_correlation:  # A unit is frozen once made, so it must not leak by then.
+        usual |= {"units": 0, "max_length": 20}
+        usual |= {"batch_size": 256, "learning_rate": 0.5, "noise": 0.02}
+    if design.memory == "cpa":
+        usual |= {"epochs": 100, "batch_size": 128, "learning_rate": 0.2, "noise": 0.3}
+    if design.memory == "ctm":
+        usual |= {"count": 64, "units": 24, "epochs": 300}
+        usual |= {"batch_size": 64, "learning_rate": 0.2, "noise": 0.02}
+    if design.predicts:  # In 4,096 draws, the frequency of a fair choice is within 0.02 of 1/2.
+        usual |= {"count": 4096, "max_length": None, "units": 16}
+        usual |= {"epochs": 16, "batch_size": 128, "learning_rate": 0.05}
     return usual

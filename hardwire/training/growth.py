@@ -21,7 +21,7 @@ from hardwire.training.learners import FiniteLearner, Learner, State
 from hardwire.wiring import Wiring
 
 _SMALL = 0.1  # A new weight moves a sum by at most this, so what was learned survives.
-_CANDIDATES = 8  # The size of Fahlman's pool.
+_CANDIDATES = 16  # They are trained side by side, at nearly the cost of one.
 
 # The axes of each array that run over the units.
 _UNIT_AXES = {

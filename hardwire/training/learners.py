@@ -164,12 +164,17 @@ class StackLearner(Learner):
         self.action, self.real_time = net.ports[1].forward, net.wiring.steps_per_symbol == 1
         self.noisy[len(net.wiring.states) :] = 0
         self.noisy[[name == ALWAYS_ON for name in net.unit_names]] = 0
+        self.noisy[self.action] = 1
+        self.is_action = torch.arange(net.units) == self.action
 
     def start(self, words: int, weights: Weights) -> State:
         h, verdicts, stack = self.module.start(words, weights)
         return h, verdicts, *stack, h.new_zeros(words, 1)
 
     def step(self, state: State, batch: Batch, time: int, weights: Weights) -> State:
+        if batch.noise is not None:
+            # Without noise on its sum, the action settles on fractions that do not bear rounding.
+            weights = weights | {"bias": weights["bias"] + batch.noise[time] * self.is_action}
         before = StackState(batch.shaken(state[0], time), state[1], Stack(*state[2:-1]))
         h, verdicts, stack = self.module._phase(before, batch.shown[time], weights)
         action = 2 * h[:, self.action, None] - 1

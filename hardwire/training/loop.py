@@ -20,7 +20,13 @@ from hardwire.training.lessons import Lesson
 from hardwire.training.rules import RULES
 from hardwire.training.starts import Chance
 
-TUNE = dict(goal=0.01, patience=60, gain=0.9, b2=0.99, pool=200)
+# `reproduce designs` measures how well the next five do.
+_GOAL = 0.02  # The error for each target at which words count as learned.
+_PATIENCE = 60  # Updates without a fall of a tenth in the error, after which a network grows.
+_OUTPUT_PATIENCE = 15  # The same in cascade-correlation, where only the output function learns.
+_POOL_UPDATES = 150
+_BETAS = 0.9, 0.99  # A short memory for the gradient's size, which falls as the units saturate.
+
 _JUDGED_AT_ONCE = 512
 _TICK_COST = 1000  # Autograd's record of one tick takes as much memory as this many units do.
 _OUTPUT_ARRAYS = ("W_hidden", "b_hidden", "W_out", "b_out")
@@ -50,16 +56,17 @@ class _Diverged(Exception):
 
 @dataclass(slots=True)
 class _Plateau:
-    """Notices when ``TUNE["patience"]`` updates have not lowered a measure by a tenth."""
+    """Notices when ``patience`` updates have not lowered a measure by a tenth."""
 
+    patience: int
     level: float = math.inf
     waited: int = 0
 
     def reached(self, measure: float, updates: int) -> bool:
         self.waited += updates
-        if measure < TUNE["gain"] * self.level:
+        if measure < 0.9 * self.level:
             self.level, self.waited = measure, 0
-        return self.waited >= TUNE["patience"]
+        return self.waited >= self.patience
 
 
 @dataclass(slots=True)
@@ -125,11 +132,14 @@ class Trainer:
     ) -> tuple[Built, str]:
         """Change the weights until ``lessons`` are learned, epoch ``last`` ends, or that stalls."""
         schedule, learner, ending = self.schedule, learner_for(built), "exhausted"
+        plateau = _Plateau(_PATIENCE)
         if schedule.design.is_cascade_correlation:
+            plateau = _Plateau(_OUTPUT_PATIENCE)
             for name, weight in learner.module.named_parameters():
                 weight.requires_grad_(name.startswith(_OUTPUT_ARRAYS))
+            learner.noisy.zero_()  # A frozen unit cannot adapt to noise. It had it in the pool.
         room = built.net.units + increment(built.net) <= schedule.max_units
-        optimiser, plateau = self._optimiser(learner), _Plateau()
+        optimiser = self._optimiser(learner)
         presented = batches(lessons, schedule.batch_size, learner.noisy.dtype)
         for epoch in range(self.curve[-1].epoch, last):
             if schedule.shuffle:
@@ -153,9 +163,9 @@ class Trainer:
         self, learner: Learner, judged: Sequence[Batch], count: int, error: float
     ) -> bool:
         """Whether the error is small, even with noise. Then long words tend to be right too."""
-        if error <= TUNE["goal"] and self.schedule.noise:
+        if error <= _GOAL and self.schedule.noise:
             error = _mean(_measure(learner, [self._shaken(learner, b) for b in judged]), count)[0]
-        return error <= TUNE["goal"]
+        return error <= _GOAL
 
     def _record(
         self, built: Built, learner: Learner, judged: Sequence[Batch], phase: int, count: int = 1
@@ -174,7 +184,7 @@ class Trainer:
 
     def _optimiser(self, learner: Learner) -> torch.optim.Adam:
         rate = self.schedule.learning_rate
-        return torch.optim.Adam(learner.parameters(), rate, (0.9, TUNE["b2"]), fused=True)
+        return torch.optim.Adam(learner.parameters(), rate, _BETAS, fused=True)
 
     def _present(
         self, learner: Learner, optimiser: torch.optim.Adam, given: Sequence[Batch]
@@ -201,7 +211,7 @@ class Trainer:
 
     def _teach(self, pool: Pool, pooled: Sequence[Batch]) -> None:
         optimiser = self._optimiser(pool)
-        for _ in range(math.ceil(TUNE["pool"] / len(pooled))):
+        for _ in range(math.ceil(_POOL_UPDATES / len(pooled))):
             pool.correlate(pooled)
             self._present(pool, optimiser, pooled)
 

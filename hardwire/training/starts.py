@@ -173,20 +173,21 @@ def pushdown(units: int, chance: Chance, **names: Any) -> Built:
     )
     (reader, stack), unit_names = layout(wiring, signed=True)
     accept, reject, learned = units + 1, units + 2, slice(1, units + 1)
-    w = chance.within(TUNE["cw"], len(unit_names), len(wiring.names), len(symbols), len(symbols))
+    w = chance.within(0.3, len(unit_names), len(wiring.names), len(symbols), len(symbols))
     free = np.zeros(w.shape, dtype=bool)  # [target, source, letter, top]; letter 0 is the end.
     free[learned, :accept, 1:] = free[stack.forward, :accept, 1:] = True
     free[accept, :accept, 0, 0] = True
     w *= free
+    w[stack.forward, 0, 1:, 0] += 1  # An empty stack can only be pushed onto.
     w[[accept, reject], 0, 1:] = -_SURE
     # At the end REJECT is always on, so the network halts. It accepts if ACCEPT is higher still.
     w[reject, 0, 0], w[accept, 0, 0, 0] = 1, 1
-    w[accept, 0, 0, 1:] = -TUNE["ew"]
+    w[accept, 0, 0, 1:] = 1 - _PICK
     pushes = np.arange(stack.writes)
     w[stack.write + pushes, 0, 1 + pushes] = 2 * _SURE
     bias = np.zeros(len(unit_names))
     bias[[0, reader.forward]], bias[stack.write :] = _SURE, -_SURE
-    bias[learned] = TUNE["cb"]
+    bias[learned] = -3  # Nearly off, or the states would learn to count before the stack does.
     free_bias = np.zeros(len(bias), dtype=bool)
     free_bias[learned] = True
     arrays = {"W": w, "bias": bias, "h0": np.arange(len(bias)) == 0}
@@ -194,21 +195,19 @@ def pushdown(units: int, chance: Chance, **names: Any) -> Built:
     return Built(net, Recipe(fixed=(("W", ~free), ("bias", ~free_bias))))
 
 
-TUNE = {"cw": 0.3, "ew": 9, "cb": 0, "tw": 2, "tb": 0}
-
-
 def tape(teacher: Wiring, units: int, chance: Chance, **names: Any) -> Built:
     """A network with the teacher's devices and endings, and ``units`` free units for its states.
 
-    A move takes two ticks, so one more unit is wired as a clock.
+    A move takes two ticks, so one more unit is wired as a clock. The other weights start large,
+    which lets a state outlast a sweep of the head before anything has been learned.
     """
     wiring = replace(teacher, states=("clock", *(f"h{unit}" for unit in range(units))))
     unit_names = layout(wiring, signed=False)[1]
     size = len(unit_names)
     arrays = {
-        "W_rec": TUNE["tw"] * chance.layer(size, size),
-        "W_read": chance.within(TUNE["tw"], size, sum(wiring.sizes)),
-        "bias": np.full(size, TUNE["tb"], dtype=float),
+        "W_rec": 4 * chance.layer(size, size),
+        "W_read": chance.within(4, size, sum(wiring.sizes)),
+        "bias": np.full(size, -1.0),
         "h0": np.zeros(size),
     }
     arrays["W_rec"][0], arrays["W_read"][0] = 0, 0

@@ -8,6 +8,9 @@ from hardwire.errors import require_choice
 # Each module has ``run(*, seed: int, quick: bool) -> Report``.
 EXPERIMENTS = {
     "chen-wermter": ("chen_wermter", "Chen and Wermter's Table 1, and a better route."),
+    "designs": ("designs", "The thesis's eleven designs, each trained with ten seeds."),
+    "reber": ("reber", "A trained predictor of the Reber grammar, and a wired one."),
+    "dead-state": ("dead_state", "Stack learning, with and without dead-state labels."),
     "hints": ("hints", "Giles and Omlin: learning from a partly wired DFA."),
 }
 
