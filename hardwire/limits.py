@@ -34,7 +34,7 @@ class Limit:
 FILE_BYTES = Limit("HARDWIRE_MAX_FILE_BYTES", 100_000_000, "bytes in a text file")
 ITEMS = Limit("HARDWIRE_MAX_ITEMS", 4_000_000, "lines, tags or list items")
 EXPANSION = Limit("HARDWIRE_MAX_EXPANSION", 1_000_000, "copies made by aliases, ranges or groups")
-DOT_TOKENS = Limit("HARDWIRE_MAX_DOT_TOKENS", 250_000, "tokens outside plain statements")
+DOT_TOKENS = Limit("HARDWIRE_MAX_DOT_TOKENS", 150_000, "tokens outside plain statements")
 NESTING = Limit("HARDWIRE_MAX_NESTING", 100, "levels of nesting")
 STATES = Limit("HARDWIRE_MAX_STATES", 4_000_000, "states")
 SUBSETS = Limit("HARDWIRE_MAX_SUBSETS", 100_000, "states when made deterministic")

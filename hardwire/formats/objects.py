@@ -41,7 +41,7 @@ def _text(value: object) -> str:
     if isinstance(value, set | frozenset):
         return "{" + ", ".join(sorted(map(_text, value))) + "}"
     if isinstance(value, tuple):
-        return "(" + ", ".join(map(_text, value)) + ")"
+        return "(" + ", ".join(map(_text, value)) + (",)" if len(value) == 1 else ")")
     return str(value)
 
 

@@ -41,6 +41,7 @@ _LINES = {
 _DOT = re.compile(
     r'(?im)^[ \t]*+(?:strict\s++)?(?:digraph|graph)\s*+(?:"[^"]*+"|[^\s:{]*+)[^:{]{0,200}\{'
 )
+_WORDS = re.compile(r'(?i)"?word"?[,;]|\{\s*+"word":')  # As CSV and JSON Lines are written.
 _KEY = re.compile(r"""(?m)(?:^[ ]*+|[{,]\s*+)["']?([a-z]++(?: [a-z]++)?)["']?\s*+:""")
 
 
@@ -114,7 +115,7 @@ def _is_tmio(head: str) -> bool:
 def _refuse_labelled_words(lines: list[str]) -> None:
     """Abbadingo's ``label length symbol...`` could pass for AT&T arcs."""
     header, *rows = (line.split() for line in lines[:-1] or lines)
-    if (
+    if _WORDS.match(lines[0]) or (
         len(header) == 2
         and len(rows) > 1
         and header[0].isdecimal()
@@ -123,6 +124,6 @@ def _refuse_labelled_words(lines: list[str]) -> None:
         and all(row[1:2] == [str(len(row) - 2)] or len(row) > 40 for row in rows)
     ):
         raise HardwireError(
-            "this holds labelled words (Abbadingo), not a machine. Use it to score or train a "
+            "this holds labelled words, not a machine. Use it to score or train a "
             "network, through hardwire.Sample.read."
         )

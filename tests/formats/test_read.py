@@ -57,6 +57,8 @@ def test_a_file_as_people_save_it_is_the_clean_file(read, sample):
         ("0 1 a\n".encode("utf-16"), "UTF-16"),
         ("0 1 a\n".encode("utf-16-le"), "zero bytes"),
         ("0 1 a\n1 1 é\n".encode("latin-1"), "line 2 is not UTF-8"),
+        (b"word,label\nab,1\n", "labelled words"),
+        (b'{"word": "ab", "label": 1}\n', "labelled words"),
         (b"Dear reader\n", "cannot tell the format"),
     ],
 )

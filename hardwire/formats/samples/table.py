@@ -89,7 +89,7 @@ def _is_comment(cells: list[str], fields: list[str | None]) -> bool:
 
 def _rows(text: str, delimiter: str, *, strict: bool = False) -> Iterator[tuple[int, list[str]]]:
     """The rows that are not blank, each with the line that it starts on."""
-    stream = io.StringIO(text)
+    stream = (line + "\n" for line in text.split("\n"))  # StringIO takes four bytes a character.
     reader, line = csv.reader(stream, delimiter=delimiter, skipinitialspace=True, strict=strict), 1
     try:
         for row in reader:
