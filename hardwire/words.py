@@ -1,6 +1,7 @@
 """Words, and their symbols as indices into an alphabet."""
 
 import json
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any, TypeAlias
@@ -8,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from hardwire.arrays import Ints, boundaries
-from hardwire.errors import HardwireError, listing
+from hardwire.errors import HardwireError, HardwireWarning, listing
 
 Word: TypeAlias = Sequence[str]
 
@@ -47,6 +48,13 @@ def encode_openly(word: Word, alphabet: Sequence[str], is_open: bool) -> tuple[l
     symbols = list(word) if isinstance(word, Iterable) else word
     if is_open and isinstance(symbols, list):
         new = {item for item in symbols if isinstance(item, str) and item}.difference(alphabet)
+        if "*" in new:
+            warnings.warn(
+                "the * in this word is read as a symbol, though in Morphett's simulator it marks "
+                "where the head starts. Here the head starts on the first symbol.",
+                HardwireWarning,
+                stacklevel=1,
+            )
         return symbols, np.minimum(encode(symbols, [*alphabet, *sorted(new)]), len(alphabet))
     letters = encode(symbols, alphabet)
     return list(symbols), letters

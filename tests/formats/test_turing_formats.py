@@ -66,3 +66,9 @@ REFUSED = {
 def test_a_faulty_turing_machine_is_refused_with_its_place(read, reason):
     with pytest.raises(hw.HardwireError, match=reason):
         read(REFUSED[reason])
+
+
+def test_morphetts_head_marker_is_not_taken_for_a_symbol_in_silence(read):
+    machine = read("0 _ _ * halt\n0 * * r 0\n", format="morphett")
+    with pytest.warns(hw.HardwireWarning, match="where the head starts"):
+        assert machine.run("a*b").tape == ("a", "*", "b")
