@@ -72,7 +72,7 @@ def _info(net: Net) -> dict[str, Any]:
     """All that it takes to run the arrays."""
     values = {field.name: getattr(net, field.name) for field in fields(net)}
     plain = {name: v for name, v in values.items() if isinstance(v, str | int | float | tuple)}
-    info = {"memory": net.memory, **plain}
+    info: dict[str, Any] = {"memory": net.memory, **plain}
     if isinstance(net, WiredNet):
         info |= {"ticks": net.ticks, **asdict(net.wiring)}
     if isinstance(net, DeviceNet):

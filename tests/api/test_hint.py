@@ -123,6 +123,14 @@ def test_a_pushdown_hint_follows_its_moves_and_always_halts(name):
         assert run == due or not due.accept
 
 
+@pytest.mark.parametrize("strength", [0, 1, 4])
+def test_a_weak_hint_is_not_held_up_by_the_states_inside_long_moves(strength):
+    moves = [("p", "a", "Z", "p", "AAZ"), ("p", "a", "A", "p", "AAA"), ("p", "b", "A", "p", "")]
+    net = hw.hint(hw.DPDA(moves, start="p", accepting="p"), strength=strength, spare_units=1)
+    assert len(net.accepts_many(words("ab", 4))) == 31
+    assert strength < 4 or net.run("aab").stack == ("A", "A", "A", "Z")
+
+
 def test_a_pushdown_rule_is_weighed_and_fixed_by_its_move():
     machine, rule = hw.catalog.get("anbn"), ("a", "b", "A")
     sure = hw.hint(machine, noise=0).weights()["W"]

@@ -26,6 +26,7 @@ from hardwire.errors import HardwireError, HardwireWarning, listing
 from hardwire.networks.devices import layout
 from hardwire.wiring import KEEP, NAMELESS, Device, Wiring
 
+_FIRM = 4.0  # σ(-4) is 0.018, so dozens of states that are off do not add up to a half.
 _BAR = (
     1.0  # REJECT's sum at the end of a word. It halts the run, which accepts if ACCEPT's is more.
 )
@@ -96,10 +97,8 @@ def from_actions(machine: DFA, hinting: Hinting, actions: Ints) -> Rules:
     table.target[:, 1:], table.move[:, 1:, :, 0] = known.answers[:, :-1, None], 1
     table.target[:, 0, 0] -= known.answers[:, -1]
     # The end of the word is letter 0, and its rule is the state's output.
-    certainty, fixed = (
-        np.roll(part, 1, axis=1)[..., None].repeat(len(symbols), axis=2)
-        for part in (known.certainty, known.fixed)
-    )
+    columns = np.roll(np.arange(len(symbols)), 1)[:, None].repeat(len(symbols), axis=1)
+    certainty, fixed = known.certainty[:, columns], known.fixed[:, columns]
     certainty[:, actions < 0, 0], fixed[:, actions < 0, 0] = 0, False  # There is nothing to pop.
     return Rules(table, certainty, fixed, actions)
 
@@ -131,8 +130,14 @@ def third_order(rules: Rules, hinting: Hinting) -> tuple[Draft, Wiring]:
         prior[accept, 0, 1:] -= strength
         fixed[stack.forward, :, rules.actions != 0] = hinting.fixed is True
         fixed[writes, :, rules.actions > 0] = hinting.fixed is True
-    ideal, ends = prior[:, None].repeat(given, axis=1), table.target >= given
+    ends = table.target >= given
+    waits = ~ends & (table.move[..., 0] == 0) & (rules.certainty > 0)
+    # A state with a lambda move is on only when a rule says so, or the run could stay there.
+    waiting, firm = 1 + np.flatnonzero(waits.any(axis=(1, 2))), max(strength, _FIRM)
+    prior[waiting] = -firm
+    ideal = prior[:, None].repeat(given, axis=1)
     ideal[working] = signs(accept - 1, np.where(ends, -1, table.target))
+    ideal[waiting] = np.where(np.equal.outer(waiting - 1, table.target) & ~ends, firm, -firm)
     ideal[accept, :, 0] = _BAR + np.where(table.target[:, 0] == given, strength, -strength)
     if rules.actions is None:
         pushed = table.write[..., 1]
@@ -143,7 +148,6 @@ def third_order(rules: Rules, hinting: Hinting) -> tuple[Draft, Wiring]:
     fixed[:, 0] |= rules.fixed.any(axis=0)
     # No gradient tells when to advance or to halt, so that is wired at any strength. A lambda move
     # holds back both once its state is over half on.
-    waits = ~ends & (table.move[..., 0] == 0) & (rules.certainty > 0)
     w[reader.forward, ruled] = -2 * SURE * waits
     w[reject, ruled, 0] = -2 * _BAR * waits[:, 0]
     w[accept, ruled, 0] -= 2 * _BAR * waits[:, 0]

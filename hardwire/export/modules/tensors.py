@@ -14,7 +14,7 @@ def dtype_name(tensor: Tensor) -> str:
 
 def to_tensor(array: Array) -> Tensor:
     """A tensor that may share the memory of ``array``. torch does not know numpy's bfloat16."""
-    array = np.require(array, requirements="CW")
+    array = np.require(array, requirements=["C", "W"])
     if array.dtype.name == "bfloat16":
         return torch.from_numpy(array.view(np.int16)).view(torch.bfloat16)
     return torch.from_numpy(array)
