@@ -164,7 +164,7 @@ def _units(scene: Scene, wanted: object) -> Ints:
     sources = (scene.network, scene.trace, scene.trajectory)
     names = next(source for source in sources if source is not None).unit_names
     items = wanted if isinstance(wanted, Iterable) and not isinstance(wanted, str) else [wanted]
-    index, chosen = {name: unit for unit, name in enumerate(names)}, {}
+    index, chosen = {name: unit for unit, name in enumerate(names)}, dict[int, None]()
     for item in items:
         unit = item
         if isinstance(item, str):

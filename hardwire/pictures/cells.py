@@ -74,8 +74,7 @@ def _paint(
 def _draw_heads(panel: Panel, corners: Floats, cell: float, pitch: float) -> None:
     if min(cell, pitch) >= 6:
         frames = corners[:, None] + np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * (cell, pitch)
-        style = {"facecolors": "none", "edgecolors": ORANGE, "linewidths": 1.2, "zorder": 4}
-        panel.add(PolyCollection(list(frames), **style))
+        panel.add(PolyCollection(list(frames), fc="none", ec=ORANGE, linewidths=1.2, zorder=4))
     else:
         x, y = (corners + np.array([cell, pitch]) / 2).T
         if np.abs(np.diff(x)).max(initial=0) < 1.5 * cell:  # No move is skipped, so join them.

@@ -36,11 +36,12 @@ class Panel:
 
     def text(self, x: float, y: float, text: str, size: float = SIZE, **style: Any) -> None:
         """Every string reaches a picture through here, so control characters never do."""
-        style = {"color": INK, "va": "center_baseline", "zorder": 5} | style
+        style = {"color": INK, "va": "center_baseline", "zorder": 5, **style}
         self.add(Text(x, y, plain(text), size=size, **style))
 
     def box(self, x: float, y: float, width: float, height: float, **style: Any) -> None:
-        self.add(Rectangle((x, y), width, height, **{"linewidth": 0} | style))
+        style.setdefault("linewidth", 0)
+        self.add(Rectangle((x, y), width, height, **style))
 
     def area(self, x: float, y: float, width: float, height: float) -> TransformedBbox:
         """A rectangle of the panel, in the renderer's coordinates."""

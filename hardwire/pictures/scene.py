@@ -45,9 +45,9 @@ class Scene:
             return cls(trace=subject)
         if isinstance(subject, Trajectory):
             return cls(trajectory=subject) if hasattr(subject, "times") else None
-        if hasattr(subject, "curve") and hasattr(subject, "best_epoch"):
-            network = subject.network
-            return cls(machine=network.machine, network=network, training=subject)
+        if isinstance(network := getattr(subject, "network", None), Bundle):
+            training = subject if hasattr(subject, "curve") else None
+            return cls(machine=network.machine, network=network, training=training)
         if hasattr(subject, "star_free") and hasattr(subject, "_machine"):
             return cls(machine=subject._machine, analysis=subject)._with_first_witness()
         if hasattr(subject, "proved") and hasattr(subject, "verdict"):

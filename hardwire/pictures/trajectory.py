@@ -34,7 +34,7 @@ def draw_trajectory(
     chosen = np.arange(len(names)) if units is None else units
     order = np.argsort(times, kind="stable")
     times, together = times[order], len(chosen) <= _TOGETHER and not word
-    height = 200 if together else _LANE * len(chosen)
+    height: float = 200 if together else _LANE * len(chosen)
     if len(chosen) > _LANES:
         neurons = Axis(names, chosen)
         height = neurons.length
@@ -47,7 +47,7 @@ def draw_trajectory(
         axes.set_yticks([])
     else:
         series = [values[order, unit].astype(np.float64) for unit in chosen]
-        labels = [short(names[unit]) for unit in chosen]
+        labels = [short(names[unit]) for unit in chosen.tolist()]
         (_draw_together if together else _draw_lanes)(panel, axes, times, series, labels)
     if 0 < len(word) <= grids.NAMED:
         for end, symbol in enumerate(word, 1):
