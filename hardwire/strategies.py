@@ -75,7 +75,7 @@ def dpdas(
     pops = [*([top] for top in tops), None]
     target = _targets(min_states, max_states)
     reading = st.tuples(*(_mostly(st.tuples(st.just([a]), target, pushes)) for a in symbols))
-    silent = st.tuples(st.tuples(st.just([]), target, pushes))
+    silent: st.SearchStrategy[Any] = st.tuples(st.tuples(st.just([]), target, pushes))
     cell = st.integers(0, 3).flatmap(lambda k: silent if lambda_moves and k == 3 else reading)
     row = st.tuples(st.booleans(), *[cell] * len(pops))
 

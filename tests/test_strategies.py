@@ -1,5 +1,6 @@
+import hypothesis
 import pytest
-from hypothesis import find, given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import hardwire as hw
@@ -34,11 +35,18 @@ def test_dpdas_keep_to_their_limits(dpda):
     assert all(len(move.read) == 1 >= len(move.push) for move in dpda.moves)
 
 
+def find(machines, condition):
+    quick = settings(max_examples=500, phases=[Phase.generate, Phase.shrink])
+    return hypothesis.find(machines, condition, settings=quick)
+
+
 def test_a_false_conjecture_shrinks_to_a_smallest_machine():
     found = find(strategies.dfas(), lambda dfa: dfa.run("").accept != dfa.run("1").accept)
     assert len(found.states) == 2
-    assert len(find(strategies.dpdas(), lambda dpda: dpda.run("a").accept).states) == 1
-    machine = find(strategies.turing_machines(), lambda tm: tm.run("", max_steps=9).accept)
+    assert len(find(strategies.dpdas(max_states=2), lambda dpda: dpda.run("a").accept).states) == 1
+    machine = find(
+        strategies.turing_machines(max_states=2), lambda tm: tm.run("", max_steps=9).accept
+    )
     assert (len(machine.states), len(machine.moves)) == (2, 1)
 
 

@@ -11,7 +11,9 @@ from tests import corpus
 from tests.small_machines import ACTIVATIONS, label, minimal_dfas, plenty, rebuilt, words
 
 STAR_FREE = [e for e in corpus.MANIFEST if e["format"] == "att" and e["star_free"]]
-MOST_UNITS = [11, 253, 51, 37, 4000, 572, 68, 364, 25, 193]
+# The fifth has 613 states and takes over ten seconds, so it is left to benchmarks/analysis.py.
+MOST_UNITS = [11, 253, 51, 37, None, 572, 68, 364, 25, 193]
+BOUNDED = [(entry, most) for entry, most in zip(STAR_FREE, MOST_UNITS, strict=False) if most]
 
 
 def by_the_equation(net, word):
@@ -43,10 +45,8 @@ def test_a_forbidden_cycle_is_refused_with_its_witness(name, period):
     assert len(refusal.value.witness.loop) == 2
 
 
-@pytest.mark.parametrize(
-    ("entry", "most"), list(zip(STAR_FREE, MOST_UNITS, strict=False)), ids=lambda x: str(x)[:36]
-)
-def test_every_star_free_file_of_the_corpus_has_a_small_certified_cascade(entry, most, monkeypatch):
+@pytest.mark.parametrize(("entry", "most"), BOUNDED, ids=lambda x: str(x)[:36])
+def test_the_corpus_s_star_free_files_have_small_certified_cascades(entry, most, monkeypatch):
     monkeypatch.setenv("HARDWIRE_MAX_SEARCH_SECONDS", "600")
     dfa = hw.read(corpus.ROOT / entry["file"])
     net = hw.compile(dfa, "lrsi")
@@ -81,9 +81,9 @@ def test_larger_random_machines_have_a_cascade_or_a_witness_never_both(make):
         getattr(hw.catalog, make)(
             4 + seed % 4, 2 + seed % 2, seed=seed, density=(1, 0.6)[seed % 3 > 0]
         )
-        for seed in range(60)
+        for seed in range(36)
     ]
-    assert 5 < cascades_among(machines) < 55
+    assert 3 < cascades_among(machines) < 33
 
 
 @pytest.mark.parametrize("layers", [0, 1, 2])

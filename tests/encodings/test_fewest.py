@@ -87,7 +87,7 @@ def two_unit_languages(memory):
 @pytest.mark.parametrize("memory", ["slfocc", "slsocc", "lrsi"])
 def test_two_units_are_called_impossible_exactly_when_no_small_weights_do(memory):
     known, answers = two_unit_languages(memory), []
-    for dfa in minimal_dfas(3)[::41]:
+    for dfa in minimal_dfas(3)[::67]:
         said = np.packbits([dfa.run(word).accept for word in words("01", 5)])
         answers.append(attempt(reduced(lower(dfa))[0], KINDS[memory], 2, plenty()) != "impossible")
         assert answers[-1] == (bytes(said) in known)

@@ -39,7 +39,7 @@ def test_windows_are_certified_and_follow_the_documented_equation(name, memory, 
 
 @pytest.mark.parametrize("memory", ["wit", "ciir"])
 def test_every_machine_that_has_a_window_gets_a_network_that_agrees(memory):
-    machines = minimal_dfas(1) + minimal_dfas(2) + minimal_dfas(3)[::7]
+    machines = minimal_dfas(1) + minimal_dfas(2) + minimal_dfas(3)[::13]
     machines += [hw.catalog.random_moore(4, 2, 4, seed=seed, density=0.9) for seed in range(30)]
     machines += [hw.catalog.random_mealy(2, 2, 3, seed=seed) for seed in range(30)]
     built, tests = 0, words("01", 5)

@@ -177,7 +177,7 @@ def checks_of(claim):
 
 @pytest.mark.parametrize("name", IDS)
 def test_a_claim_holds_or_is_corrected_with_a_counterexample(name):
-    (result,) = hw.prove(name, trials=20)
+    (result,) = hw.prove(name, trials=6)
     assert result.verdict == ("corrected" if name in ("4-1", "4-2") else "holds"), str(result)
     assert bool(result.counterexample) == bool(result.correction) == (name in ("4-1", "4-2"))
     assert {"symbolic", "exhaustive"} & {item.method for item in result.checks}

@@ -98,4 +98,4 @@ def _small_integers(rows: Ints, off: int) -> bool:
     if rows.dtype.kind != "i":
         return False
     largest = max(int(rows.max(initial=0)), -int(rows.min(initial=0)))
-    return largest * max(abs(off), 1) * rows.shape[1] < 1 << 62
+    return largest * max(abs(off), 1) * int(rows.shape[1]) < 1 << 62
