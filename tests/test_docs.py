@@ -4,10 +4,12 @@ import doctest
 import importlib
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
 
+from hardwire import HardwireError
 from hardwire.cli import COMMANDS
 
 ROOT = Path(__file__).parents[1]
@@ -20,10 +22,16 @@ WITH_DOCTESTS = [
 ]
 
 
+def skip_if_it_needs_graphviz(complaint):
+    if "Graphviz" in complaint and not shutil.which("dot"):
+        pytest.skip("the rest needs Graphviz")
+
+
 def run_line(hardwire_cli, line):
     """A line may end in ``# exit N``, and otherwise must succeed."""
     status = re.search(r"# exit (\d)$", line)
     result = hardwire_cli(*shlex.split(line, comments=True)[1:])
+    skip_if_it_needs_graphviz(result.stderr)
     assert result.exit_code == int(status[1] if status else 0), f"{line}\n{result.output}"
 
 
@@ -34,7 +42,11 @@ def test_a_page_runs_from_top_to_bottom(page, hardwire_cli):
         if title:
             Path(title).write_text(body, encoding="utf-8")
         elif language == "python":
-            exec(compile(body, page.name, "exec"), namespace)
+            try:
+                exec(compile(body, page.name, "exec"), namespace)
+            except HardwireError as error:
+                skip_if_it_needs_graphviz(str(error))
+                raise
         elif language == "console":
             for line in re.findall(r"^\$ (hardwire .*)", body, re.MULTILINE):
                 run_line(hardwire_cli, line)
