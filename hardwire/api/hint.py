@@ -26,7 +26,6 @@ from hardwire.networks.floats import rounded
 from hardwire.networks.matrix import Matrix
 from hardwire.networks.stack import StackNet
 from hardwire.results import ACCEPTOR_LABELS
-from hardwire.words import Word
 
 
 def hint(
@@ -40,8 +39,8 @@ def hint(
     noise: float = 0.1,
     seed: int = 0,
     free_half: str | None = None,
-    push: Word = (),
-    pop: Word = (),
+    push: Iterable[str] = (),
+    pop: Iterable[str] = (),
     activation: str = "sigmoid",
     dtype: str = "float32",
     output_labels: Iterable[str] | None = None,
@@ -203,9 +202,12 @@ def _fixed_rules(fixed: object) -> bool | list[Any]:
     return list(fixed)
 
 
-def _actions(machine: Machine, push: Word, pop: Word) -> Ints:
+def _actions(machine: Machine, push: Iterable[str], pop: Iterable[str]) -> Ints:
     """For each symbol, +1 if it pushes, -1 if it pops, and otherwise 0."""
-    pushed, popped = set(symbols_of(push, "push")), set(symbols_of(pop, "pop"))
+    pushed, popped = (
+        set(symbols_of(list(given) if isinstance(given, Iterable) else given, name))
+        for name, given in (("push", push), ("pop", pop))
+    )
     if (pushed or popped) and isinstance(machine, DPDA):
         raise HardwireError(
             "a DPDA's own moves say what it pushes and pops. Leave out push and pop."
