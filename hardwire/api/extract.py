@@ -8,8 +8,8 @@ import numpy as np
 
 from hardwire.api.network import Network
 from hardwire.api.verify import verify
-from hardwire.automata.finite import FiniteMachine, lower
-from hardwire.automata.lifting import lift
+from hardwire.automata.finite import lower
+from hardwire.automata.lifting import Lifted, lift
 from hardwire.automata.machine import describe
 from hardwire.automata.table import Table
 from hardwire.budget import Budget, OutOfBudget
@@ -45,7 +45,7 @@ class Extraction:
         stopped: Why the search ended without a proof, or None.
     """
 
-    machine: FiniteMachine
+    machine: Lifted
     proved: bool
     verdict: Verdict
     method: str
@@ -86,12 +86,12 @@ def extract(
     most = np.inf if max_states is None else require_whole("max_states", max_states, 1)
     if not net.alphabet:
         raise HardwireError("this network reads no symbols, so there is no machine to extract.")
-    guess, read = pattern_automaton(weights, budget.share(0.5)), None
-    if guess is not None and len((read := lift(guess)).states) <= most:
-        if verdict := verify(net, read, seconds=0):
-            return Extraction(machine=read, proved=True, verdict=verdict, method="patterns")
-    else:
+    guess = pattern_automaton(weights, budget.share(0.5))
+    read = None if guess is None else lift(guess)
+    if read is None or len(read.states) > most:
         read = None
+    elif verdict := verify(net, read, seconds=0):
+        return Extraction(machine=read, proved=True, verdict=verdict, method="patterns")
     stopped = "no counterexample or proof was found"
     with budget.search("the extraction", "runs") as spend:
         trial = _Trial(net, budget, most, spend)
@@ -123,8 +123,8 @@ class _Trial:
     budget: Budget
     most: float
     spend: Callable[[int], object]
-    last: tuple[FiniteMachine, Verdict, str] | None = None
-    plausible: tuple[FiniteMachine, Verdict, str] | None = None
+    last: tuple[Lifted, Verdict, str] | None = None
+    plausible: tuple[Lifted, Verdict, str] | None = None
     tests: list[tuple[_Letters, int]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -158,7 +158,7 @@ class _Trial:
             )
         return self.objection(machine, "queries")
 
-    def objection(self, machine: FiniteMachine, method: str) -> _Letters | None:
+    def objection(self, machine: Lifted, method: str) -> _Letters | None:
         """A word on which the network and ``machine`` differ, if one can be found."""
         table = lower(machine)
         said = table.output_among(self.labels)
@@ -179,13 +179,13 @@ class _Trial:
             return None
         return tuple(encode(verdict.counterexample, self.net.alphabet).tolist())
 
-    def _verdict(self, machine: FiniteMachine) -> Verdict:
+    def _verdict(self, machine: Lifted) -> Verdict:
         try:
             return verify(self.net, machine, seconds=self.budget.left)
         except HardwireError as error:  # This memory has no proofs against a finite machine.
             return Verdict(status="unknown", arithmetic=self.net.dtype, reason=str(error))
 
-    def best(self) -> tuple[FiniteMachine, Verdict, str]:
+    def best(self) -> tuple[Lifted, Verdict, str]:
         assert self.last is not None
         return self.last if self.last[1] else self.plausible or self.last
 

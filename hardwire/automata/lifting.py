@@ -1,22 +1,27 @@
 """From a complete table of labels back to a machine: the inverse of ``lower``."""
 
+from typing import TypeAlias
+
 import numpy as np
 
 from hardwire.arrays import Ints
-from hardwire.automata.finite import DFA, FiniteMachine, Mealy, Moore
+from hardwire.automata.finite import DFA, Mealy, Moore
 from hardwire.automata.table import Table
-from hardwire.results import ACCEPTOR_LABELS
+from hardwire.results import ACCEPTOR_LABELS, is_acceptor
+
+Lifted: TypeAlias = DFA | Moore | Mealy
 
 
-def lift(table: Table) -> FiniteMachine:
+def lift(table: Table) -> Lifted:
     """The smallest machine with the same runs. Equivalent tables give the same machine.
 
     An acceptor's labels make a complete DFA. A start with no output makes a Mealy machine, and any
     other a Moore machine. In those, a move to a state with no output is missing.
     """
-    kind: type[FiniteMachine] = DFA
-    labels, moves, output = tuple[str, ...](ACCEPTOR_LABELS), table.delta, table.output
-    if table.labels != ACCEPTOR_LABELS:
+    kind: type[Lifted] = DFA
+    labels, moves = tuple[str, ...](ACCEPTOR_LABELS), table.delta
+    output = table.output_among(labels)
+    if not is_acceptor(table.labels):
         labels = tuple(sorted(label for label in table.labels if label is not None))
         output = table.output_among(labels)
         moves = np.where(output[moves] < 0, -1, moves)
@@ -35,13 +40,13 @@ def lift(table: Table) -> FiniteMachine:
 
 
 def _made(
-    kind: type[FiniteMachine],
+    kind: type[Lifted],
     alphabet: tuple[str, ...],
     moves: Ints,
     start: int,
     labels: tuple[str, ...],
     output: Ints,
-) -> FiniteMachine:
+) -> Lifted:
     states = tuple(map("q{}".format, range(len(moves))))
     return kind._restore(
         states=states,

@@ -56,6 +56,14 @@ def test_a_disguised_network_gives_up_its_machine(states, letters, memory, activ
     assert len(found.machine.states) == states
 
 
+def test_an_acceptor_may_list_accept_first():
+    weights = hw.compile(TOMITA4).weights()
+    weights |= {name: weights[name][::-1] for name in ("W_out", "b_out")}
+    found = hw.extract(hw.from_weights(weights, alphabet="01", output_labels=["accept", "reject"]))
+    assert (found.proved, type(found.machine)) == (True, hw.DFA)
+    assert same(found.machine, TOMITA4)
+
+
 def test_the_machine_in_the_file_is_not_consulted():
     mislabelled = hw.Network._wrap(hw.compile(TOMITA4)._net, hw.catalog.get("tomita5"))
     assert same(hw.extract(mislabelled).machine, TOMITA4)
