@@ -9,7 +9,7 @@ from hardwire.arrays import Floats, Ints
 from hardwire.errors import HardwireError
 from hardwire.networks.ctrn import ContinuousNet, Reader
 from hardwire.progress import progress
-from hardwire.results import ACCEPTOR_LABELS, Run, Trace, run_from_outputs
+from hardwire.results import ACCEPTOR_LABELS, Run, Trace, is_acceptor, run_from_outputs
 from hardwire.simulation.ctrn.signals import strobed
 from hardwire.words import Word, encode
 
@@ -66,6 +66,6 @@ def _labels(net: ContinuousNet, values: Floats) -> list[str | None]:
 
 
 def _result(net: ContinuousNet, outputs: list[str | None]) -> Run:
-    if set(net.output_labels) == set(ACCEPTOR_LABELS):
+    if is_acceptor(net.output_labels):
         return Run(accept=outputs[-1] == ACCEPTOR_LABELS[1])
     return run_from_outputs(outputs)
