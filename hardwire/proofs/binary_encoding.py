@@ -46,12 +46,15 @@ def search_all(
     size = len(table.delta)
     bits = least_bits(size) if bits is None else bits
     # The first 20 states alone have more codes than any limit, so a huge number is never formed.
-    if perm(2**bits, min(size, 20)) > limits.ENCODINGS.value:
+    count = perm(2**bits, min(size, 20))
+    if count > limits.ENCODINGS.value:
         raise OutOfBudget(
             f"{size:,} states have more than the limit of {limits.ENCODINGS.value:,} encodings in "
             f"{bits} bits. To raise the limit, set the environment variable "
             f"{limits.ENCODINGS.variable}."
         )
+    # A tuple, a row of indices and the codes for each encoding, made before any look at the clock.
+    require_room(limits.SEARCH_BYTES, count * (size * (bits + 32) + 100), _TASK)
     words = (np.arange(2**bits)[:, None] >> np.arange(bits)[::-1]) % 2 == 1
     chosen = np.array(list(permutations(range(2**bits), size))).reshape(-1, size)
     answer = _search(table.delta, kind, off, words, chosen, budget)

@@ -60,10 +60,13 @@ def test_the_answer_is_what_trying_all_small_weights_gives(kind):
     assert set(answers) == {True, False}
 
 
-def test_eight_states_are_settled_and_nine_are_past_the_limit():
+def test_eight_states_are_settled_and_nine_are_past_the_limit(monkeypatch):
     table = lower(hw.catalog.random_dfa(8, seed=3))
     assert len(search_all(table, LETTER_BIAS, plenty()).codes) == 40_320
     with pytest.raises(OutOfBudget, match="HARDWIRE_MAX_ENCODINGS"):
+        search_all(lower(hw.catalog.get("mod9")), LETTER_BIAS, plenty())
+    monkeypatch.setenv("HARDWIRE_MAX_ENCODINGS", "1e20")
+    with pytest.raises(OutOfBudget, match="HARDWIRE_MAX_SEARCH_BYTES"):
         search_all(lower(hw.catalog.get("mod9")), LETTER_BIAS, plenty())
 
 
