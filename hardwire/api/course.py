@@ -1,5 +1,6 @@
 """The words that a network is trained on, the longer ones that test it, and its marks."""
 
+import warnings
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields, replace
@@ -18,7 +19,7 @@ from hardwire.automata.pushdown import DPDA
 from hardwire.automata.sampling.teachers import input_symbols
 from hardwire.automata.stochastic import StochasticDFA, distributions
 from hardwire.automata.turing import TuringMachine
-from hardwire.errors import HardwireError, listing
+from hardwire.errors import HardwireError, HardwireWarning, listing
 from hardwire.export.bundle import bare
 from hardwire.formats.samples.sample import Sample
 from hardwire.networks.base import FiniteNet
@@ -26,7 +27,7 @@ from hardwire.results import ACCEPTOR_LABELS
 from hardwire.simulation.finite import last_labels
 from hardwire.training.designs import WIRED, Design, usual_settings
 from hardwire.training.lessons import MOST_MOVES, label_name
-from hardwire.words import encode, encode_many
+from hardwire.words import encode, encode_many, spell
 
 SAMPLING = tuple(name for name in signature(sample).parameters if name not in ("machine", "seed"))
 TEST_COUNT, TEST_STRETCH = 500, 4  # Test words are up to this many times as long.
@@ -64,7 +65,8 @@ def longer(machine: Machine, words: Sample, design: Design, seed: int) -> Sample
             ends = np.unique(table.delta[ends])
         if all(table.labels[k] is None for k in table.output[ends].tolist()):
             return None
-    count = TEST_COUNT // 5 if design.memory == "ctm" else TEST_COUNT  # Its runs are long.
+    slow = design.memory == "ctm" or design.predicts  # Long runs, and each is marked throughout.
+    count = TEST_COUNT // 5 if slow else TEST_COUNT
     return sample(machine, count, seed=seed, **keywords, **options)
 
 
@@ -100,6 +102,21 @@ def usable(words: Sample, design: Design) -> Sample:
     if not keep:
         raise HardwireError(f"there is nothing to learn from: no word has {needs}.")
     return part(words, keep)
+
+
+def warn_if_at_odds(machine: Machine, words: Sample) -> None:
+    """Noisy labels may be meant, but the machine will mark the test."""
+    if not isinstance(machine, DFA | DPDA):
+        return
+    pairs = zip(words.words, words.labels, strict=True)
+    odd = [word for word, y in pairs if y is not None and machine.run(word).accept != y]
+    if odd:
+        warnings.warn(
+            f"the machine and the words disagree on {len(odd):,} of {len(words):,} labels, first "
+            f"on {spell(odd[0], machine.alphabet)!r}. The words teach, and the machine tests.",
+            HardwireWarning,
+            stacklevel=4,
+        )
 
 
 def testable(words: Sample, design: Design) -> Sample:

@@ -205,7 +205,9 @@ def train(
     from hardwire.training.loop import Schedule, Trainer
 
     most = built.net.units + _GROWTH_STEPS * increment(built.net)
-    most = most if max_units is None else require_whole("max_units", max_units, built.net.units)
+    most = (
+        most if max_units is None else require_whole("max_units", max_units, built.net.units or 1)
+    )
     schedule = Schedule(design=chosen, shuffle=bool(shuffle), max_units=most, **settings)
     with progress("training", schedule.epochs, "epoch") as advance:
 
@@ -292,14 +294,20 @@ def _course(
     for name in sampling:
         if name not in course.SAMPLING:
             raise HardwireError(
-                f"train has no keyword {name!r}. Besides its own, it takes {listing(course.SAMPLING)}."
+                f"train has no keyword {name!r}. See help(hardwire.train). Besides its own, it "
+                f"takes those of sample: {listing(course.SAMPLING, 20)}."
             )
+    drawn = words is None
     if words is None:
         assert machine is not None
         words = course.drawn(machine, design, seed, sampling)
     else:
         _refuse("words that are given, only to drawn ones", **sampling)
+    if sampling.get("actions") and design.memory != "cpa":
+        raise HardwireError("push and pop labels teach only a cpa. Leave out actions.")
     words = course.usable(words, design)
+    if machine is not None and not drawn:
+        course.warn_if_at_odds(machine, words)
     if test is None and machine is None:
         share = 0.2 if hold_out is None else require_number("hold_out", hold_out)
         if share >= 1:

@@ -16,8 +16,8 @@ from hardwire.networks.base import Net
 from hardwire.networks.devices import WiredNet
 from hardwire.networks.window import WindowNet
 from hardwire.training.batches import Batch
-from hardwire.training.starts import Chance, assemble, window_names
 from hardwire.training.learners import FiniteLearner, Learner, State
+from hardwire.training.starts import Chance, assemble, window_names
 from hardwire.wiring import Wiring
 
 _SMALL = 0.1  # A new weight moves a sum by at most this, so what was learned survives.

@@ -27,10 +27,12 @@ class Learner(ABC):
 
     Attributes:
         helpers: The weights of the dead-state unit and of auto-association's extraction units.
+        goal: The error for each target at which words count as learned.
         noisy: 1 for each unit that takes noise in training.
     """
 
     module: Any
+    goal = 0.02
 
     def __init__(self, built: Built) -> None:
         self.module = module_for(built.net, dict(built.recipe.fixed))
@@ -110,6 +112,8 @@ def _label_error(scores: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
 
 class FiniteLearner(Learner):
     """The error is the cross-entropy of the softmax of the scores."""
+
+    goal = 0.005  # Most targets are easy prefixes, so the mean hides the hard ones.
 
     def __init__(self, built: Built) -> None:
         super().__init__(built)

@@ -20,8 +20,7 @@ from hardwire.training.lessons import Lesson
 from hardwire.training.rules import RULES
 from hardwire.training.starts import Chance
 
-# `reproduce designs` measures how well the next five do.
-_GOAL = 0.02  # The error for each target at which words count as learned.
+# `reproduce designs` measures how well the next four do.
 _PATIENCE = 60  # Updates without a fall of a tenth in the error, after which a network grows.
 _OUTPUT_PATIENCE = 15  # The same in cascade-correlation, where only the output function learns.
 _POOL_UPDATES = 150
@@ -95,6 +94,9 @@ class Trainer:
         schedule, dtype = self.schedule, getattr(torch, built.net.dtype)
         lessons = [lesson for phase in phases for lesson in phase]
         everything = batches(lessons, self._judged_at_once(lessons, built), dtype)
+        if not built.net.units and schedule.design.is_cascade_correlation:
+            # With no unit, the centred error is the same whatever the outputs' biases are.
+            built = self._grown(built, phases[0])
         self._record(built, learner_for(built), everything, 1)
         count, ending = 0, "exhausted"
         for number, phase in enumerate(phases, 1):
@@ -106,12 +108,14 @@ class Trainer:
                 built, ending = self._stage(built, lessons[:count], everything, number, last)
                 if ending != "stalled":
                     break
-                if schedule.design.is_cascade_correlation:
-                    presented = batches(lessons[:count], schedule.batch_size, dtype)
-                    built = recruited(built, presented, self.chance, self._teach)
-                else:
-                    built = enlarged(built, self.chance)
+                built = self._grown(built, lessons[:count])
         return ending
+
+    def _grown(self, built: Built, lessons: Sequence[Lesson]) -> Built:
+        if not self.schedule.design.is_cascade_correlation:
+            return enlarged(built, self.chance)
+        presented = batches(lessons, self.schedule.batch_size, getattr(torch, built.net.dtype))
+        return recruited(built, presented, self.chance, self._teach)
 
     def _judged_at_once(self, lessons: Sequence[Lesson], built: Built) -> int:
         ticks, size = max(len(lesson.shown) for lesson in lessons), self.schedule.batch_size
@@ -163,9 +167,9 @@ class Trainer:
         self, learner: Learner, judged: Sequence[Batch], count: int, error: float
     ) -> bool:
         """Whether the error is small, even with noise. Then long words tend to be right too."""
-        if error <= _GOAL and self.schedule.noise:
+        if error <= learner.goal and self.schedule.noise:
             error = _mean(_measure(learner, [self._shaken(learner, b) for b in judged]), count)[0]
-        return error <= _GOAL
+        return error <= learner.goal
 
     def _record(
         self, built: Built, learner: Learner, judged: Sequence[Batch], phase: int, count: int = 1

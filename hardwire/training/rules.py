@@ -55,8 +55,8 @@ def auto_associative(learner: Learner, batch: Batch, *, joint: bool) -> None:
 def stack_learning(learner: Learner, batch: Batch) -> None:
     """The full gradient of the error plus a term on the stack's last length l.
 
-    On a legal word the term is l²/2. Alone, that is least when the stack is never used. So, as
-    in Sun, Giles, Chen and Lee (1993), an illegal word adds (y - l)²/2 while l is below the output y.
+    On a legal word the term is l²/2. Alone, that is least when the stack is never used. So an
+    illegal word adds (y - l)²/2 while l is below the output y.
     """
     assert isinstance(learner, StackLearner)
     weights = learner.weights()

@@ -14,15 +14,14 @@ from hardwire.automata.turing import TuringMachine
 from hardwire.progress import progress
 from hardwire.training.designs import DESIGNS
 
-_SHORT = {"count": 64, "max_length": 6}
 # Each design's task, and the settings that differ from the defaults. They only save time.
 TASKS: dict[str, tuple[str, dict[str, Any]]] = {
     "wit": ("ends-in-11", {}),
     "iir": ("parity", {"window": 2}),
-    "srn": ("tomita2", {"epochs": 60}),
+    "srn": ("ends-in-11", {"epochs": 60}),
     "raam": ("ends-in-11", {"epochs": 60}),
     "aarn": ("ends-in-11", {"epochs": 60}),
-    "rtrl": ("tomita2", {**_SHORT, "units": 4, "epochs": 100}),
+    "rtrl": ("tomita2", {"count": 128, "max_length": 8, "epochs": 100}),
     "second-order": ("tomita4", {}),
     "rcc": ("tomita4", {}),
     "cpa": ("anbn", {"epochs": 70}),
