@@ -1,5 +1,7 @@
 """The verdict on a first- or second-order network, from its patterns of on-units."""
 
+import numpy as np
+
 from hardwire.automata.equivalence import compare
 from hardwire.automata.finite import FiniteMachine, lower
 from hardwire.networks.base import FiniteNet
@@ -13,6 +15,7 @@ _NOISE_HALVINGS = 8  # The tolerance is then found to within 14%.
 _NOISE_ROUNDS = 24
 
 
+@np.errstate(over="ignore", invalid="ignore")  # An infinity or a NaN is rejected in the end.
 def prove(net: FiniteNet, machine: FiniteMachine, arithmetic: str) -> Verdict:
     """Certify ``net``, or refute it if it provably follows another automaton."""
     table = lower(machine).in_order(net.alphabet)

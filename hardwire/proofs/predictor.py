@@ -26,6 +26,7 @@ _LONGEST = 2_000
 _MOST_PAIRS = 8  # For each pattern and state. A network that tracks the machine needs about one.
 
 
+@np.errstate(over="ignore", invalid="ignore")  # An infinity or a NaN is rejected in the end.
 def prove(net: PredictorNet, machine: FiniteMachine, arithmetic: str) -> Verdict:
     generator = _generator(net, machine)
     try:

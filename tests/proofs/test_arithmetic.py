@@ -116,6 +116,17 @@ def test_a_sum_in_any_order_stays_in_its_enclosure(dtype, binary):
         assert all(low.item() <= float(total) <= high.item() for total in totals)
 
 
+def test_units_that_are_added_before_they_are_weighted_are_allowed_for():
+    single = FORMATS["float32"]
+    huge, minute = np.full((1, 2), 2.0**127), np.array([[1.5, -1]]) * single.tiny
+    with pytest.raises(Rejected, match="overflow"):
+        sums(Matrix.from_dense([[2.0**-120] * 2], "float32"), [], Box(huge, huge), single)
+    low, high = sums(
+        Matrix.from_dense([[2.0**127] * 2], "float32"), [], Box(minute, minute), single
+    )
+    assert low <= 0 < 1 <= high
+
+
 def test_a_sum_that_can_overflow_is_rejected():
     matrix, ones = Matrix.from_dense([[60000, 60000, -60000]], "float16"), np.ones((1, 3))
     with pytest.raises(Rejected, match="overflow"):

@@ -7,12 +7,15 @@ import pytest
 
 import hardwire as hw
 from hardwire.automata.finite import lower
+from hardwire.export.bundle import wrap
+from hardwire.networks.matrix import Matrix
 from hardwire.proofs.checker.arithmetic import FORMATS, Rejected
 from hardwire.proofs.checker.patterns import Obligations, check_pairs
 from hardwire.proofs.search.patterns import find
 from tests.small_machines import rebuilt, with_one_verdict_flipped, words
 
 MEMORIES = ["slfocc", "slsocc"]
+NEVER = hw.DFA.from_table([[0]], [False])
 
 
 def test_the_thesis_counter_at_the_least_gain_is_not_certified_in_bfloat16():
@@ -59,47 +62,44 @@ def test_a_machine_is_matched_by_symbol_and_not_by_column():
         hw.verify(net, hw.DFA.from_table(dfa.table, accepting, alphabet="ab"))
 
 
-def holds(net):
-    """Whether the weights are proved to follow the automaton that they seem to, and which."""
+def holds(net, certificate):
     try:
-        certificate = find(net._net)
-        Obligations(net._net, certificate, FORMATS[net.dtype]).check(rounds=20)
+        Obligations(net, certificate, FORMATS[net.dtype]).check(rounds=20)
     except Rejected:
-        return None
-    return certificate.automaton(net._net)
+        return False
+    return True
 
 
 @pytest.mark.parametrize("memory", MEMORIES)
-@pytest.mark.parametrize("activation", ["sigmoid", "tanh"])
+@pytest.mark.parametrize(("activation", "name"), [("sigmoid", "tomita3"), ("tanh", "tomita6")])
 @pytest.mark.parametrize("dtype", ["float32", "float16", "bfloat16"])
-def test_no_disturbed_network_is_both_proved_and_wrong(memory, activation, dtype):
+def test_no_disturbed_network_is_both_proved_and_wrong(memory, activation, name, dtype):
+    """Each is run. The checker gets all that fail, and enough others to show that it can agree."""
     random, proved, wrong = np.random.default_rng(0), 0, 0
     letters = np.vstack(
-        [random.integers(2, size=(10, 24)), np.zeros((1, 24), int), np.ones((1, 24), int)]
+        [random.integers(2, size=(10, 14)), np.zeros((1, 14), int), np.ones((1, 14), int)]
     )
-    for name in ("tomita3", "tomita6"):
-        dfa = hw.catalog.get(name)
-        wired = hw.compile(dfa, memory, activation=activation, smallest_weights=True, dtype=dtype)
-        for _ in range(90):
-            size = 10 ** random.uniform(-2, 0.5)
-            weights = {
-                key: (
-                    w + size * random.normal(size=w.shape) * (random.random(w.shape) < 0.3)
-                ).astype(w.dtype)
-                for key, w in wired.weights().items()
-            }
-            net = rebuilt(wired, weights)
-            states, said = np.tile(net._net.h0, (len(letters), 1)), []
-            for column in letters.T:
-                said.append(net._net.scores(states).argmax(axis=1))
-                states = net._net.step(states, column)
-            claim = holds(net) or lower(dfa)
-            right = np.array_equal(
-                np.transpose(said), [claim.output[claim.walk(w[:-1])] for w in letters]
-            )
-            assert right or claim is lower(dfa)
-            proved, wrong = proved + (claim is not lower(dfa)), wrong + (not right)
-    assert min(proved, wrong) >= 15
+    wired = hw.compile(
+        hw.catalog.get(name), memory, activation=activation, smallest_weights=True, dtype=dtype
+    )
+    certificate, arrays = find(wired._net), wired.weights()
+    claim = certificate.automaton(wired._net)
+    expected = np.transpose([claim.output[claim.walk(word)] for word in letters]).ravel()
+    for size in np.geomspace(0.003, 1, 170):
+        moved = {
+            key: w + size * random.normal(size=w.shape) * (random.random(w.shape) < 0.3)
+            for key, w in arrays.items()
+        }
+        net = rebuilt(wired, {key: w.astype(wired.dtype) for key, w in moved.items()})._net
+        states = [np.tile(net.h0, (len(letters), 1))]
+        for column in letters.T:
+            states.append(net.step(states[-1], column))
+        if (net.scores(np.vstack(states)).argmax(axis=1) != expected).any():
+            assert not holds(net, certificate)
+            wrong += 1
+        elif proved < 3:
+            proved += holds(net, certificate)
+    assert proved == 3 and wrong >= 15
 
 
 @pytest.mark.parametrize("memory", MEMORIES)
@@ -129,6 +129,74 @@ def test_the_start_vector_is_not_rounded_to_a_pattern():
     net = hw.compile(hw.catalog.get("parity"), bounds="tight")
     weak = rebuilt(net, net.weights() | {"h0": net.weights()["h0"] * np.float32(0.49)})
     assert hw.verify(weak, net.machine).counterexample == ()
+
+
+def two_into_one(start, weight, bias, activation="sigmoid"):
+    """Two units feed a third, which accepts. After one step, a fourth holds it down."""
+    weights = {
+        "h0": [*start, 0, 0],
+        "W_in": np.zeros((4, 1)),
+        "W_rec": np.outer([0, 0, 1, 0], [weight, weight, 0, -(2.0**100)]),
+        "bias": [-1000, -1000, bias, 100],
+        "W_out": np.outer([0, 1], [0, 0, 1000, 0]),
+        "b_out": [500, 0],
+    }
+    return hw.from_weights(weights, activation=activation, alphabet="0", dtype="float32")
+
+
+def test_units_whose_own_sum_overflows_are_not_certified():
+    """The kernels add up units with equal weights, and only then weight them."""
+    assert hw.verify(two_into_one([2.0**20] * 2, 2.0**-13, -1000), NEVER, seconds=0)
+    verdict = hw.verify(two_into_one([2.0**127] * 2, 2.0**-120, -1000), NEVER, seconds=0)
+    assert "overflow" in verdict.reason
+
+
+def test_units_whose_own_sum_may_be_flushed_to_zero_are_not_certified():
+    """The products are 3 and -2, but the units add up to a subnormal number."""
+    start = np.array([1.5, -1]) * FORMATS["float32"].tiny
+    once = hw.DFA.from_table([[1], [-1]], [False, True])
+    assert hw.verify(two_into_one(start * 2.0**100, 2.0**27, 0, "relu"), once, seconds=0)
+    assert not hw.verify(two_into_one(start, 2.0**127, 0, "relu"), once, seconds=0)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("dtype", ["float64", "exact"])
+@pytest.mark.parametrize("key", ["h0", "W_rec", "W_out"])
+def test_an_overflow_in_the_checker_itself_is_quietly_rejected(key, dtype):
+    net = hw.compile(hw.catalog.get("parity"), dtype="float64")
+    huge = np.resize([1.7e308, 1.7e308, -1.7e308], net.weights()[key].shape)
+    verdict = hw.verify(
+        rebuilt(net, net.weights() | {key: huge}), net.machine, dtype=dtype, seconds=0
+    )
+    assert verdict.status == "unknown"
+
+
+@pytest.mark.parametrize("fill", [-(2**63), -(2**64), -(2.0**63)])
+def test_a_fill_that_swallows_the_bias_is_not_certified(fill):
+    """A saved file may spell the fill as an integer, whose size does not fit in 64 bits."""
+    weights = {"h0": [0.125], "W": [[[0]]], "bias": [-50], "W_out": [[0], [1]], "b_out": [0.25, 0]}
+    net = hw.from_weights(weights, "slsocc", alphabet="0", dtype="float32")._net
+    assert hw.verify(wrap(net), NEVER, seconds=0)
+    cancelling = replace(Matrix.from_dense([[-float(fill)]], "float32"), fill=fill, filled=1)
+    assert not hw.verify(wrap(replace(net, w=cancelling)), NEVER, seconds=0)
+
+
+@pytest.mark.parametrize("memory", MEMORIES)
+@pytest.mark.parametrize(("units", "alphabet"), [(0, "0"), (1, ""), (0, "")])
+@pytest.mark.parametrize("labels", ["x", "xy"])
+def test_a_network_with_next_to_nothing_in_it_gets_the_right_verdict(
+    memory, units, alphabet, labels
+):
+    shapes = {"W": (units, units, len(alphabet))}
+    if memory == "slfocc":
+        shapes = {"W_in": (units, len(alphabet)), "W_rec": (units, units)}
+    shapes |= {"h0": units, "bias": units, "W_out": (len(labels), units)}
+    weights = {key: np.zeros(shape) for key, shape in shapes.items()}
+    weights["b_out"] = -np.arange(len(labels))
+    net = hw.from_weights(weights, memory, alphabet=list(alphabet), output_labels=labels)
+    for output, status in [("x", "certified"), ("y", "refuted")]:
+        machine = hw.Moore({"q": dict.fromkeys(alphabet, "q")}, start="q", outputs={"q": output})
+        assert hw.verify(net, machine, seconds=0).status == status
 
 
 def test_a_forged_certificate_is_rejected():

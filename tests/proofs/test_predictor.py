@@ -7,9 +7,12 @@ import pytest
 import hardwire as hw
 from hardwire.export.bundle import bare
 from hardwire.proofs import predictor
+from hardwire.proofs.checker import cases
 from hardwire.proofs.checker.arithmetic import FORMATS, Rejected
+from hardwire.proofs.checker.patterns import Obligations
 from hardwire.proofs.checker.predictor import check, memory_of
 from hardwire.proofs.search.patterns import find
+from tests.proofs import naive
 
 REBER = hw.catalog.get("reber")
 
@@ -62,6 +65,31 @@ def test_runs_stay_within_the_certified_bound(dtype, epsilon):
         network = hw.compile(machine, "predictor", dtype=dtype, epsilon=epsilon)
         error = largest_error(network, machine, hw.sample(machine, 10).words)
         assert error <= network.certificate.probability_error <= (epsilon or 1e-4)
+
+
+@pytest.mark.parametrize("chunk", [2, cases._CHUNK])
+@pytest.mark.parametrize("dtype", ["float32", "float16"])
+def test_the_bounds_are_confirmed_output_by_output(dtype, chunk, monkeypatch):
+    monkeypatch.setattr(cases, "_CHUNK", chunk)
+    machine, fmt, random = random_machine(chunk), FORMATS[dtype], np.random.default_rng(0)
+    wired = hw.compile(machine, "predictor", dtype=dtype, epsilon=0.05)
+    for _ in range(4):
+        weights = wired.weights()
+        for part in (weights["W_out"], weights["b_out"]):
+            part += random.normal(size=part.shape) * (random.random(part.shape) < 0.1)
+        net = bare(rebuilt(wired, weights))
+        certificate, generator = find(memory_of(net)), predictor._generator(net, machine)
+        pairs = predictor._pairs(certificate.successor, generator)
+        error, margin = check(net, certificate, pairs, generator, fmt)
+        levels = Obligations(memory_of(net), certificate, fmt).check().levels
+        boxes = naive.boxes(certificate.patterns, levels) + naive.boxes(net.h0, None)
+        for pattern, state in pairs:
+            true = machine.probabilities[machine.states[state]]
+            scores = naive.layer_sums(net.out, boxes[pattern], 0, fmt)
+            for label, (low, high) in zip(net.output_labels, scores, strict=True):
+                least, most = naive.activated("sigmoid", low, high, fmt)
+                assert max(most - true.get(label, 0), true.get(label, 0) - least) <= error
+                assert margin <= (low - net.cutoff if label in true else net.cutoff - high)
 
 
 def test_a_saved_predictor_keeps_its_machine_and_its_claim(net, tmp_path):

@@ -35,11 +35,23 @@ def matrix_traits(matrix: Matrix) -> tuple[Floats, Floats]:
     """
     if 0 < abs(matrix.fill) < 1:
         raise Rejected("with a fill below 1, the sum of the units could overflow unnoticed")
-    fill, stored = traits(np.array(matrix.fill)), traits(matrix.values.astype(np.float64))
+    fill, stored = traits(np.array(float(matrix.fill))), traits(matrix.values.astype(np.float64))
     if matrix.fill:
         stored[:SIZE] = traits(matrix.weights())[:SIZE]
         stored[:SIZE] -= fill[:SIZE, None] * (matrix.columns < matrix.filled)
     return fill, stored
+
+
+def magnifier(unit: float, total: float, fill: float, weight: float, fmt: Format) -> float:
+    """The most that can multiply an underflow, from the sizes of the largest unit and weights.
+
+    A kernel may add up units before it weights them: those of the fill and, in the wide formats,
+    those with equal weights. Their ``total`` must not overflow, with room to spare for rounding.
+    """
+    wide = fmt.precision > 16
+    if wide and not total <= fmt.largest * 2.0**-20:
+        raise Rejected(f"the sum of the units can overflow {fmt.name}")
+    return max(max(unit, 1.0) * max(fill, 1.0), weight * wide)
 
 
 def sums(matrix: Matrix, biases: Sequence[ArrayLike], box: Box, fmt: Format) -> Box:
@@ -89,13 +101,14 @@ def sums(matrix: Matrix, biases: Sequence[ArrayLike], box: Box, fmt: Format) -> 
         step = 0.0
         if not matrix.fill and not inexact.all():
             step = grain(matrix.values, *constants)
+        unit, total = float(magnitude.max(initial=0)), magnitude.sum(axis=1).max(initial=0)
         return computed(
             Box(least, most),
             size,
             count,
             slack=own_error(count, size),
             step=np.where(inexact == 0, step, 0.0),
-            reach=max(float(magnitude.max(initial=0)), 1.0) * max(abs(matrix.fill), 1.0),
+            reach=magnifier(unit, total, fill[SIZE], stored[SIZE].max(initial=0), fmt),
             fmt=fmt,
         )
 

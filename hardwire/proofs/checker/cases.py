@@ -17,7 +17,7 @@ import numpy as np
 from hardwire.arrays import Array, Floats, Ints, batches, boundaries, spans
 from hardwire.networks.matrix import Matrix
 from hardwire.proofs.checker.arithmetic import Box, Format, Rejected, computed, grain, own_error
-from hardwire.proofs.checker.boxes import COUNT, NEGATIVE, POSITIVE, SIZE, matrix_traits
+from hardwire.proofs.checker.boxes import COUNT, NEGATIVE, POSITIVE, SIZE, magnifier, matrix_traits
 
 # A table has a column for each case, and these rows.
 _LIT, _ALL, _BIAS, _LETTER_LOW, _LETTER_HIGH, DUE_ON, HEIGHT = slice(4), slice(4, 8), *range(8, 13)
@@ -62,6 +62,7 @@ class Feed:
         self.layer, matrix = layer, layer.matrix
         self.rows, height = matrix.rows, matrix.shape[0]
         fill, self.stored = matrix_traits(matrix)
+        self.heaviest = float(fill[SIZE]), float(self.stored[SIZE].max(initial=0))
         self.is_point, self.reach, self.whole = not isinstance(source, Matrix), 1.0, True
 
         def by_row(values: Iterable[Floats]) -> Floats:
@@ -168,12 +169,12 @@ class Feed:
         )  # fmt: skip
         letter_size = np.maximum(-table[_LETTER_LOW], table[_LETTER_HIGH])
         width = self.patterns.width
-        drift = noise * (2 + self.most_on * on_size + width * off_size)
+        total = self.most_on * on_size + width * off_size
+        drift = noise * (2 + total)
         constant = abs(bias) + letter_size + drift
         count = lit[COUNT] + dark[COUNT] * (off_size != 0) + (bias != 0) + (letter_size != 0)
         if noise:
             count = np.maximum(count, 2 + (width if off_size else self.most_on))
-        reach = max(on_size, off_size, self.reach)
         whole = self.whole and not noise and on == (1, 1) and off in ((0, 0), (-1, -1))
         return computed(
             Box(low - drift, high + drift),
@@ -183,7 +184,7 @@ class Feed:
                 table[_ALL][COUNT], constant + table[_ALL][SIZE] * max(on_size, off_size)
             ),
             step=self.layer.step if whole else 0.0,
-            reach=reach * max(abs(self.layer.matrix.fill), 1.0),
+            reach=magnifier(max(on_size, off_size, self.reach), total, *self.heaviest, fmt),
             fmt=fmt,
         )
 
