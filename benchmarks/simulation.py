@@ -1,7 +1,7 @@
 """Symbols a second through the public API, against four libraries running the same weights.
 
 One thread each, float32, CPU time, the best of several interleaved runs. Every contender's
-verdicts are checked against the DFA. A dense library is left out where its matrix would pass 2 GB.
+verdicts are checked against the DFA. A dense library is left out where it would need over 2 GB.
 """
 
 import os
@@ -114,7 +114,9 @@ def contenders(net):
     w = net.weights(sparse=True)
     makers = {"scipy sparse": scipy_sparse, "torch sparse": torch_sparse}
     if 4 * net.units**2 < DENSE_BYTES:
-        makers |= {"torch.nn.RNN": torch_rnn, "onnxruntime": onnxruntime_rnn}
+        makers["torch.nn.RNN"] = torch_rnn
+    if 5 * 4 * net.units**2 < DENSE_BYTES:  # Making a session copies the matrix about five times.
+        makers["onnxruntime"] = onnxruntime_rnn
 
     def verdicts(run):
         return lambda words: (run(words) @ w["W_out"].T + w["b_out"]).argmax(axis=1) == 1
