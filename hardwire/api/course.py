@@ -13,7 +13,7 @@ import numpy as np
 from hardwire.api.network import Network
 from hardwire.api.predictor import Predictor
 from hardwire.api.sample import sample
-from hardwire.automata.finite import DFA, FiniteMachine, lower
+from hardwire.automata.finite import DFA, FiniteMachine, Mealy, Moore, lower
 from hardwire.automata.machine import Machine
 from hardwire.automata.pushdown import DPDA
 from hardwire.automata.sampling.teachers import input_symbols
@@ -21,13 +21,13 @@ from hardwire.automata.stochastic import StochasticDFA, distributions
 from hardwire.automata.turing import TuringMachine
 from hardwire.errors import HardwireError, HardwireWarning, listing
 from hardwire.export.bundle import bare
-from hardwire.formats.samples.sample import Sample
+from hardwire.formats.samples.sample import Label, Sample
 from hardwire.networks.base import FiniteNet
 from hardwire.results import ACCEPTOR_LABELS
 from hardwire.simulation.finite import last_labels
 from hardwire.training.designs import WIRED, Design, usual_settings
 from hardwire.training.lessons import MOST_MOVES, label_name
-from hardwire.words import encode, encode_many, spell
+from hardwire.words import Word, encode, encode_many, spell
 
 SAMPLING = tuple(name for name in signature(sample).parameters if name not in ("machine", "seed"))
 TEST_COUNT, TEST_STRETCH = 500, 4  # Test words are up to this many times as long.
@@ -47,11 +47,11 @@ def drawn(machine: Machine, design: Design, seed: int, given: Mapping[str, Any])
         usual |= {"mix": "balanced", "outputs": design.memory not in WIRED}
         if given.get("mix", "balanced") == "balanced" and given.get("count", 1) is not None:
             usual["near_misses"] = _near_misses(machine)
-    return sample(machine, seed=seed, **usual | dict(given))
+    return _sample(machine, seed=seed, **usual | dict(given))
 
 
-def longer(machine: Machine, words: Sample, design: Design, seed: int) -> Sample | None:
-    """Test words, all longer than any of ``words``. None if the machine has none."""
+def longer(machine: Machine, words: Sample, design: Design, seed: int) -> Sample:
+    """Test words, all longer than any of ``words``."""
     longest = max(map(len, words.words))
     keywords = {"min_length": longest + 1, "max_length": TEST_STRETCH * max(longest, 1)}
     options: dict[str, Any] = {"mix": "balanced", "near_misses": _near_misses(machine)}
@@ -59,15 +59,36 @@ def longer(machine: Machine, words: Sample, design: Design, seed: int) -> Sample
         options["alphabet"] = words.alphabet
     if _has_no_verdict(machine):
         machine, options = _any_word(machine, words.alphabet), {"mix": "uniform"}
-    if isinstance(machine, FiniteMachine) and not isinstance(machine, DFA):
-        table, ends = lower(machine), np.array([lower(machine).start])
-        for _ in range(longest + 1):
-            ends = np.unique(table.delta[ends])
-        if all(table.labels[k] is None for k in table.output[ends].tolist()):
-            return None
     slow = design.memory == "ctm" or design.predicts  # Long runs, and each is marked throughout.
     count = TEST_COUNT // 5 if slow else TEST_COUNT
-    return sample(machine, count, seed=seed, **keywords, **options)
+    try:
+        return _sample(machine, count=count, seed=seed, **keywords, **options)
+    except HardwireError as error:
+        raise HardwireError(f"cannot draw longer words, so give a test: {error}") from None
+
+
+def _sample(machine: Machine, **keywords: Any) -> Sample:
+    """``sample``, except that a partial transducer's "stuck" is one of the labels to balance."""
+    partial = isinstance(machine, Moore | Mealy) and (machine.table < 0).any()
+    if not partial or keywords["mix"] != "balanced" or keywords.get("dead"):
+        return sample(machine, **keywords)
+    assert isinstance(machine, FiniteMachine)
+    table = lower(machine)
+    moves = {
+        str(state): dict(zip(table.alphabet, map(str, row), strict=True))
+        for state, row in enumerate(table.delta.tolist())
+    }
+    numbers = dict(zip(moves, map(str, table.output.tolist()), strict=True))
+    total = Moore(moves, start=str(table.start), outputs=numbers, alphabet=table.alphabet)
+    found = sample(total, **keywords)
+    labels: dict[Label, Label] = {str(k): label for k, label in enumerate(table.labels)}
+    return Sample(
+        found.words,
+        map(labels.get, found.labels),
+        alphabet=found.alphabet,
+        outputs=found.outputs and [map(labels.get, row) for row in found.outputs],
+        phases=found.phases,
+    )
 
 
 def _near_misses(machine: Machine) -> float:
@@ -98,7 +119,8 @@ def usable(words: Sample, design: Design) -> Sample:
         keep = list(places)
     else:
         along = words.outputs if words.outputs and design.memory != "cpa" else [()] * len(words)
-        keep = [at for at in places if {words.labels[at], *along[at]} != {None}]
+        stuck = any(isinstance(y, str) for row in along for y in row)  # Then None is a label.
+        keep = [at for at in places if stuck or {words.labels[at], *along[at]} != {None}]
     if not keep:
         raise HardwireError(f"there is nothing to learn from: no word has {needs}.")
     return part(words, keep)
@@ -153,7 +175,7 @@ def split(words: Sample, share: float, seed: int) -> tuple[Sample, Sample | None
 
 def output_labels(words: Sample, machine: Machine | None) -> tuple[str | None, ...]:
     """An acceptor's two labels, or a transducer's outputs and then None."""
-    if isinstance(machine, FiniteMachine) and not isinstance(machine, DFA):
+    if isinstance(machine, Moore | Mealy):
         return lower(machine).labels
     said = {label for row in (words.labels, *(words.outputs or ())) for label in row}
     outputs = sorted(label for label in said if isinstance(label, str))
@@ -212,11 +234,11 @@ def _imitates(network: Network, machine: Machine, word: tuple[str, ...]) -> bool
     return replace(found, state=None) == replace(wanted, state=None)
 
 
-def probability_error(network: Predictor, words: Sample, machine: StochasticDFA) -> float:
+def probability_error(network: Predictor, words: Iterable[Word], machine: StochasticDFA) -> float:
     """The largest error of a probability, after any prefix of ``words`` that can be generated."""
     table, truth, worst = lower(machine), distributions(machine), 0.0
     columns = [(*machine.alphabet, None).index(label) for label in network.output_labels]
-    for word in set(words.words):
+    for word in set(words):
         states = np.array(table.walk(encode(word, machine.alphabet)))
         alive = states < len(truth)
         errors = network.probabilities(word)[alive] - truth[states[alive]][:, columns]

@@ -44,10 +44,10 @@ _DTYPES = ("float32", "float64")
 _GROWTH_STEPS = 16
 _CURVE_ROWS = 10
 _ENDINGS = {
-    "learned": "learned the training words in {} epochs",
-    "exhausted": "used all {} epochs",
-    "interrupted": "interrupted after {} epochs",
-    "diverged": "stopped after {} epochs, because the error is no longer a number",
+    "learned": "learned the training words by epoch {}",
+    "exhausted": "ended at the last epoch, {}",
+    "interrupted": "interrupted after epoch {}",
+    "diverged": "stopped after epoch {}, because the error is no longer a number",
 }
 
 
@@ -65,7 +65,7 @@ class Training(Displayable):
         test: The test words, if there are any.
         test_accuracy: The share of ``test`` that is right. None if it was not measured.
         probability_error: For a predictor of a stochastic machine, the largest error of a
-            probability after any possible prefix of ``test``.
+            probability after any possible prefix of ``words`` or ``test``.
     """
 
     network: Network
@@ -93,11 +93,12 @@ class Training(Displayable):
         lines.append(_ENDINGS[self.ending].format(f"{last:,}"))
         lines.append(f"training: {_percent(best.accuracy)} of {_extent(self.words)}")
         if self.test is None or self.test_accuracy is None:
-            return "\n".join([*lines, "test: none was made"])
+            cause = "no word was held out" if self.test is None else "it was interrupted"
+            return "\n".join([*lines, f"test: none, because {cause}"])
         lines.append(f"test: {_percent(self.test_accuracy)} of {_extent(self.test)}")
         if self.probability_error is not None:
             lines.append(
-                f"largest error of a probability in the test: {self.probability_error:.3g}"
+                f"largest error of a probability on those words: {self.probability_error:.3g}"
             )
         return "\n".join(lines)
 
@@ -305,6 +306,8 @@ def _course(
         _refuse("words that are given, only to drawn ones", **sampling)
     if sampling.get("actions") and design.memory != "cpa":
         raise HardwireError("push and pop labels teach only a cpa. Leave out actions.")
+    if sampling.get("dead") and design.predicts:
+        raise HardwireError("a predictor sees no dead prefix. Leave out dead.")
     words = course.usable(words, design)
     if machine is not None and not drawn:
         course.warn_if_at_odds(machine, words)
@@ -439,6 +442,6 @@ def _tested(training: Training, machine: Machine | None) -> Training:
         return training
     error = None
     if isinstance(network, Predictor) and isinstance(machine, StochasticDFA):
-        error = course.probability_error(network, test, machine)
+        error = course.probability_error(network, training.words.words + test.words, machine)
     right = course.accuracy(network, test, machine)
     return replace(training, test_accuracy=right, probability_error=error)

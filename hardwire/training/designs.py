@@ -6,8 +6,8 @@ from typing import Any
 from hardwire.errors import HardwireError, require_choice
 
 RULES = {
-    "bptt": "the full gradient, through time",
-    "rtrl": "the full gradient, in real time",
+    "bptt": "back-propagation through time",
+    "rtrl": "real-time recurrent learning",
     "teacher-forcing": "teacher forcing",
     "truncated": "the truncated gradient",
     "auto-associative": "auto-association",

@@ -100,6 +100,13 @@ def test_a_transducer_learns_its_outputs():
     assert training.network.run("abba") == machine.run("abba")
 
 
+def test_a_partial_transducer_learns_where_it_is_stuck():
+    machine = hw.Mealy({"p": {"a": ("q", "x")}, "q": {"b": ("p", "y")}}, start="p")
+    training = hw.train(machine, memory="slsocc")
+    assert None in training.test.labels and training.test_accuracy == 1
+    assert training.network.run("abb") == machine.run("abb") and machine.run("abb").stuck_at == 2
+
+
 def test_a_tape_network_is_marked_on_its_tape_too():
     machine = hw.catalog.get("binary-addition")
     words, right = hw.Sample(["1+1", "10+1"]), hw.compile(machine)

@@ -42,7 +42,7 @@ def run(*, seed: int, quick: bool) -> Report:
     rows.append(("wired", None, bound, f"{wired.certificate.status} for every prefix"))
     notes.append(
         f"Each network saw {len(first.words):,} generated words. Its error is the largest over "
-        f"every possible prefix of {len(first.test):,} test words, all longer than those."
+        f"every possible prefix of those, and of {len(first.test):,} test words that are longer."
     )
     return Report(
         title="The Reber grammar (Kremer's thesis, section 6.4.5)",
