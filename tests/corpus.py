@@ -20,4 +20,6 @@ def name(entry):
 
 def readings(entry):
     """Each (options, cases) of a file: its own, then its variants'."""
-    return [(part.get("options", {}), part["cases"]) for part in [entry, *entry.get("variants", [])]]
+    return [
+        (part.get("options", {}), part["cases"]) for part in [entry, *entry.get("variants", [])]
+    ]

@@ -27,6 +27,11 @@ def skip_if_it_needs_graphviz(complaint):
         pytest.skip("the rest needs Graphviz")
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", FENCE.sub("", page.read_text(encoding="utf-8")), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def run_line(hardwire_cli, line):
     """A line may end in ``# exit N``, and otherwise must succeed."""
     status = re.search(r"# exit (\d)$", line)
@@ -55,8 +60,10 @@ def test_a_page_runs_from_top_to_bottom(page, hardwire_cli):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_a_page_links_only_to_what_exists(page):
     prose = FENCE.sub("", page.read_text(encoding="utf-8"))
-    targets = re.findall(r"\]\((?!https?:)([\w./-]+)(?:#[\w-]+)?\)", re.sub("`.*?`", "", prose))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    links = re.findall(r"\]\((?!https?:)([\w./-]*)(?:#([\w-]+))?\)", re.sub("`.*?`", "", prose))
+    for name, anchor in links:
+        target = page.parent / name if name else page
+        assert target.exists() and (not anchor or anchor in anchors(target)), f"{name}#{anchor}"
 
 
 @pytest.mark.parametrize("command", [[], *([name] for name in COMMANDS)], ids=str)
