@@ -36,6 +36,7 @@ class Matrix:
             type(self.width) is type(self.filled) is int
             and first.ndim == columns.ndim == 1
             and first.dtype.kind == columns.dtype.kind == "i"
+            and min(first.itemsize, columns.itemsize) >= 4  # Narrower ones wrap in the kernels.
             and columns.shape == self.values.shape
             and first[:1].tolist() == [0]
             and first[-1] == len(columns)
@@ -117,7 +118,11 @@ class Matrix:
         weights = rounded(self.weights(), dtype).astype(np.float64)
         with np.errstate(invalid="ignore"):
             added = np.where(self.columns < self.filled, weights - fill, weights)
-        return replace(self, values=rounded(added, dtype), fill=fill)
+            values = rounded(added, dtype)
+            lost = values.astype(np.float64) + fill * (self.columns < self.filled) != weights
+        if self.fill and lost.any():  # The format cannot hold some weight's distance from the fill.
+            return Matrix.from_dense(self.dense(), dtype)
+        return replace(self, values=values, fill=fill)
 
     def dense(self, name: str = "a matrix") -> Array:
         limits.DENSE.check(self.shape[0] * self.width, f"{name}, of shape {self.shape},")

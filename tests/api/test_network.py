@@ -1,7 +1,10 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 import hardwire as hw
+from hardwire.networks.matrix import Matrix
 from tests.small_machines import rebuilt, words
 
 PARITY = hw.compile(hw.catalog.get("parity"))
@@ -91,6 +94,11 @@ def test_a_cast_network_gets_a_certificate_of_its_own():
     net = hw.compile(hw.catalog.get("reset44"))
     assert net.certificate
     assert not net.astype("bfloat16").certificate
+
+
+def test_casting_rounds_each_weight_even_beside_a_large_fill():
+    matrix = replace(Matrix.from_dense([[0, 65786]], "float32"), fill=-65536.0, filled=2)
+    assert matrix.astype("bfloat16").dense().tolist() == [[-65536, 250]]
 
 
 def test_a_dense_array_past_the_limit_is_refused_and_the_limit_can_be_raised(monkeypatch):

@@ -102,6 +102,10 @@ def test_a_stored_verdict_is_not_believed(saved):
         (lambda _, tensors: tensors.pop("net.h0"), "net.h0"),
         (lambda _, tensors: tensors["net.bias"].fill(np.nan), "NaN"),
         (lambda _, tensors: tensors["net.w_rec.columns"].fill(99), "out of range"),
+        (
+            lambda _, t: t.update({"net.w_rec.columns": t["net.w_rec.columns"].astype("i1")}),
+            "indices",
+        ),
         (lambda _, tensors: tensors.update({"net.h0": np.zeros(2, "f")}), "shape"),
     ],
 )
