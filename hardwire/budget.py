@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from hardwire import limits
-from hardwire.errors import HardwireError, NotCertified
+from hardwire.errors import NotCertified
 from hardwire.progress import progress
 
 
@@ -62,8 +62,4 @@ class Budget:
 
 def require_room(limit: limits.Limit, amount: int, task: str) -> None:
     """Stop a search that has outgrown ``limit``. Its answer is unknown; the input is not bad."""
-    if amount > limit.value:
-        try:
-            limit.check(amount, task)
-        except HardwireError as error:
-            raise OutOfBudget(str(error)) from None
+    limit.check(amount, task, OutOfBudget)

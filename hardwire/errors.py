@@ -1,8 +1,10 @@
-"""The one error that every refusal is, and the one warning."""
+"""The one error that every refusal is, the one warning, and the usual checks on arguments."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from math import inf
 from numbers import Integral, Real
+from typing import TypeGuard
 
 
 class HardwireError(Exception):
@@ -23,6 +25,15 @@ class Impossible(HardwireError):
 
 class HardwireWarning(UserWarning):
     """The input was followed to the letter, but its author probably meant something else."""
+
+
+@contextmanager
+def naming(place: object) -> Iterator[None]:
+    """Put ``place``, such as a file's name, in front of any refusal."""
+    try:
+        yield
+    except HardwireError as error:
+        raise HardwireError(f"{place}: {error}") from None
 
 
 def listing(items: Sequence[object], most: int = 12) -> str:
@@ -46,6 +57,24 @@ def require_whole(name: str, value: object, least: int = 0) -> int:
 
 def require_number(name: str, value: object) -> float:
     """``value`` as a float. Refuse it unless it is a finite number from 0 up."""
-    if not isinstance(value, Real) or isinstance(value, bool) or not 0 <= float(value) < inf:
+    if not _is_number(value) or not 0 <= float(value) < inf:
         raise HardwireError(f"{name} is {value!r:.60}. Give a number, 0 or more.")
     return float(value)
+
+
+def require_positive(name: str, value: object) -> float:
+    """``value`` as a float. Refuse it unless it is a finite number above 0."""
+    if not _is_number(value) or not 0 < float(value) < inf:
+        raise HardwireError(f"{name} is {value!r:.60}. Give a positive number.")
+    return float(value)
+
+
+def require_share(name: str, value: object) -> float:
+    """``value`` as a float. Refuse it unless it is a number from 0 to 1."""
+    if not _is_number(value) or not 0 <= float(value) <= 1:
+        raise HardwireError(f"{name} is {value!r:.60}. Give a number from 0 to 1.")
+    return float(value)
+
+
+def _is_number(value: object) -> TypeGuard[Real]:
+    return isinstance(value, Real) and not isinstance(value, bool)

@@ -66,6 +66,21 @@ def replacing(path: PathLike) -> Iterator[Path]:
             scratch.unlink()
 
 
+def write_bytes(path: PathLike, content: bytes) -> None:
+    """Write a file. An old one stays whole until the new one is."""
+    with replacing(path) as scratch:
+        scratch.write_bytes(content)
+
+
+def require_suffix(path: PathLike, subject: str, *suffixes: str) -> str:
+    """The suffix of an output file, in lower case. It must be one of ``suffixes``."""
+    suffix = Path(path).suffix.lower() if isinstance(path, str | os.PathLike) else ""
+    if suffix not in suffixes:
+        choices = f"{', '.join(suffixes[:-1])} or {suffixes[-1]}"
+        raise HardwireError(f"{path}: {subject} is written as {choices}. Name it so.")
+    return suffix
+
+
 def make_folder(path: PathLike) -> Path:
     """``path``, which is a folder from now on."""
     try:

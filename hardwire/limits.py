@@ -22,10 +22,10 @@ class Limit:
         except (ValueError, OverflowError):
             raise HardwireError(f"{self.variable} is {text!r}. Set it to a number.") from None
 
-    def check(self, amount: int, subject: str) -> None:
+    def check(self, amount: int, subject: str, error: type[Exception] = HardwireError) -> None:
         """Refuse ``subject`` if it needs more than the limit. Call this before allocating."""
         if amount > self.value:
-            raise HardwireError(
+            raise error(
                 f"{subject} needs more than the limit of {self.value:,} {self.noun}. "
                 f"To raise the limit, set the environment variable {self.variable}."
             )

@@ -6,7 +6,7 @@ from typing import Literal
 from hardwire.arrays import Array
 from hardwire.display import Displayable
 from hardwire.errors import require_whole
-from hardwire.words import plain
+from hardwire.text import plain
 
 ACCEPTOR_LABELS = ("reject", "accept")
 DEFAULT_MAX_STEPS = 1_000_000

@@ -9,7 +9,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from hardwire.arrays import Ints, boundaries
-from hardwire.errors import HardwireError, HardwireWarning, listing
+from hardwire.errors import HardwireError, HardwireWarning, listing, naming
+from hardwire.text import plain
 
 Word: TypeAlias = Sequence[str]
 
@@ -106,16 +107,9 @@ def encode_many(words: Iterable[Word] | Ints, alphabet: Sequence[str]) -> tuple[
         return encode(joined, alphabet), boundaries(np.fromiter(map(len, listed), np.int64))
     except (HardwireError, TypeError):
         for number, word in enumerate(listed):
-            try:
+            with naming(f"word {number}"):
                 encode(word, alphabet)
-            except HardwireError as error:
-                raise HardwireError(f"word {number}: {error}") from None
         raise
-
-
-def plain(text: str) -> str:
-    """A user's name, safe on a terminal: control characters are shown as escapes."""
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
 
 def spell(word: Word, alphabet: Sequence[str]) -> str:

@@ -1,9 +1,7 @@
 """Which memories can hold a machine."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from numbers import Real
 
 from hardwire.api.analysis import memories
 from hardwire.api.analysis.codes import encoding_findings, read_codes
@@ -17,7 +15,7 @@ from hardwire.automata.reduced import reduced
 from hardwire.automata.turing import TuringMachine
 from hardwire.budget import Budget, OutOfBudget
 from hardwire.encodings.fewest.build import KINDS as SEARCHED
-from hardwire.errors import HardwireError, require_choice
+from hardwire.errors import HardwireError, require_choice, require_positive
 from hardwire.memories import MEMORIES
 from hardwire.proofs.checker.witnesses import check_cycle
 from hardwire.proofs.search.counting import find_counting
@@ -44,17 +42,16 @@ def analyze(
             instead of all the shortest codes.
         all_certificates: List the Farkas certificate of every refuted encoding, not the first 24.
     """
-    if isinstance(seconds, bool) or not isinstance(seconds, Real) or not 0 < seconds < math.inf:
-        raise HardwireError(f"seconds is {seconds!r}. Give a positive number.")
+    seconds = require_positive("seconds", seconds)
     if memory is not None:
         require_choice("memory", memory, memories.NAMES)
     source = as_machine(machine)
     names = memories.NAMES if memory is None else (memory,)
     if isinstance(source, FiniteMachine):
-        return _finite(source, names, encoding, all_certificates, float(seconds))
+        return _finite(source, names, encoding, all_certificates, seconds)
     if encoding is not None:
         raise HardwireError("only a finite machine has a binary encoding. Leave out encoding.")
-    return _infinite(source, names, Budget.of(float(seconds)))
+    return _infinite(source, names, Budget.of(seconds))
 
 
 def _finite(

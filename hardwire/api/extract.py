@@ -18,7 +18,8 @@ from hardwire.export.bundle import bare
 from hardwire.extras import require
 from hardwire.proofs.search.guesses import pattern_automaton
 from hardwire.results import ACCEPTOR_LABELS, Run, Verdict
-from hardwire.words import encode, plain
+from hardwire.text import plain
+from hardwire.words import encode
 
 DEFAULT_SECONDS = 20.0
 

@@ -18,7 +18,14 @@ from hardwire.encodings.hints.finite import Draft
 from hardwire.encodings.hints.knowledge import knowledge
 from hardwire.encodings.hints.request import Hinting
 from hardwire.encodings.request import Recipe
-from hardwire.errors import HardwireError, listing, require_choice, require_number, require_whole
+from hardwire.errors import (
+    HardwireError,
+    listing,
+    require_choice,
+    require_number,
+    require_share,
+    require_whole,
+)
 from hardwire.export.bundle import wrap
 from hardwire.memories import lookup
 from hardwire.networks.base import Net
@@ -187,8 +194,7 @@ def _certainties(certainty: object) -> dict[Any, float]:
     if not isinstance(certainty, Mapping | None):
         raise HardwireError('certainty must map rules to numbers, as in {("q0", "a"): 0.5}.')
     for rule, value in (certainty or {}).items():
-        if require_number(f"the certainty of {rule!r:.80}", value) > 1:
-            raise HardwireError(f"the certainty of {rule!r:.80} is {value}. Give from 0 to 1.")
+        require_share(f"the certainty of {rule!r:.80}", value)
     return dict(certainty or {})
 
 

@@ -14,7 +14,8 @@ from hardwire.files import PathLike
 from hardwire.memories import lookup
 from hardwire.networks.matrix import Matrix
 from hardwire.results import DEFAULT_MAX_STEPS, Run, Trace, is_acceptor
-from hardwire.words import Word, index_rows, plain
+from hardwire.text import plain
+from hardwire.words import Word, index_rows
 
 
 class Network(Bundle):

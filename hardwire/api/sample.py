@@ -17,7 +17,7 @@ from hardwire.automata.sampling.coverage import Coverage, cover, word_chances
 from hardwire.automata.sampling.drawing import MIXES, ORDERS, PHASED, Source, arranged, in_phases
 from hardwire.automata.stochastic import StochasticDFA
 from hardwire.automata.turing import TuringMachine
-from hardwire.errors import HardwireError, listing, require_choice, require_whole
+from hardwire.errors import HardwireError, listing, require_choice, require_share, require_whole
 from hardwire.formats.samples.sample import Sample
 
 _MAX_LENGTH = 16
@@ -174,8 +174,7 @@ def _check_mix(
         raise HardwireError("the mix 'generated' needs a stochastic machine. Use 'accepted'.")
     if mix == "generated" and distinct and count is not None:
         raise HardwireError("generated words must be free to repeat. Use the mix 'accepted'.")
-    if not isinstance(near_misses, Real) or not 0 <= near_misses <= 1:
-        raise HardwireError(f"near_misses is {near_misses!r}. Give a share from 0 to 1.")
+    require_share("near_misses", near_misses)
     acceptor = isinstance(machine, DFA | DPDA | TuringMachine)
     if near_misses and not (acceptor and mix == "balanced" and count is not None):
         raise HardwireError("near misses need an acceptor, a count and the mix 'balanced'.")

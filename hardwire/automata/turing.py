@@ -10,7 +10,7 @@ from hardwire import limits
 from hardwire.automata.names import choose_alphabet, require_strings
 from hardwire.automata.rows import choose_states, five_parts, some_states, symbols_of
 from hardwire.display import Displayable
-from hardwire.errors import HardwireError, listing
+from hardwire.errors import HardwireError, listing, require_whole
 from hardwire.results import Run, run_from_tapes, step_limit
 from hardwire.words import Word, encode_openly
 
@@ -101,8 +101,7 @@ class TuringMachine(Displayable):
         parsed = tuple(dict.fromkeys(_move(*row) for row in rows))
         if tapes is None:
             tapes = len(parsed[0].read) if parsed else 1
-        if type(tapes) is not int or tapes < 1:
-            raise HardwireError(f"tapes is {tapes!r}. Give a whole number from 1.")
+        tapes = require_whole("tapes", tapes, 1)
         limits.TAPES.check(tapes, "the machine")
         used = [*symbols_of([blank], "the blank")]
         for move in parsed:

@@ -27,6 +27,7 @@ from hardwire.automata.witnesses import (
     word_to,
 )
 from hardwire.budget import Budget, OutOfBudget, require_room
+from hardwire.text import counted
 
 _Moves = Callable[[Pair], Iterator[tuple[int, Pair]]]
 _OPEN = -1  # The height of a pair that is on the search's current path.
@@ -50,8 +51,8 @@ class Window:
         return self.inputs * len(table.alphabet) + self.outputs * len(table.labels)
 
     def __str__(self) -> str:
-        outputs = f" and {self.outputs:,} output{'s' * (self.outputs != 1)}" * bool(self.outputs)
-        return f"the last {self.inputs:,} symbol{'s' * (self.inputs != 1)}{outputs}"
+        outputs = f" and {counted(self.outputs, 'output')}" * bool(self.outputs)
+        return f"the last {counted(self.inputs, 'symbol')}{outputs}"
 
 
 def least_window(table: Table, budget: Budget, *, feedback: bool) -> Window | Lookalikes:

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from hardwire.errors import HardwireError, Impossible, NotCertified
+from hardwire.text import plain
 
 COMMANDS = {
     "compile": "Wire a machine into a certified network.",
@@ -58,8 +59,6 @@ class _Commands(click.Group):
 
 
 def _complain(kind: str, message: object) -> None:
-    from hardwire.words import plain
-
     click.echo("\n".join(map(plain, f"{kind}: {message}".split("\n"))), err=True)
 
 

@@ -6,7 +6,8 @@ from typing import Any
 import click
 
 from hardwire.api.analyze import DEFAULT_SECONDS, analyze
-from hardwire.cli.common import Source, emit, example, json_option
+from hardwire.api.source import Source
+from hardwire.cli.common import emit, example, json_option
 from hardwire.cli.many import is_many, report_batch, sources_options
 from hardwire.errors import HardwireError
 
@@ -40,7 +41,7 @@ from hardwire.errors import HardwireError
 @json_option
 def command(
     names: tuple[str, ...],
-    naming: Callable[[str | None], Source],
+    source_named: Callable[[str | None], Source],
     jobs: int,
     memory: str | None,
     seconds: float,
@@ -54,7 +55,7 @@ def command(
     summary table. The exit status is 0 whatever the table says. With --memory it is 1 unless that
     memory is possible.
     """
-    source = naming(names[0] if names else None)
+    source = source_named(names[0] if names else None)
     settings: dict[str, Any] = {
         "memory": memory,
         "seconds": seconds,

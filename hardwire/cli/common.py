@@ -11,10 +11,10 @@ from typing import Any
 
 import click
 
-from hardwire.api.source import Source as Source
-from hardwire.api.source import flag
+from hardwire.api.source import Source, flag
 from hardwire.errors import HardwireError, Impossible
-from hardwire.words import parse, plain
+from hardwire.text import plain
+from hardwire.words import parse
 
 Command = Callable[..., Any]
 
@@ -31,7 +31,7 @@ _READER_FLAGS = {
 
 
 def reader_options(command: Command) -> Command:
-    """Add --regex and the readers' flags. The command gets ``naming``: name or None -> Source."""
+    """Add --regex and the readers' flags. The command gets ``source_named(name)``."""
 
     @wraps(command)
     def gathered(*, regex: str | None, **arguments: Any) -> Any:
@@ -39,7 +39,7 @@ def reader_options(command: Command) -> Command:
         options = {name: value for name, value in options.items() if value is not None}
         if "alphabet" in options:
             options["alphabet"] = _symbols(options["alphabet"])
-        return command(naming=lambda name: Source(name, regex, options), **arguments)
+        return command(source_named=lambda name: Source(name, regex, options), **arguments)
 
     decorated: Command = gathered
     for name, text in reversed(_READER_FLAGS.items()):
@@ -53,8 +53,10 @@ def source_options(command: Command) -> Command:
     """Add the SOURCE argument and :func:`reader_options`. The command gets ``source``."""
 
     @wraps(command)
-    def named(*, source: str | None, naming: Callable[[str | None], Source], **rest: Any) -> Any:
-        return command(source=naming(source), **rest)
+    def named(
+        *, source: str | None, source_named: Callable[[str | None], Source], **rest: Any
+    ) -> Any:
+        return command(source=source_named(source), **rest)
 
     return click.argument("source", required=False)(reader_options(named))
 

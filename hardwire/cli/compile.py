@@ -6,7 +6,8 @@ from typing import Any
 import click
 
 from hardwire.api.compile import compile
-from hardwire.cli.common import Source, emit, example, json_option, require_new
+from hardwire.api.source import Source
+from hardwire.cli.common import emit, example, json_option, require_new
 from hardwire.cli.many import is_many, report_batch, sources_options
 from hardwire.cli.summaries import network_facts
 from hardwire.memories import MEMORIES
@@ -38,7 +39,7 @@ from hardwire.memories import MEMORIES
 @json_option
 def command(
     names: tuple[str, ...],
-    naming: Callable[[str | None], Source],
+    source_named: Callable[[str | None], Source],
     jobs: int,
     output: str | None,
     as_json: bool,
@@ -49,7 +50,7 @@ def command(
     SOURCE is a file, a catalogue name or a bbchallenge one-liner. Several, or a folder, give one
     summary table.
     """
-    source = naming(names[0] if names else None)
+    source = source_named(names[0] if names else None)
     if is_many(names, source.regex):
         report_batch(
             "compile", names, as_json, jobs=jobs, output=output, **source.options, **settings

@@ -7,8 +7,9 @@ import click
 
 from hardwire import export
 from hardwire.api.network import Network
+from hardwire.api.source import Source
 from hardwire.api.verify import verify
-from hardwire.cli.common import Source, emit, example, json_option, require_new, source_options
+from hardwire.cli.common import emit, example, json_option, require_new, source_options
 from hardwire.cli.summaries import network_facts
 from hardwire.errors import HardwireError
 from hardwire.extras import require

@@ -1,7 +1,6 @@
 """``hardwire extract``."""
 
 import sys
-from pathlib import Path
 
 import click
 
@@ -9,8 +8,7 @@ from hardwire.api.extract import DEFAULT_SECONDS, extract
 from hardwire.api.network import load
 from hardwire.cli.common import emit, example, json_option, require_new
 from hardwire.cli.summaries import machine_facts
-from hardwire.errors import HardwireError
-from hardwire.formats.write import write
+from hardwire.formats.write import machine_suffix, write
 
 
 @click.command(
@@ -33,8 +31,8 @@ def command(
     The machine is written even if it is not proved, but the exit status is then 1.
     """
     require_new(output, net)
-    if output is not None and Path(output).suffix.lower() not in (".yaml", ".yml", ".json"):
-        raise HardwireError(f"{output}: a machine is written as .yaml, .yml or .json. Name it so.")
+    if output is not None:
+        machine_suffix(output)  # Refuse before the search, not after it.
     found = extract(load(net), seconds=seconds, max_states=max_states)
     if output is not None:
         write(found.machine, output)

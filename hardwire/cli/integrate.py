@@ -2,7 +2,6 @@
 
 import sys
 from fractions import Fraction
-from pathlib import Path
 
 import click
 
@@ -12,7 +11,7 @@ from hardwire.api.network import load
 from hardwire.cli.common import emit, example, json_option, require_new, to_json
 from hardwire.errors import HardwireError
 from hardwire.export.saved import is_saved
-from hardwire.files import replacing
+from hardwire.files import require_suffix, write_bytes
 from hardwire.formats.trajectories import as_csv, cells
 from hardwire.networks.reals import rational
 from hardwire.simulation.ctrn.trajectory import FLOAT_METHODS, PRECISE_METHODS
@@ -67,9 +66,7 @@ def command(
     were asked for; only the confirmed ones are written.
     """
     require_new(output, path)
-    suffix = Path(output or "").suffix.lower()
-    if output is not None and suffix not in (".csv", ".json"):
-        raise HardwireError(f"{output}: name a .csv or a .json file.")
+    suffix = None if output is None else require_suffix(output, "a trajectory", ".csv", ".json")
     network = _network(path) if grid is None else _network(path).round_delays(grid)
     symbols = None if word is None else parse(word, network.alphabet)
     row_bytes = (network.units + 1) * max(digits or 0, _CELL_BYTES)
@@ -88,8 +85,7 @@ def command(
         if digits is not None and not as_json:
             click.echo(f"integrated {confirmed}", err=True)
     else:
-        with replacing(output) as scratch:
-            scratch.write_bytes(text.encode())
+        write_bytes(output, text.encode())
         emit(
             as_json, facts | {"output": output}, f"wrote {len(rows):,} rows {confirmed} to {output}"
         )

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import click
 
 from hardwire.cli.common import Command, emit, reader_options
-from hardwire.cli.summaries import network_facts, table_lines
+from hardwire.cli.summaries import network_facts
 from hardwire.errors import HardwireError
-from hardwire.words import plain
+from hardwire.text import plain, table_lines
 
 if TYPE_CHECKING:
     from hardwire.api.batch import Outcome
@@ -22,7 +22,7 @@ _BRIEF = {"possible": "yes", "impossible": "no", "unknown": "unknown"}
 
 
 def sources_options(metavar: str, required: bool = False) -> Callable[[Command], Command]:
-    """Add the sources, --jobs and the readers' flags: ``names``, ``jobs`` and ``naming``."""
+    """Add the sources, --jobs and the readers' flags: ``names``, ``jobs`` and ``source_named``."""
     names = click.argument("names", nargs=-1, metavar=metavar, required=required)
     jobs = click.option(
         "-j", "--jobs", default=1, help="Processes for many sources, or -1 for one on each core."

@@ -13,9 +13,10 @@ import click
 
 from hardwire import limits
 from hardwire.api.network import Network
-from hardwire.cli.common import Source, example, json_option, reader_options, to_json
+from hardwire.api.source import Source
+from hardwire.cli.common import example, json_option, reader_options, to_json
 from hardwire.cli.summaries import run_text, trace_lines
-from hardwire.errors import HardwireError, HardwireWarning, require_whole
+from hardwire.errors import HardwireError, HardwireWarning, naming, require_whole
 from hardwire.export.bundle import bare
 from hardwire.files import reading
 from hardwire.networks.devices import WiredNet
@@ -47,7 +48,7 @@ def command(
     path: str | None,
     max_steps: int,
     trace: bool,
-    naming: Callable[[str | None], Source],
+    source_named: Callable[[str | None], Source],
     as_json: bool,
 ) -> None:
     """Run words through a network.
@@ -60,9 +61,9 @@ def command(
     The exit status is 1 if a Turing machine was still running.
     """
     require_whole("--max-steps", max_steps)
-    source, texts = naming(None), list(arguments)
+    source, texts = source_named(None), list(arguments)
     if not source.given and texts:
-        source = naming(texts.pop(0))
+        source = source_named(texts.pop(0))
     network = source.network()
     if not texts and path is None:
         raise HardwireError("give a word, or --words FILE. The empty word is ''.")
@@ -132,11 +133,9 @@ def _results(network: Network, batch: _Batch, trace: bool, max_steps: int) -> It
             return
     one = network.trace if trace else network.run
     for number, text in enumerate(batch.texts, batch.number):
-        try:
+        with naming(f"{batch.place} {number}"):
             word = _word(text, alphabet, blank)
             yield [(word, one(word, max_steps=max_steps))]
-        except HardwireError as error:
-            raise HardwireError(f"{batch.place} {number}: {error}") from None
 
 
 def _word(text: str, alphabet: Sequence[str], blank: str | None) -> Word:

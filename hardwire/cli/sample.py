@@ -6,9 +6,9 @@ import click
 from click.core import ParameterSource
 
 from hardwire.api.sample import coverage, sample
+from hardwire.api.source import Source
 from hardwire.automata.sampling.drawing import MIXES, ORDERS
 from hardwire.cli.common import (
-    Source,
     emit,
     example,
     json_option,

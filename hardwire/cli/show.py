@@ -9,9 +9,10 @@ import click
 from hardwire.api.compile import compile
 from hardwire.api.draw import draw
 from hardwire.api.network import Network
-from hardwire.cli.common import Source, emit, example, json_option, require_new, source_options
+from hardwire.api.source import Source
+from hardwire.cli.common import emit, example, json_option, require_new, source_options
 from hardwire.cli.summaries import machine_facts, machine_text, network_facts
-from hardwire.errors import HardwireError
+from hardwire.errors import HardwireError, require_positive
 from hardwire.export.bundle import wrap
 from hardwire.pictures.picture import require_drawable
 from hardwire.pictures.scene import MAX_STEPS
@@ -146,8 +147,7 @@ def _analysed(machine: Any, memory: str | None, views: list[str]) -> Any:
 def _integrated(subject: Any, until: float) -> Any:
     if not hasattr(subject, "integrate"):
         raise HardwireError("--until is for a continuous-time network. Add --memory ctrn.")
-    if not 0 < until < float("inf"):
-        raise HardwireError(f"--until is {until:g}. Give a positive time.")
+    require_positive("--until", until)
     return subject.integrate([until * step / _TIMES for step in range(_TIMES + 1)])
 
 

@@ -9,7 +9,8 @@ from hardwire.api.network import Network, largest_weight
 from hardwire.automata.finite import DFA, FiniteMachine, Moore
 from hardwire.automata.machine import Machine, describe
 from hardwire.results import Cells, Run, Trace
-from hardwire.words import plain, spell
+from hardwire.text import plain, table_lines
+from hardwire.words import spell
 
 _ROWS = 60  # Rows of a machine's table that are printed.
 _ACTIVE = 6  # Units named on one line of a trace.
@@ -97,12 +98,6 @@ def trace_lines(trace: Trace) -> Iterator[str]:
         )
         rows.append(tuple(map(plain, cells)))
     yield from table_lines(rows)
-
-
-def table_lines(rows: Sequence[Sequence[str]]) -> Iterator[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        yield "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip()
 
 
 def _cells_text(cells: Cells) -> str:

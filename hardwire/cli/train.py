@@ -15,11 +15,11 @@ import click
 from hardwire.api.course import output_labels
 from hardwire.api.hint import hint
 from hardwire.api.network import Network, load
-from hardwire.api.source import flag
+from hardwire.api.source import Source, flag
 from hardwire.api.train import Training, train
 from hardwire.automata.machine import Machine
 from hardwire.automata.sampling.drawing import MIXES, ORDERS
-from hardwire.cli.common import Source, emit, example, json_option, require_new, source_options
+from hardwire.cli.common import emit, example, json_option, require_new, source_options
 from hardwire.errors import HardwireError
 from hardwire.formats.samples import flare
 from hardwire.formats.samples.files import FORMATS

@@ -6,9 +6,9 @@ from collections.abc import Callable
 import click
 
 from hardwire.api.network import load
-from hardwire.api.source import flag
+from hardwire.api.source import Source, flag
 from hardwire.api.verify import DEFAULT_SECONDS, verify
-from hardwire.cli.common import Source, emit, example, json_option
+from hardwire.cli.common import emit, example, json_option
 from hardwire.cli.many import is_many, report_batch, sources_options
 from hardwire.errors import HardwireError
 
@@ -31,14 +31,14 @@ def command(
     against: str | None,
     dtype: str | None,
     seconds: float | None,
-    naming: Callable[[str | None], Source],
+    source_named: Callable[[str | None], Source],
     as_json: bool,
 ) -> None:
     """Prove a saved network right from its weights, or find a word on which it fails.
 
     Several files, or a folder, give one summary table.
     """
-    source = naming(against)
+    source = source_named(against)
     if source.options and not source.given:
         raise HardwireError(f"{flag(next(iter(source.options)))} is for the machine of --against.")
     machine = source.machine() if source.given else None

@@ -9,7 +9,7 @@ from onnx import ModelProto, TensorProto, helper
 from hardwire.errors import HardwireError, HardwireWarning
 from hardwire.export.bundle import bare
 from hardwire.export.onnx_graph import OPSET, Graph
-from hardwire.files import PathLike, replacing
+from hardwire.files import PathLike, write_bytes
 from hardwire.networks.base import FiniteNet
 from hardwire.networks.cascade import CascadeNet
 from hardwire.networks.first_order import FirstOrderNet
@@ -28,8 +28,7 @@ def write(network: object, path: PathLike) -> None:
             "Export its arrays as .npz."
         )
     content = _model(net).SerializeToString(deterministic=True)
-    with replacing(path) as scratch:
-        scratch.write_bytes(content)
+    write_bytes(path, content)
     if net.dtype == "bfloat16":
         warnings.warn(
             "onnxruntime has no bfloat16 arithmetic. The model keeps its weights and units in "

@@ -17,7 +17,7 @@ from hardwire.encodings.request import Recipe
 from hardwire.errors import HardwireError, HardwireWarning, require_choice
 from hardwire.export.bundle import Bundle
 from hardwire.export.records import pack, unpack
-from hardwire.files import PathLike, reading, replacing
+from hardwire.files import PathLike, reading, write_bytes
 from hardwire.memories import lookup
 from hardwire.networks.base import Net
 from hardwire.networks.floats import numpy_type
@@ -53,8 +53,7 @@ def save(bundle: Bundle, path: PathLike) -> None:
         )
     except safetensors.SafetensorError as error:
         raise HardwireError(f"{path}: cannot write it: {error}. Nothing was changed.") from None
-    with replacing(path) as scratch:
-        scratch.write_bytes(content)
+    write_bytes(path, content)
 
 
 def is_saved(path: PathLike) -> bool:

@@ -2,9 +2,9 @@
 
 import re
 
-from hardwire.errors import HardwireError
+from hardwire.errors import HardwireError, naming
 from hardwire.files import PathLike
-from hardwire.formats.documents import Section, load, naming
+from hardwire.formats.documents import Section, load
 from hardwire.networks.ctrn import ContinuousNet
 
 _REQUIRED = ("w", "theta", "k")

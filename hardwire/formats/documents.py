@@ -2,18 +2,17 @@
 
 YAML 1.1 would turn ``007`` into 7 and ``no`` into False. So this module takes the parser's
 events and builds the values itself, which also lets it refuse repeated keys, deep nesting and
-alias bombs as they arrive. Errors name the line; the caller adds the file, with :func:`naming`.
+alias bombs as they arrive. Errors name the line; the caller adds the file, with ``naming``.
 """
 
 import json
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Any
 
 from hardwire import limits
-from hardwire.errors import HardwireError, listing
+from hardwire.errors import HardwireError, listing, naming
 from hardwire.files import PathLike, read_text
 from hardwire.formats.guard import guarded
 
@@ -59,15 +58,6 @@ def suggestion(wrong: str, known: Sequence[str]) -> str:
     """A sentence that offers the nearest of ``known``, or nothing."""
     near = get_close_matches(wrong[:100].lower(), known, n=1)
     return f"Did you mean {near[0]!r}? " if near else ""
-
-
-@contextmanager
-def naming(place: object) -> Iterator[None]:
-    """Put ``place``, such as a file's name, in front of any refusal."""
-    try:
-        yield
-    except HardwireError as error:
-        raise HardwireError(f"{place}: {error}") from None
 
 
 def load(path: PathLike) -> Any:

@@ -13,15 +13,12 @@ from hardwire.automata.names import choose_alphabet
 from hardwire.automata.pushdown import ACCEPT_BY, DPDA
 from hardwire.automata.rows import symbols_of
 from hardwire.automata.turing import TuringMachine
-from hardwire.errors import HardwireError, HardwireWarning, require_choice
+from hardwire.errors import HardwireError, HardwireWarning, naming, require_choice
 from hardwire.files import PathLike, read_text
-from hardwire.formats.documents import naming
 from hardwire.formats.doubts import mixed_accents
 from hardwire.formats.guard import guarded
 from hardwire.formats.options import COMMA_LABELS, KINDS, Options
-from hardwire.formats.recognise import EXTENSIONS, is_one_liner, recognise, refuse_binary
-
-__all__ = ["EXTENSIONS", "FORMATS", "is_one_liner", "read"]
+from hardwire.formats.recognise import is_one_liner, recognise, refuse_binary
 
 # The module that has each format's ``parse(text, options)``.
 _READERS = {

@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any
 
 from hardwire.arrays import Array
-from hardwire.words import plain
+from hardwire.text import plain
 
 
 def cells(times: Sequence[Fraction], values: Array, digits: int | None) -> list[list[Any]]:

@@ -1,8 +1,6 @@
 """``write``: a machine to our own YAML or JSON."""
 
 import json
-import os
-from pathlib import Path
 from typing import Any
 
 from hardwire.automata.finite import DFA, Moore
@@ -11,7 +9,7 @@ from hardwire.automata.pushdown import DPDA, StackMove
 from hardwire.automata.stochastic import StochasticDFA
 from hardwire.automata.turing import Pattern, TapeMove, TuringMachine
 from hardwire.errors import HardwireError
-from hardwire.files import PathLike, replacing
+from hardwire.files import PathLike, require_suffix, write_bytes
 from hardwire.formats.native.moves import is_misleading
 from hardwire.formats.objects import convert
 
@@ -22,15 +20,16 @@ def write(machine: Machine | object, path: PathLike) -> None:
     The name ends in ``.yaml``, ``.yml`` or ``.json``. An old file goes only once the new is whole.
     """
     document = _document(convert(machine))
-    suffix = Path(path).suffix.lower() if isinstance(path, str | os.PathLike) else ""
-    if suffix not in (".yaml", ".yml", ".json"):
-        raise HardwireError(f"{path}: a machine is written as .yaml, .yml or .json. Name it so.")
+    suffix = machine_suffix(path)
     try:
         content = (_json(document) if suffix == ".json" else _yaml(document)).encode()
     except UnicodeEncodeError:
         raise HardwireError(f"{path}: a name or symbol is not valid Unicode text.") from None
-    with replacing(path) as scratch:
-        scratch.write_bytes(content)
+    write_bytes(path, content)
+
+
+def machine_suffix(path: PathLike) -> str:
+    return require_suffix(path, "a machine", ".yaml", ".yml", ".json")
 
 
 def _json(document: dict[str, Any]) -> str:

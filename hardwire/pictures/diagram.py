@@ -17,7 +17,8 @@ from hardwire.pictures.highlight import Highlight
 from hardwire.pictures.layout import Route, Size, lay_out
 from hardwire.pictures.panel import Panel
 from hardwire.pictures.style import GREY, INK, ORANGE, PAPER, SIZE, SMALL, width_of
-from hardwire.pictures.wording import counted, short
+from hardwire.pictures.wording import short
+from hardwire.text import counted
 
 # By default a diagram stops growing at these. Past them, labels cannot be matched to arrows.
 _STATES, _ARROWS, _LINES = 30, 48, 100

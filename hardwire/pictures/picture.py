@@ -1,15 +1,13 @@
 """A finished picture."""
 
 import io
-import os
 import warnings
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from hardwire.errors import HardwireError, HardwireWarning
+from hardwire.errors import HardwireWarning
 from hardwire.extras import require
-from hardwire.files import PathLike, replacing
+from hardwire.files import PathLike, require_suffix, write_bytes
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -46,8 +44,7 @@ class Picture:
     def save(self, path: PathLike) -> None:
         """Write a ``.svg`` or a ``.png`` file. An old file stays whole until the new one is."""
         content = self.svg().encode() if _format_of(path) == "svg" else self.png()
-        with replacing(path) as scratch:
-            scratch.write_bytes(content)
+        write_bytes(path, content)
 
     def _render(self, kind: str, metadata: dict[str, Any]) -> tuple[bytes, bool]:
         from hardwire.pictures.style import house_style
@@ -72,7 +69,4 @@ def require_drawable(path: PathLike) -> None:
 
 
 def _format_of(path: PathLike) -> str:
-    suffix = Path(path).suffix.lower() if isinstance(path, str | os.PathLike) else ""
-    if suffix not in (".svg", ".png"):
-        raise HardwireError(f"{path}: a picture is written as .svg or .png. Name it so.")
-    return suffix[1:]
+    return require_suffix(path, "a picture", ".svg", ".png")[1:]

@@ -24,7 +24,8 @@ from hardwire.pictures.spacetime import draw_spacetime
 from hardwire.pictures.style import ANSWERS, GREY, house_style
 from hardwire.pictures.trajectory import draw_trajectory
 from hardwire.pictures.weights import draw_weights
-from hardwire.pictures.wording import counted, outcome, quoted
+from hardwire.pictures.wording import outcome, quoted
+from hardwire.text import counted
 
 _DETAIL = 20  # The units of a large network whose weights are also drawn by name.
 _SAMPLES = 40  # Times in a trajectory for each symbol.

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from hardwire.results import Run
-from hardwire.words import plain, spell
+from hardwire.text import counted, plain
+from hardwire.words import spell
 
 
 def short(name: str, most: int = 32) -> str:
@@ -20,10 +21,6 @@ def quoted(word: Sequence[str], alphabet: Sequence[str]) -> str:
     if len(word) > 40:
         return f"a word of {len(word):,} symbols"
     return f"“{short(spell(word, alphabet), 90)}”"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def outcome(run: Run) -> str:

@@ -17,7 +17,9 @@ from hardwire.proofs.checker.lowering import check_pushdown, check_turing
 
 def checked_controller(net: WiredNet, machine: Acceptor) -> Lowered:
     """Lower ``machine``, with its symbols in the network's order."""
-    _require_size(net)  # Before the lowering, which takes a while too.
+    # The work is the table's rows times the units. The lowering takes a while too, so ask first.
+    rows = len(net.wiring.states) * prod(net.wiring.sizes)
+    limits.INTERVALS.check(rows * net.units, "the proof", Rejected)
     if isinstance(machine, TuringMachine | DPDA | DFA):
         machine = _in_order(machine, net)
     lowered = lower(machine)
@@ -53,12 +55,3 @@ def _in_order(machine: Acceptor, net: WiredNet) -> Acceptor:
         moves, start = machine.transitions, machine.start
         return DFA(moves, start=start, accepting=machine.accepting, alphabet=alphabet)
     return replace(machine, alphabet=alphabet)
-
-
-def _require_size(net: WiredNet) -> None:
-    """The work is the number of rows in the table, times the number of units."""
-    try:
-        rows = len(net.wiring.states) * prod(net.wiring.sizes)
-        limits.INTERVALS.check(rows * net.units, "the proof")
-    except HardwireError as error:
-        raise Rejected(str(error)) from None

@@ -10,7 +10,7 @@ from hardwire.automata.windows import Window
 from hardwire.automata.witnesses import Counting, Cycle, Lookalikes
 from hardwire.display import Displayable
 from hardwire.memories import MEMORIES
-from hardwire.words import plain
+from hardwire.text import counted, plain
 
 Answer: TypeAlias = Literal["possible", "impossible", "unknown"]
 
@@ -67,7 +67,7 @@ class Finding:
     def __str__(self) -> str:
         text: str = self.verdict
         if self.units is not None:
-            text += f" with {self.units:,} unit{'s' * (self.units != 1)}"
+            text += f" with {counted(self.units, 'unit')}"
         if self.window is not None:
             text += f" ({self.window}{'' if self.window.least else '; perhaps not the least'})"
         if self.basis:
@@ -155,7 +155,7 @@ class Analysis(Displayable):
     def __str__(self) -> str:
         facts = []
         if states := self.minimal_states:
-            facts.append(f"{states:,} state{'s' * (states != 1)} when minimal")
+            facts.append(f"{counted(states, 'state')} when minimal")
         if self.monoid_size is not None:
             facts.append(f"a syntactic monoid of size {self.monoid_size:,}")
         if self.star_free is not None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from hardwire.words import plain
+from hardwire.text import plain, table_lines
 
 Cell: TypeAlias = str | int | float | None
 
@@ -21,12 +21,8 @@ class Figures:
             ["-" if cell is None else plain(str(cell)) for cell in row]
             for row in (self.columns, *self.rows)
         ]
-        columns = []
-        for index, column in enumerate(zip(*texts, strict=True)):
-            worded = all(isinstance(row[index], str | None) for row in self.rows)
-            pad, width = str.ljust if worded else str.rjust, max(map(len, column))
-            columns.append([pad(text, width) for text in column])
-        lines = ["  ".join(row).rstrip() for row in zip(*columns, strict=True)]
+        numeric = {k for row in self.rows for k, c in enumerate(row) if isinstance(c, int | float)}
+        lines = table_lines(texts, right=numeric)
         return "\n".join([self.caption, *lines] if self.caption else lines)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from hardwire import limits
 from hardwire.automata.finite import DFA, Mealy, Moore
-from hardwire.errors import HardwireError
+from hardwire.errors import HardwireError, require_share, require_whole
 
 BRACKETS = ("()", "[]", "{}", "<>")
 
@@ -54,14 +54,21 @@ def bounded_dyck(kinds: int, depth: int) -> DFA:
     return DFA.from_table(np.stack(columns, axis=1), stacks == 0, alphabet=alphabet)
 
 
+def seeded(seed: int, density: float, **sizes: int) -> np.random.Generator:
+    """The generator of a random machine, once its arguments are checked."""
+    for name, size in sizes.items():
+        require_whole(name, size, 1)
+    require_share("density", density)
+    return np.random.default_rng(require_whole("seed", seed))
+
+
 def random_dfa(states: int, symbols: int = 2, *, seed: int = 0, density: float = 1.0) -> DFA:
     """A random DFA. Each move is there with probability ``density``.
 
     Every state is reachable. Targets are otherwise uniform, and half the states accept.
     """
-    if states < 1 or symbols < 1 or seed < 0 or not 0 <= density <= 1:
-        raise HardwireError("need states >= 1, symbols >= 1, seed >= 0 and 0 <= density <= 1.")
-    random, later = np.random.default_rng(seed), _states(states, symbols)[1:]
+    random = seeded(seed, density, states=states, symbols=symbols)
+    later = _states(states, symbols)[1:]
     table = random.integers(states, size=(states, symbols))
     table[random.random(table.shape) >= density] = -1
     # A spanning tree. The q-th of these slots lies in a row before q, so q can hang from it.
@@ -90,8 +97,7 @@ def random_mealy(
 
 
 def _outputs(outputs: int, count: int, seed: int) -> list[str]:
-    if outputs < 1:
-        raise HardwireError("need outputs >= 1.")
+    require_whole("outputs", outputs, 1)
     return [f"y{k}" for k in np.random.default_rng([seed, 1]).integers(outputs, size=count)]
 
 

@@ -4,12 +4,10 @@ from collections.abc import Callable
 from itertools import product
 from typing import Any
 
-import numpy as np
-
 from hardwire import limits
-from hardwire.automata.catalog.finite import BRACKETS
+from hardwire.automata.catalog.finite import BRACKETS, seeded
 from hardwire.automata.pushdown import ACCEPT_BY, DPDA
-from hardwire.errors import HardwireError
+from hardwire.errors import require_share
 
 
 def anbn() -> DPDA:
@@ -54,12 +52,9 @@ def random_dpda(
     Otherwise each move is there with probability ``density``. Half the states accept, and
     ``accept_by`` is drawn unless given.
     """
-    if min(states, symbols, stack_symbols) < 1 or seed < 0:
-        raise HardwireError("need states, symbols and stack_symbols >= 1, and seed >= 0.")
-    if not (0 <= density <= 1 and 0 <= lambdas <= 1):
-        raise HardwireError("density and lambdas are probabilities, from 0 to 1.")
+    random = seeded(seed, density, states=states, symbols=symbols, stack_symbols=stack_symbols)
+    require_share("lambdas", lambdas)
     limits.TRANSITIONS.check(states * symbols * stack_symbols, "the machine")
-    random = np.random.default_rng(seed)
     names, letters = [f"q{q}" for q in range(states)], [str(a) for a in range(symbols)]
     tops = [chr(ord("Z") - k) if stack_symbols <= 26 else f"Z{k}" for k in range(stack_symbols)]
     moves: list[tuple[Any, ...]] = []

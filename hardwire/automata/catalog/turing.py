@@ -4,11 +4,9 @@ from collections.abc import Callable
 from functools import partial
 from itertools import product
 
-import numpy as np
-
 from hardwire import limits
+from hardwire.automata.catalog.finite import seeded
 from hardwire.automata.turing import TuringMachine
-from hardwire.errors import HardwireError
 
 # The binary machines that run longest from a blank tape: 6, 21, 107 and 47,176,870 moves.
 _BEAVERS = {
@@ -81,11 +79,9 @@ def random_turing(
 
     The blank is "0". Each move is there with probability ``density``, and is otherwise uniform.
     """
-    if min(states, symbols, tapes) < 1 or seed < 0 or not 0 <= density <= 1:
-        raise HardwireError("need states, symbols and tapes >= 1, seed >= 0 and 0 <= density <= 1.")
+    random = seeded(seed, density, states=states, symbols=symbols, tapes=tapes)
     limits.TAPES.check(tapes, "the machine")
     limits.TRANSITIONS.check(states * symbols**tapes, "the machine")
-    random = np.random.default_rng(seed)
     names, letters = [*(f"q{q}" for q in range(states)), "accept"], [*map(str, range(symbols))]
     moves = [
         (

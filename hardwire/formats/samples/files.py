@@ -5,9 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from hardwire.automata.names import choose_alphabet
-from hardwire.errors import HardwireError, listing, require_choice
-from hardwire.files import PathLike, read_text, replacing
-from hardwire.formats.documents import naming
+from hardwire.errors import HardwireError, listing, naming, require_choice
+from hardwire.files import PathLike, read_text, write_bytes
 from hardwire.formats.guard import guarded
 from hardwire.formats.samples import abbadingo, flare, jsonl, table
 from hardwire.formats.samples.sample import Sample
@@ -50,8 +49,7 @@ def write_sample(sample: Sample, path: PathLike, format: str | None) -> None:
     text = render(sample, format)
     # Without the mark, Excel reads UTF-8 as the local code page.
     mark = "\ufeff" if format == "csv" and not text.isascii() else ""
-    with replacing(path) as scratch:
-        scratch.write_bytes((mark + text).encode())
+    write_bytes(path, (mark + text).encode())
 
 
 def render(sample: Sample, format: str) -> str:

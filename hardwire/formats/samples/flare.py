@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from hardwire.errors import HardwireError
+from hardwire.errors import HardwireError, naming
 from hardwire.files import read_text, replacing
-from hardwire.formats.documents import naming
 from hardwire.formats.guard import guarded
 from hardwire.formats.samples.records import verdict
 from hardwire.formats.samples.sample import Sample

@@ -3,8 +3,8 @@
 import json
 from collections.abc import Sequence
 
-from hardwire.errors import HardwireError, listing
-from hardwire.formats.samples.records import FIELDS, at_line, from_records, load_json, to_records
+from hardwire.errors import HardwireError, listing, naming
+from hardwire.formats.samples.records import FIELDS, from_records, load_json, to_records
 from hardwire.formats.samples.sample import Sample
 
 
@@ -13,7 +13,7 @@ def parse(text: str, alphabet: Sequence[str] | None) -> Sample:
     for line, content in enumerate(text.split("\n"), 1):
         if not content.strip() or content.lstrip().startswith(("#", "//")):
             continue
-        with at_line(line):
+        with naming(f"line {line}"):
             if content.lstrip().startswith("[") or content.strip() == "{":
                 raise HardwireError("this is one JSON document. Put each word's object on a line.")
             value = load_json(content)

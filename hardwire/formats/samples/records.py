@@ -4,12 +4,11 @@ import json
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from itertools import chain
 from typing import Any, TypeAlias
 
 from hardwire import limits
-from hardwire.errors import HardwireError
+from hardwire.errors import HardwireError, naming
 from hardwire.formats.doubts import names_lambda
 from hardwire.formats.samples.sample import ACTIONS, Label, Sample
 from hardwire.words import parse, unknown_symbol
@@ -36,14 +35,6 @@ _VERDICTS = {
     **dict.fromkeys(["", "?", "none", "null", "unknown"], None),
 }
 EMPTY_WORD_SIGNS = ("ε", "λ")
-
-
-@contextmanager
-def at_line(line: int) -> Iterator[None]:
-    try:
-        yield
-    except HardwireError as error:
-        raise HardwireError(f"line {line}: {error}") from None
 
 
 def verdict(value: object) -> bool | None:
@@ -102,7 +93,7 @@ def from_records(records: Sequence[tuple[int, Record]], alphabet: Sequence[str] 
     columns: dict[str, list[Any]] = {field: [] for field in along if field in present}
     words, labels, phases = [], [], []
     for line, record in records:
-        with at_line(line):
+        with naming(f"line {line}"):
             words.append(word := cutter.cut(record["word"]))
             labels.append(label(record.get("output" if label is _text else "label")))
             for field, column in columns.items():

@@ -11,12 +11,11 @@ from itertools import islice
 from typing import Any
 
 from hardwire import limits
-from hardwire.errors import HardwireError
+from hardwire.errors import HardwireError, naming
 from hardwire.formats.samples.records import (
     EMPTY_WORD_SIGNS,
     FIELDS,
     Record,
-    at_line,
     from_records,
     load_json,
     to_records,
@@ -46,7 +45,7 @@ def parse(text: str, alphabet: Sequence[str] | None) -> Sample:
     for line, cells in _rows(text, delimiter, strict=True):
         if line <= header_line or _is_comment(cells, fields):
             continue
-        with at_line(line):
+        with naming(f"line {line}"):
             if len(cells) < needed or any(cells[len(fields) :]):
                 raise HardwireError(
                     f"the row has {len(cells)} cells, but the table has {len(fields)} columns. "

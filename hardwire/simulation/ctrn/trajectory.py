@@ -1,6 +1,5 @@
 """A network's values at chosen times, by whichever integrator suits the request."""
 
-import numbers
 import warnings
 from fractions import Fraction
 from math import ceil, log2
@@ -10,7 +9,7 @@ import numpy as np
 
 from hardwire import limits
 from hardwire.arrays import Array, Floats
-from hardwire.errors import HardwireError, HardwireWarning, require_choice
+from hardwire.errors import HardwireError, HardwireWarning, require_choice, require_whole
 from hardwire.networks.reals import Reals, rational
 from hardwire.simulation.ctrn import precise
 from hardwire.simulation.ctrn.problem import pose
@@ -164,9 +163,7 @@ def _require_options(digits: Any, method: str | None, tolerance: Any, step: Any)
     if digits is None and method in PRECISE_METHODS:
         raise HardwireError(f"the method {method!r} is for high precision. Give digits too.")
     if digits is not None:
-        if not isinstance(digits, numbers.Integral) or isinstance(digits, bool) or int(digits) < 1:
-            raise HardwireError(f"digits is {digits!r}. Give a whole number, 1 or more.")
-        limits.DIGITS.check(int(digits), "the integration")
+        limits.DIGITS.check(require_whole("digits", digits, 1), "the integration")
         if method in FLOAT_METHODS or tolerance is not None:
             raise HardwireError(
                 "digits cannot be combined with a tolerance or with the float64 methods "

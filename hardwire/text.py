@@ -1,0 +1,20 @@
+"""Text for a terminal."""
+
+from collections.abc import Container, Iterator, Sequence
+
+
+def plain(text: str) -> str:
+    """A user's name, safe on a terminal: control characters are shown as escapes."""
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def table_lines(rows: Sequence[Sequence[str]], right: Container[int] = ()) -> Iterator[str]:
+    """``rows`` in columns. Those numbered in ``right`` are aligned on the right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        cells = enumerate(zip(row, widths, strict=True))
+        yield "  ".join(c.rjust(w) if k in right else c.ljust(w) for k, (c, w) in cells).rstrip()
