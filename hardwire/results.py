@@ -60,6 +60,11 @@ def run_from_outputs(outputs: list[str | None]) -> Run:
     return Run(outputs=tuple(item for item in said if item is not None), stuck_at=stuck_at)
 
 
+def run_from_labels(labels: tuple[str | None, ...], said: list[str | None]) -> Run:
+    """The run of a network with these ``labels``, from what it ``said`` after each prefix."""
+    return Run(accept=said[-1] == "accept") if is_acceptor(labels) else run_from_outputs(said)
+
+
 def run_from_tapes(outcome: Run, cells: list[list[str]], heads: list[int], blank: str) -> Run:
     """``outcome`` with its tapes, from each one's ``cells`` and its head's index into them."""
     tapes, offsets = [], []

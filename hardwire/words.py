@@ -44,6 +44,11 @@ def encode(word: Word, alphabet: Sequence[str]) -> Ints:
         raise unknown_symbol(symbols[position], position, alphabet) from None
 
 
+def decode(letters: Iterable[int], alphabet: Sequence[str]) -> tuple[str, ...]:
+    """The word whose symbols have these indices."""
+    return tuple([alphabet[letter] for letter in letters])
+
+
 def encode_openly(word: Word, alphabet: Sequence[str], is_open: bool) -> tuple[list[str], Ints]:
     """The symbols of ``word`` and their indices. If ``is_open``, a new one is ``len(alphabet)``."""
     symbols = list(word) if isinstance(word, Iterable) else word

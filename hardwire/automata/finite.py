@@ -9,13 +9,19 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hardwire import limits
 from hardwire.arrays import Ints, frozen, row_classes
+from hardwire.automata.completion import mealy_table, moore_table
 from hardwire.automata.equivalence import compare
-from hardwire.automata.graphs import reachable
-from hardwire.automata.minimize import merge
-from hardwire.automata.names import choose_alphabet, fresh_name, require_distinct, require_strings
+from hardwire.automata.minimize import merge_partial
+from hardwire.automata.names import choose_alphabet, require_distinct
 from hardwire.automata.table import Table
+from hardwire.automata.tabulate import (
+    number_outputs,
+    require_mapping,
+    require_rows,
+    require_size,
+    tabulate,
+)
 from hardwire.display import Displayable
 from hardwire.errors import HardwireError, listing
 from hardwire.results import ACCEPTOR_LABELS, Run, run_from_outputs
@@ -56,7 +62,7 @@ class FiniteMachine(Displayable, ABC):
         _labels: tuple[str, ...],
         _output: Ints,
     ) -> None:
-        _check_size(len(states), len(alphabet))
+        require_size(len(states), len(alphabet))
         require_distinct(states, "state")
         require_distinct(alphabet, "symbol")
         require_distinct(_labels, "output")
@@ -95,27 +101,17 @@ class FiniteMachine(Displayable, ABC):
 
     def minimize(self) -> Self:
         """The machine with the fewest states that behaves alike. A partial one stays partial."""
-        delta, dead = self._completed(), len(self.states)
         if isinstance(self, DFA):
             colours = np.append(self._output, 0)
         else:
-            rows = self._output.reshape(dead, -1 if self._output.size else 0)
+            rows = self._output.reshape(len(self.states), -1 if self._output.size else 0)
             colours = np.append(row_classes(rows)[1], -1)
-        start = self.states.index(self.start)
-        kept, number = merge(delta, colours[: len(delta)], start)
-        table = number[delta[kept]]
-        if len(delta) > dead and number[dead] >= 0:
-            sink = number[dead]
-            if sink == number[start]:
-                table[:] = -1
-            else:
-                table = np.delete(np.where(table == sink, -1, table - (table > sink)), sink, axis=0)
-                kept, number = np.delete(kept, sink), number - (number > sink)
+        kept, table, start = merge_partial(self.table, colours, self.states.index(self.start))
         states = tuple(self.states[state] for state in kept.tolist())
         return self._restore(
             states=states,
             alphabet=self.alphabet,
-            start=states[number[start]],
+            start=states[start],
             table=table,
             _labels=self._labels,
             _output=self._output[kept],
@@ -140,28 +136,20 @@ class FiniteMachine(Displayable, ABC):
             states.append(target)
         return letters, states
 
-    def _completed(self) -> Ints:
-        """The table, with one dead state added if a move is missing."""
-        if (self.table >= 0).all():
-            return self.table
-        padded = np.vstack([self.table, np.full(len(self.alphabet), -1, dtype=np.int32)])
-        return np.where(padded < 0, np.int32(len(self.states)), padded)
-
     @cached_property
     def _lowered(self) -> Table:
-        delta, names, output = self._completed(), self.states, self._output
         acceptor = isinstance(self, DFA)
-        if len(delta) > len(names):
-            names = (*names, fresh_name("dead", names))
-            output = np.append(output, 0 if acceptor else len(self._labels))
-        return Table(
+        partial = Table(
             alphabet=self.alphabet,
             labels=self._labels if acceptor else (*self._labels, None),
-            names=names,
-            delta=frozen(delta),
-            output=frozen(output),
+            names=self.states,
+            delta=self.table,
+            output=self._output,
             start=self.states.index(self.start),
         )
+        if isinstance(self, Mealy):
+            return mealy_table(partial)
+        return moore_table(partial, "reject" if acceptor else None)
 
     def __eq__(self, other: object) -> bool:
         if type(other) is not type(self):
@@ -195,7 +183,7 @@ class DFA(FiniteMachine):
         accepting: Iterable[str],
         alphabet: Iterable[str] | None = None,
     ) -> None:
-        index, symbols, table = _tabulate(transitions, alphabet, start)
+        index, symbols, table = tabulate(transitions, alphabet, start)
         output = np.zeros(len(index), dtype=np.int32)
         for state in [accepting] if isinstance(accepting, str) else accepting:
             if state not in index:
@@ -222,7 +210,7 @@ class DFA(FiniteMachine):
             raise HardwireError("the table must be a 2-D array of integers, with a row per state.")
         if flags.shape != moves.shape[:1] or not np.isin(flags, (0, 1)).all():
             raise HardwireError(f"accepting must be {len(moves)} booleans, one for each state.")
-        _check_size(*moves.shape)
+        require_size(*moves.shape)
         columns = map(str, range(moves.shape[1])) if alphabet is None else alphabet
         return cls._restore(
             states=tuple(map(str, range(len(moves)))),
@@ -255,11 +243,11 @@ class Moore(FiniteMachine):
         outputs: Mapping[str, str],
         alphabet: Iterable[str] | None = None,
     ) -> None:
-        _require_mapping(outputs, "outputs must map each state to its output")
-        index, symbols, table = _tabulate(transitions, alphabet, start, also=outputs)
+        require_mapping(outputs, "outputs must map each state to its output")
+        index, symbols, table = tabulate(transitions, alphabet, start, also=outputs)
         if silent := [state for state in index if state not in outputs]:
             raise HardwireError(f"the states {listing(silent)} have no output. Give each one.")
-        labels, output = _number([outputs[state] for state in index])
+        labels, output = number_outputs([outputs[state] for state in index])
         self._assemble(tuple(index), symbols, start, table, labels, output)
 
     @property
@@ -284,7 +272,7 @@ class Mealy(FiniteMachine):
         start: str,
         alphabet: Iterable[str] | None = None,
     ) -> None:
-        _require_rows(transitions)
+        require_rows(transitions)
         for state, row in transitions.items():
             for symbol, move in row.items():
                 if not isinstance(move, tuple | list) or len(move) != 2:
@@ -292,10 +280,10 @@ class Mealy(FiniteMachine):
                         f"state {state!r} on {symbol!r} has {move!r}. Give (target, output)."
                     )
         targets = {q: {a: move[0] for a, move in row.items()} for q, row in transitions.items()}
-        index, symbols, table = _tabulate(targets, alphabet, start)
+        index, symbols, table = tabulate(targets, alphabet, start)
         states, moves = tuple(index), np.argwhere(table >= 0).tolist()
         output = np.full(table.shape, -1)
-        labels, output[table >= 0] = _number(
+        labels, output[table >= 0] = number_outputs(
             [transitions[states[q]][symbols[a]][1] for q, a in moves]
         )
         self._assemble(states, symbols, start, table, labels, output)
@@ -315,80 +303,7 @@ class Mealy(FiniteMachine):
         said = [self._labels[k] for k in self._output[states[:-1], letters[: len(states) - 1]]]
         return run_from_outputs([None, *said, None][: len(letters) + 1])
 
-    @cached_property
-    def _lowered(self) -> Table:
-        """The Moore machine of the reachable (state, last output) pairs."""
-        start, none = self.states.index(self.start), len(self._labels)
-        dead, live = len(self.states), reachable(self.table, start)
-        states = self._completed().astype(np.int64)
-        said = np.full(states.shape, none)
-        said[:dead] = np.where(self.table < 0, none, self._output)
-        pair_after = states * (none + 1) + said
-        first = start * (none + 1) + none
-        pairs = np.unique(np.append(pair_after[:dead][live], first))
-        _check_size(len(pairs), len(self.alphabet))
-        state, output = np.divmod(pairs, none + 1)
-        names = (*self.states, fresh_name("dead", self.states))
-        return Table(
-            alphabet=self.alphabet,
-            labels=(*self._labels, None),
-            names=tuple(
-                names[q] if k == none else f"{names[q]}/{self._labels[k]}"
-                for q, k in zip(state.tolist(), output.tolist(), strict=True)
-            ),
-            delta=frozen(np.searchsorted(pairs, pair_after).astype(np.int32)[state]),
-            output=frozen(output),
-            start=int(np.searchsorted(pairs, first)),
-        )
-
 
 def lower(machine: FiniteMachine) -> Table:
     """``machine`` as a complete Moore machine. A partial one gains a dead state."""
     return machine._lowered
-
-
-def _check_size(states: int, symbols: int) -> None:
-    limits.STATES.check(states, "the machine")
-    limits.SYMBOLS.check(symbols, "the machine")
-    limits.TRANSITIONS.check(states * symbols, "the machine")
-
-
-def _require_mapping(value: object, rule: str) -> None:
-    if not isinstance(value, Mapping):
-        raise HardwireError(f"{rule}, but a {type(value).__name__} was given.")
-
-
-def _require_rows(transitions: Mapping[str, object]) -> None:
-    _require_mapping(transitions, "transitions must map each state to its moves")
-    for state, row in transitions.items():
-        if not isinstance(row, dict):
-            _require_mapping(row, f"the moves of state {state!r} must map symbols to targets")
-
-
-def _tabulate(
-    transitions: Mapping[str, Mapping[str, str]],
-    alphabet: Iterable[str] | None,
-    start: str,
-    also: Iterable[str] = (),
-) -> tuple[dict[str, int], tuple[str, ...], Ints]:
-    """Number the states and symbols. A state that is only ever a target has no moves."""
-    _require_rows(transitions)
-    targets = [target for row in transitions.values() for target in row.values()]
-    named = [*transitions, *targets, *also]
-    require_strings([*named, start], "state")
-    index = {state: q for q, state in enumerate(dict.fromkeys(named or [start]))}
-    read = [symbol for row in transitions.values() for symbol in row]
-    symbols = choose_alphabet(read, alphabet)
-    _check_size(len(index), len(symbols))
-    column = {symbol: a for a, symbol in enumerate(symbols)}
-    table = np.full((len(index), len(symbols)), -1, dtype=np.int32)
-    lengths = np.array([len(row) for row in transitions.values()], dtype=int)
-    sources = np.repeat(np.arange(len(lengths)), lengths)
-    table[sources, [column[symbol] for symbol in read]] = [index[target] for target in targets]
-    return index, symbols, table
-
-
-def _number(outputs: list[str]) -> tuple[tuple[str, ...], Ints]:
-    require_strings(outputs, "output")
-    index = {label: k for k, label in enumerate(sorted(set(outputs)))}
-    return tuple(index), np.array([index[label] for label in outputs], dtype=np.int32)

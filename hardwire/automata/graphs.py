@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from hardwire.arrays import Bools, Ints
+from hardwire.arrays import Bools, Ints, boundaries, spans
 
 _WIDE = 64  # Transitions in a frontier from which arrays beat the loop.
 
@@ -31,6 +31,28 @@ def reachable(delta: Ints, start: int) -> Bools:
                     seen[target] = True
                     frontier.append(target)
     return seen[:-1]
+
+
+def in_order_of_reaching(moves: Ints, start: int) -> Ints:
+    """The reachable states, in the order of the first words that lead to them."""
+    order, seen = [start], {start, -1}
+    for state in order:
+        fresh = [target for target in dict.fromkeys(moves[state].tolist()) if target not in seen]
+        seen.update(fresh)
+        order += fresh
+    return np.array(order)
+
+
+def dead_states(delta: Ints, good: Bools) -> Bools:
+    """The states of a complete table from which no word leads to a ``good`` one."""
+    sources = np.argsort(delta, axis=None) // max(delta.shape[1], 1)
+    first = boundaries(np.bincount(delta.ravel(), minlength=len(delta)))
+    dead, frontier = ~good, np.flatnonzero(good)
+    while len(frontier):
+        before = sources[spans(first, frontier)[1]]
+        frontier = np.unique(before[dead[before]])
+        dead[frontier] = False
+    return dead
 
 
 def pair_levels(left: Ints, right: Ints, start: tuple[int, int]) -> Iterator[list[int]]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from hardwire.arrays import Ints
 from hardwire.automata.finite import DFA, Mealy, Moore
+from hardwire.automata.graphs import in_order_of_reaching
 from hardwire.automata.table import Table
 from hardwire.results import ACCEPTOR_LABELS, is_acceptor
 
@@ -30,7 +31,7 @@ def lift(table: Table) -> Lifted:
         else:
             kind, output = Moore, np.maximum(output, 0)
     small = _made(kind, table.alphabet, moves, table.start, labels, output).minimize()
-    order = _in_order_of_reaching(small.table, small.states.index(small.start))
+    order = in_order_of_reaching(small.table, small.states.index(small.start))
     number, output = np.append(np.argsort(order), -1), small._output[order]
     if kind is not DFA:
         used = np.unique(output[output >= 0])
@@ -56,12 +57,3 @@ def _made(
         _labels=labels,
         _output=output,
     )
-
-
-def _in_order_of_reaching(moves: Ints, start: int) -> Ints:
-    order, seen = [start], {start, -1}
-    for state in order:
-        fresh = [target for target in dict.fromkeys(moves[state].tolist()) if target not in seen]
-        seen.update(fresh)
-        order += fresh
-    return np.array(order)

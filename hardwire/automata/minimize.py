@@ -3,6 +3,7 @@
 import numpy as np
 
 from hardwire.arrays import Ints, boundaries
+from hardwire.automata.completion import completed
 from hardwire.automata.graphs import reachable
 from hardwire.automata.table import Table
 
@@ -66,6 +67,24 @@ def merge(delta: Ints, colours: Ints, start: int) -> tuple[Ints, Ints]:
     first = np.unique(classes, return_index=True)[1]
     number[live] = np.argsort(np.argsort(first))[classes]
     return live[np.sort(first)], number
+
+
+def merge_partial(moves: Ints, colours: Ints, start: int) -> tuple[Ints, Ints, int]:
+    """The states that are kept, their moves and the start. A missing move is -1.
+
+    The last of ``colours`` is that of a missing move. States that act like one are dropped.
+    """
+    delta, dead = completed(moves), len(moves)
+    kept, number = merge(delta, colours[: len(delta)], start)
+    table = number[delta[kept]]
+    if len(delta) > dead and number[dead] >= 0:
+        sink = number[dead]
+        if sink == number[start]:
+            table[:] = -1
+        else:
+            table = np.delete(np.where(table == sink, -1, table - (table > sink)), sink, axis=0)
+            kept, number = np.delete(kept, sink), number - (number > sink)
+    return kept, table, int(number[start])
 
 
 def minimal(table: Table) -> Table:

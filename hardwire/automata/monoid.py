@@ -15,8 +15,9 @@ from hardwire import limits
 from hardwire.arrays import Bools, Ints, boundaries
 from hardwire.automata.reduced import components, reduced
 from hardwire.automata.table import Table
-from hardwire.automata.witnesses import NODE_BYTES, Cycle, separating_word, symbols, word_to
+from hardwire.automata.witnesses import NODE_BYTES, Cycle, separating_word, word_to
 from hardwire.budget import Budget, require_room
+from hardwire.words import decode
 
 _Spelling: TypeAlias = tuple["_Spelling", int] | None  # A word as its prefix and last letter.
 _BATCH = 1 << 18  # Entries handled between looks at the clock: some tens of milliseconds.
@@ -50,9 +51,9 @@ def find_cycle(table: Table, budget: Budget, *, even: bool) -> Cycle | None:
     said = table.output[_after(table, np.array(orbit), suffix)]
     divisors = (r for r in range(2, len(said) + 1) if len(said) % r == 0)
     return Cycle(
-        prefix=symbols(table, prefix),
-        loop=symbols(table, loop),
-        suffix=symbols(table, suffix),
+        prefix=decode(prefix, table.alphabet),
+        loop=decode(loop, table.alphabet),
+        suffix=decode(suffix, table.alphabet),
         period=next(r for r in divisors if (said == np.roll(said, r)).all()),
     )
 

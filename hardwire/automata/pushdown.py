@@ -9,11 +9,11 @@ from typing import Any
 from hardwire import limits
 from hardwire.automata.finite import DFA
 from hardwire.automata.names import choose_alphabet, require_strings
-from hardwire.automata.rows import choose_states, five_parts, some_states, symbols_of
+from hardwire.automata.rows import by_state, choose_states, five_parts, some_states, symbols_of
 from hardwire.display import Displayable
 from hardwire.errors import HardwireError, listing, require_choice
 from hardwire.results import Run, step_limit
-from hardwire.words import Word, encode
+from hardwire.words import Word, decode, encode
 
 ACCEPT_BY = (
     "final_state",
@@ -111,10 +111,7 @@ class DPDA(Displayable):
     @cached_property
     def moves_from(self) -> dict[str, tuple[StackMove, ...]]:
         """The moves out of each state."""
-        groups: dict[str, list[StackMove]] = {state: [] for state in self.states}
-        for move in self.moves:
-            groups[move.state].append(move)
-        return {state: tuple(group) for state, group in groups.items()}
+        return by_state(self.moves, self.states)
 
     @cached_property
     def _final(self) -> frozenset[str]:
@@ -133,7 +130,7 @@ class DPDA(Displayable):
         If the lambda moves never end, the word is rejected and ``stack`` is None.
         """
         step_limit(max_steps)
-        text = tuple(self.alphabet[a] for a in encode(word, self.alphabet).tolist())
+        text = decode(encode(word, self.alphabet).tolist(), self.alphabet)
         reach = max((len(move.sees) for move in self.moves), default=0) + 1
         state, position, stack = self.start, 0, [BOTTOM, *reversed(self.initial_stack)]
         # Lambda moves never end if a state and the top `reach` symbols recur, and the stack was

@@ -44,6 +44,14 @@ def choose_states(used: list[str], start: str, given: Iterable[str] | None) -> t
     return states
 
 
+def by_state(moves: Iterable[Any], states: Iterable[str]) -> dict[str, tuple[Any, ...]]:
+    """The moves out of each state."""
+    groups: dict[str, list[Any]] = {state: [] for state in states}
+    for move in moves:
+        groups[move.state].append(move)
+    return {state: tuple(group) for state, group in groups.items()}
+
+
 def some_states(chosen: Iterable[str], states: tuple[str, ...], role: str) -> tuple[str, ...]:
     """``chosen``, in the order of ``states``, which must hold them all."""
     wanted = set(_names(chosen, role))

@@ -8,7 +8,7 @@ from typing import Any
 
 from hardwire import limits
 from hardwire.automata.names import choose_alphabet, require_strings
-from hardwire.automata.rows import choose_states, five_parts, some_states, symbols_of
+from hardwire.automata.rows import by_state, choose_states, five_parts, some_states, symbols_of
 from hardwire.display import Displayable
 from hardwire.errors import HardwireError, listing, require_whole
 from hardwire.results import Run, run_from_tapes, step_limit
@@ -160,10 +160,7 @@ class TuringMachine(Displayable):
     @cached_property
     def moves_from(self) -> dict[str, tuple[TapeMove, ...]]:
         """The moves out of each state."""
-        groups: dict[str, list[TapeMove]] = {state: [] for state in self.states}
-        for move in self.moves:
-            groups[move.state].append(move)
-        return {state: tuple(group) for state, group in groups.items()}
+        return by_state(self.moves, self.states)
 
     def move_on(self, state: str, seen: Sequence[str | None]) -> TapeMove | None:
         """The move of ``state`` when the heads see these symbols, if it has one."""

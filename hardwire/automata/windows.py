@@ -23,11 +23,11 @@ from hardwire.automata.witnesses import (
     pair_moves,
     separating_word,
     shortest_path,
-    symbols,
     word_to,
 )
 from hardwire.budget import Budget, OutOfBudget, require_room
 from hardwire.text import counted
+from hardwire.words import decode
 
 _Moves = Callable[[Pair], Iterator[tuple[int, Pair]]]
 _OPEN = -1  # The height of a pair that is on the search's current path.
@@ -47,12 +47,13 @@ class Window:
     outputs: int = 0
     least: bool = True
 
-    def units(self, table: Table) -> int:
-        return self.inputs * len(table.alphabet) + self.outputs * len(table.labels)
-
     def __str__(self) -> str:
         outputs = f" and {counted(self.outputs, 'output')}" * bool(self.outputs)
         return f"the last {counted(self.inputs, 'symbol')}{outputs}"
+
+
+def window_units(window: Window, table: Table) -> int:
+    return window.inputs * len(table.alphabet) + window.outputs * len(table.labels)
 
 
 def least_window(table: Table, budget: Budget, *, feedback: bool) -> Window | Lookalikes:
@@ -133,10 +134,10 @@ def _witness(table: Table, pair: Pair, moves: _Moves, feedback: bool, budget: Bu
         [before], lambda node: moves(pair if node == before else node), pair.__eq__, budget
     )
     return Lookalikes(
-        left=symbols(table, word_to(table, pair[:1], budget)[0]),
-        right=symbols(table, word_to(table, pair[1:], budget)[0]),
-        loop=symbols(table, loop),
-        suffix=symbols(table, separating_word(table, [pair], budget)),
+        left=decode(word_to(table, pair[:1], budget)[0], table.alphabet),
+        right=decode(word_to(table, pair[1:], budget)[0], table.alphabet),
+        loop=decode(loop, table.alphabet),
+        suffix=decode(separating_word(table, [pair], budget), table.alphabet),
         same_outputs=feedback,
     )
 
@@ -151,7 +152,8 @@ def _cheapest(table: Table, small: Table, best: Window, budget: Budget) -> Windo
     steps = _SHRINKING // (2 * len(small.alphabet) * (len(small.delta) ** 2 + _CALL))
 
     def cheaper(window: Window) -> bool:
-        return (window.units(table), window.outputs) < (best.units(table), best.outputs)
+        this, least = ((window_units(w, table), w.outputs) for w in (window, best))
+        return this < least
 
     with suppress(OutOfBudget), budget.search("shrinking the window", "steps") as spend:
         require_room(limits.SEARCH_BYTES, 8 * len(small.delta) ** 2, "the least window")

@@ -138,7 +138,3 @@ def separating_word(table: Table, pairs: Iterable[Pair], budget: Budget) -> list
         return bool(table.output[pair[0]] != table.output[pair[1]])
 
     return shortest_path(pairs, lambda pair: pair_moves(table, pair), differs, budget)[0]
-
-
-def symbols(table: Table, letters: Iterable[int]) -> tuple[str, ...]:
-    return tuple(table.alphabet[letter] for letter in letters)

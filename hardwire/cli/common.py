@@ -44,9 +44,8 @@ def reader_options(command: Command) -> Command:
     decorated: Command = gathered
     for name, text in reversed(_READER_FLAGS.items()):
         decorated = click.option(flag(name), f"read_{name}", help=text)(decorated)
-    return click.option("--regex", metavar="PATTERN", help="Use this regular expression.")(
-        decorated
-    )
+    regex = click.option("--regex", metavar="PATTERN", help="Use this regular expression.")
+    return regex(decorated)
 
 
 def source_options(command: Command) -> Command:
@@ -124,8 +123,6 @@ def require_new(output: str | os.PathLike[str] | None, *inputs: object) -> None:
         raise HardwireError(f"{output}: cannot write it: its folder does not exist. Create it.")
     for given in inputs:
         path = given.name if isinstance(given, Source) else given
-        both_exist = isinstance(path, str | os.PathLike) and all(
-            map(os.path.exists, (path, output))
-        )
-        if both_exist and Path(output).samefile(str(path)):
+        exists = isinstance(path, str | os.PathLike) and all(map(os.path.exists, (path, output)))
+        if exists and Path(output).samefile(str(path)):
             raise HardwireError(f"{output}: this is also an input. Name another output file.")

@@ -1,7 +1,5 @@
 """``hardwire reproduce``."""
 
-from dataclasses import asdict
-
 import click
 
 from hardwire.api.experiments import EXPERIMENTS, reproduce
@@ -21,4 +19,4 @@ _LISTING = "\n".join(f"{name:<14}{about}" for name, (_, about) in EXPERIMENTS.it
 @json_option
 def command(name: str, quick: bool, seed: int, as_json: bool) -> None:
     report = reproduce(name, seed=seed, quick=quick)
-    emit(as_json, asdict(report), str(report))
+    emit(as_json, report, str(report))

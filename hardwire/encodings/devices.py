@@ -11,6 +11,7 @@ from hardwire.automata.controller import Controller
 from hardwire.automata.finite import DFA
 from hardwire.automata.pushdown import DPDA
 from hardwire.automata.turing import TuringMachine
+from hardwire.encodings.bounds import THESIS_WEIGHTS
 from hardwire.encodings.request import Request
 from hardwire.errors import HardwireError
 from hardwire.networks.floats import rounded
@@ -18,7 +19,6 @@ from hardwire.results import ACCEPTOR_LABELS
 
 Acceptor = DFA | DPDA | TuringMachine
 
-_THESIS_WEIGHTS = 250_000  # Above this, bounds="tight" is the default, as for finite machines.
 
 # Tight gains. The first leaves e^-16 in a unit that is off. At the second such a unit is exactly
 # 0 in every format but float64, so neither rounding nor the number of states matters.
@@ -39,12 +39,7 @@ def styles(request: Request, weights: int) -> Iterator[str]:
     elif request.epsilon is not None or request.gain is not None:
         yield "thesis"
     else:
-        yield from ("thesis", "tight")[weights > _THESIS_WEIGHTS :]
-
-
-def fits(largest: float, dtype: str) -> bool:
-    """Whether a weight of this size can be stored."""
-    return bool(np.isfinite(rounded(largest, dtype)))
+        yield from ("thesis", "tight")[weights > THESIS_WEIGHTS :]
 
 
 def shared_fields(

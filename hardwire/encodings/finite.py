@@ -8,12 +8,10 @@ import numpy as np
 from hardwire.arrays import Ints
 from hardwire.automata.finite import FiniteMachine, lower
 from hardwire.automata.table import Table
-from hardwire.encodings.bounds import Bound, output_bias, output_bound
+from hardwire.encodings.bounds import THESIS_WEIGHTS, Bound, output_bias, output_bound
 from hardwire.encodings.request import Built, Request
 from hardwire.encodings.wiring import Wires, wires
 from hardwire.errors import HardwireError
-
-THESIS_WEIGHTS = 250_000  # Up to this many non-zero weights, the thesis's network is tried first.
 
 Builder = Callable[[Table, Request], Iterator[Built]]
 

@@ -84,10 +84,8 @@ def by_gates(table: Table, request: Request) -> Iterator[Built]:
         h0 = start
         if activation != "sigmoid":  # Stock RNN modules start from zero.
             memory, outputs[0] = memory.from_zero(start), outputs[0].from_zero(start)
-            memory, h0 = (
-                replace(memory, bias=np.append(memory.bias, gate.drive)),
-                np.zeros(units + 1),
-            )
+            memory = replace(memory, bias=np.append(memory.bias, gate.drive))
+            h0 = np.zeros(units + 1)
         if all(part.fits(dtype) for part in (memory, *outputs)):
             net = FirstOrderNet(
                 **finite.shared_fields(table, request, outputs),
@@ -127,10 +125,8 @@ def _split(table: Table) -> tuple[Ints, Bools, Ints, Ints]:
 
 def _names(table: Table, state_of: Ints, allowed: Bools) -> tuple[str, ...]:
     """``state|letters``, with a long list of letters cut short."""
-    counts, symbols = (
-        allowed.sum(axis=1),
-        [table.alphabet[a] for a in np.nonzero(allowed)[1].tolist()],
-    )
+    counts = allowed.sum(axis=1)
+    symbols = [table.alphabet[a] for a in np.nonzero(allowed)[1].tolist()]
 
     def several(first: int, count: int) -> str:
         shown = symbols[first : first + min(count, 3)]

@@ -17,9 +17,10 @@ import numpy as np
 from hardwire import limits
 from hardwire.automata.controller import Rule, rules
 from hardwire.automata.lowering import lower
-from hardwire.encodings.devices import Acceptor, fits, shared_fields
+from hardwire.encodings.devices import Acceptor, shared_fields
 from hardwire.encodings.request import Built, Recipe, Request
 from hardwire.errors import HardwireError
+from hardwire.networks.floats import fits
 from hardwire.networks.matrix import Matrix
 from hardwire.networks.rational import RationalNet, Register, layout
 from hardwire.wiring import KEEP

@@ -14,11 +14,11 @@ import numpy as np
 from hardwire import limits
 from hardwire.automata.controller import Controller
 from hardwire.encodings.bounds import logit
-from hardwire.encodings.devices import Acceptor, above, fits, shared_fields
+from hardwire.encodings.devices import Acceptor, above, shared_fields
 from hardwire.encodings.request import Built, Recipe, Request
 from hardwire.errors import HardwireError
 from hardwire.networks.devices import layout, levels
-from hardwire.networks.floats import rounded
+from hardwire.networks.floats import fits, rounded
 from hardwire.networks.matrix import Matrix
 from hardwire.networks.stack import StackNet
 from hardwire.wiring import KEEP, UNBOUNDED, Device
@@ -27,9 +27,8 @@ from hardwire.wiring import KEEP, UNBOUNDED, Device
 # below, a pop has length tanh((6x - 2.75)/2), which is 0.02 to 0.06 short of x in [0.75, 0.97].
 _PUSH, _POP_BELOW, _POP_ABOVE = 2.0, 2.75, -3.25
 
-Phase = tuple[
-    int, int, int, int
-]  # The controller's state, the colour, and the move and write owed.
+# The controller's state, the colour, and the move and write owed.
+Phase = tuple[int, int, int, int]
 
 
 def self_correcting_epsilon(states: int) -> float:

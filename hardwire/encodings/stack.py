@@ -17,11 +17,11 @@ from hardwire.arrays import Floats, Ints
 from hardwire.automata.controller import Controller
 from hardwire.automata.lowering import lower
 from hardwire.encodings.bounds import logit, second_order_margin
-from hardwire.encodings.devices import TIGHT_GAINS, Acceptor, above, fits, shared_fields, styles
+from hardwire.encodings.devices import TIGHT_GAINS, Acceptor, above, shared_fields, styles
 from hardwire.encodings.request import Built, Recipe, Request
 from hardwire.errors import HardwireError, require_choice
 from hardwire.networks.devices import layout, levels
-from hardwire.networks.floats import rounded
+from hardwire.networks.floats import fits, rounded
 from hardwire.networks.matrix import Matrix
 from hardwire.networks.stack import StackNet
 

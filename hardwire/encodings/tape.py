@@ -18,10 +18,10 @@ from hardwire.arrays import boundaries
 from hardwire.automata.controller import rules
 from hardwire.automata.lowering import lower
 from hardwire.encodings import bounds
-from hardwire.encodings.devices import TIGHT_GAINS, Acceptor, above, fits, shared_fields, styles
+from hardwire.encodings.devices import TIGHT_GAINS, Acceptor, above, shared_fields, styles
 from hardwire.encodings.request import Built, Recipe, Request
 from hardwire.networks.devices import ABSENT, layout, levels
-from hardwire.networks.floats import rounded
+from hardwire.networks.floats import fits, rounded
 from hardwire.networks.matrix import Matrix
 from hardwire.networks.tape import TapeNet
 

@@ -1,7 +1,7 @@
 """From threshold units with integer weights to sigmoid or tanh units."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil, log, log2
 
 import numpy as np
@@ -71,9 +71,7 @@ class Scale:
 
     def readout(self, layer: Layer) -> Layer:
         """Scores feed no activation, so they need no gain."""
-        return Scale(self.activation, 4 if self.activation == "tanh" else 1, self.dtype).layer(
-            layer
-        )
+        return replace(self, gain=4 if self.activation == "tanh" else 1).layer(layer)
 
     def state(self, bits: Array) -> Array:
         return rounded(2.0 * bits - 1 if self.activation == "tanh" else bits, self.dtype)

@@ -17,7 +17,7 @@ from hardwire.arrays import Bools, Ints, row_classes
 from hardwire.automata.finite import FiniteMachine, lower
 from hardwire.automata.reduced import reduced
 from hardwire.automata.table import Table
-from hardwire.automata.windows import Window, least_window
+from hardwire.automata.windows import Window, least_window, window_units
 from hardwire.automata.witnesses import Lookalikes
 from hardwire.budget import Budget, require_room
 from hardwire.encodings.request import Built, Recipe, Request
@@ -41,15 +41,13 @@ class _Leaf:
     label: int
 
 
-def build(
-    machine: FiniteMachine, request: Request, budget: Budget | None = None
-) -> Iterator[Built]:
+def build(machine: FiniteMachine, request: Request) -> Iterator[Built]:
     """Window networks for ``machine`` at rising gains."""
     if request.output_layers not in (None, 2):
         raise HardwireError(
             "a window only copies, so its output function needs 2 layers. Leave output_layers out."
         )
-    table, budget = lower(machine), budget or Budget.default()
+    table, budget = lower(machine), Budget.default()
     feedback = request.memory == "ciir"
     window = least_window(table, budget, feedback=feedback)
     if isinstance(window, Lookalikes):
@@ -63,13 +61,13 @@ def build(
 
 def candidates(table: Table, window: Window, request: Request, budget: Budget) -> Iterator[Built]:
     """The network with this window, which must suffice, at rising gains."""
-    if not window.units(table):
+    if not window_units(window, table):
         window = Window(1)  # A network has at least one unit.
     small, classes = reduced(table)
     leaves = list(_leaves(small, classes, window, budget))
     default = np.bincount([leaf.label for leaf in leaves]).argmax()
     gates = [leaf for leaf in leaves if leaf.label != default]
-    shape = len(gates), window.units(table)
+    shape = len(gates), window_units(window, table)
     entries = [(row, u, 2) for row, gate in enumerate(gates) for us in gate.present for u in us]
     entries += [(row, u, -2) for row, gate in enumerate(gates) for u in gate.absent]
     rows, columns, values = np.array(entries).reshape(-1, 3).T

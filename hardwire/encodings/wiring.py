@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from hardwire import limits
 from hardwire.arrays import Floats, Ints, boundaries, spans
 from hardwire.networks.base import Layer
-from hardwire.networks.floats import rounded
+from hardwire.networks.floats import fits, rounded
 from hardwire.networks.matrix import Matrix
 
 
@@ -31,7 +31,7 @@ class Wires:
 
     def fits(self, dtype: str) -> bool:
         """Whether every weight is finite in ``dtype``."""
-        return all(np.isfinite(rounded(part, dtype)).all() for part in (self.values, self.bias))
+        return fits(self.values, dtype) and fits(self.bias, dtype)
 
     def with_column(self, weights: Floats) -> "Wires":
         """The same, with one more source unit, which has these weights."""

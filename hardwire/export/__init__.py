@@ -6,6 +6,8 @@ Each function loads its own module, so that compiling a machine imports neither 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from hardwire.extras import require
+
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
     from torch import nn
@@ -33,8 +35,6 @@ def to_onnx(net: "Bundle", path: "PathLike") -> None:
     Its input is ``tokens``, int64 (batch, length). Its output is ``scores``, (batch, length + 1,
     labels), with the empty prefix first.
     """
-    from hardwire.extras import require
-
     require("onnx", "exporting to ONNX")
     from hardwire.export.onnx_model import write
 
@@ -51,8 +51,6 @@ def to_stock_torch(net: "Bundle") -> "tuple[nn.RNN, nn.Linear]":
     Raises:
         NotCertified: ``net`` is certified, but no network that stock torch can run is.
     """
-    from hardwire.extras import require
-
     require("torch", "exporting to torch")
     from hardwire.export.stock import stock_modules
     from hardwire.export.stock_form import stock_form
@@ -71,8 +69,6 @@ def to_torch(net: "Bundle", *, fixed: "Mapping[str, ArrayLike] | None" = None) -
         fixed: For arrays named as in ``net.weights()``, a mask of the entries that no optimiser
             may change, or True for all. What ``hint`` fixed stays fixed too.
     """
-    from hardwire.extras import require
-
     require("torch", "exporting to torch")
     from hardwire.export.modules import module_of
 

@@ -16,7 +16,7 @@ from hardwire.export.bundle import Bundle, bare, wrap
 from hardwire.memories import lookup
 from hardwire.networks.base import FiniteNet
 from hardwire.networks.first_order import FirstOrderNet
-from hardwire.networks.floats import rounded
+from hardwire.networks.floats import fits, rounded
 from hardwire.networks.matrix import Matrix
 from hardwire.networks.second_order import SecondOrderNet
 from hardwire.results import Verdict
@@ -134,7 +134,7 @@ def _converted(net: FiniteNet, second_order: bool) -> Iterator[FirstOrderNet]:
         memory = replace(memory, bias=np.append(memory.bias, 1.0 if relu else _SATURATED))
         w_in, names = np.vstack([w_in, np.zeros(letters)]), (*names, "started")
     dtype = net.dtype
-    if memory.fits(dtype) and out.fits(dtype) and np.isfinite(rounded(w_in, dtype)).all():
+    if memory.fits(dtype) and out.fits(dtype) and fits(w_in, dtype):
         fields: dict[str, Any] = {
             "activation": "relu" if relu else "tanh",
             "unit_names": names,

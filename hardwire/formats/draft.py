@@ -10,6 +10,7 @@ from hardwire.arrays import Ints
 from hardwire.automata.finite import DFA, Mealy, Moore
 from hardwire.automata.names import choose_alphabet
 from hardwire.automata.nfa import LAMBDA, NFA, determinise
+from hardwire.automata.tabulate import number_outputs
 from hardwire.errors import HardwireError, listing
 
 
@@ -53,7 +54,7 @@ class Draft:
         symbols, table, _ = self._tables("Moore", starts, alphabet)
         if silent := [state for state in self.states if state not in outputs]:
             raise HardwireError(f"the states {listing(silent)} have no output. Give each one.")
-        labels, output = sort_labels([outputs[state] for state in self.states])
+        labels, output = number_outputs([outputs[state] for state in self.states])
         return Moore._restore(
             states=tuple(self.states),
             alphabet=symbols,
@@ -114,12 +115,6 @@ class Draft:
         )
 
 
-def sort_labels(outputs: Sequence[str]) -> tuple[tuple[str, ...], Ints]:
-    """The distinct outputs in order, and the index of each of ``outputs`` among them."""
-    index = {label: k for k, label in enumerate(sorted(set(outputs)))}
-    return tuple(index), np.array([index[label] for label in outputs], dtype=np.int32)
-
-
 def mealy_from_tables(
     states: Iterable[str],
     alphabet: tuple[str, ...],
@@ -132,7 +127,7 @@ def mealy_from_tables(
     present = table >= 0
     used = np.flatnonzero(np.bincount(said[present], minlength=1))
     renumbered = np.full(len(outputs) + 1, -1, dtype=np.int32)
-    labels, renumbered[used] = sort_labels([outputs[k] for k in used.tolist()])
+    labels, renumbered[used] = number_outputs([outputs[k] for k in used.tolist()])
     return Mealy._restore(
         states=tuple(states),
         alphabet=alphabet,

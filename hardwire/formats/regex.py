@@ -102,10 +102,8 @@ class _Graph:
         self.atoms: dict[tuple[Any, Any, int], int] = {}
         self.moves: list[tuple[int, int, int]] = []
         self.states = self.parts = 1
-        self.most_parts, self.deepest = (
-            _PARTS_PER_STATE * limits.SUBSETS.value,
-            limits.NESTING.value,
-        )
+        self.most_parts = _PARTS_PER_STATE * limits.SUBSETS.value
+        self.deepest = limits.NESTING.value
         self.end = self._sequence(tree, 0, tree.state.flags, (True, True), 0)
 
     def _state(self, *sources: int, atom: int = LAMBDA) -> int:

@@ -31,6 +31,11 @@ def rounded(values: ArrayLike, dtype: str) -> Array:
         return np.asarray(values).astype(numpy_type(dtype), order="C")
 
 
+def fits(values: ArrayLike, dtype: str) -> bool:
+    """Whether weights of these sizes can be stored."""
+    return bool(np.isfinite(rounded(values, dtype)).all())
+
+
 def require_weights(name: str, array: Array, shape: tuple[int, ...], dtype: str) -> None:
     """Refuse, by name, an array of the wrong shape or type, or with a NaN or an infinity."""
     if array.shape != shape:

@@ -11,6 +11,11 @@ LETTER_BIAS = "second_order_with_bias"
 SHARED_BIAS = "second_order_with_shared_bias"
 
 
+def least_bits(states: int) -> int:
+    """The fewest units that give each state a code of its own."""
+    return max((states - 1).bit_length(), 1)
+
+
 def features(kind: str, codes: Ints, letters: Ints, symbols: int) -> Ints:
     """A row for each move, from the old state's code, (moves, bits), and the letter.
 

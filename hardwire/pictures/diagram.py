@@ -130,9 +130,8 @@ def _arrows(graph: Graph, state: int, lit: Highlight) -> dict[int, Arrow]:
     groups: dict[int, dict[tuple[object, ...], list[Move]]] = defaultdict(lambda: defaultdict(list))
     for move in sorted(graph.moves(state), key=lambda move: move[:2] not in lit.colours):
         alone = not graph.merges or move[:2] in lit.steps
-        groups[move.target][move.effect, lit.colours.get(move[:2]), alone and move.key + 1].append(
-            move
-        )
+        label = move.effect, lit.colours.get(move[:2]), alone and move.key + 1
+        groups[move.target][label].append(move)
     arrows = {}
     for target, labels in groups.items():
         lines: Lines = []
@@ -202,10 +201,8 @@ def _draw_state(panel: Panel, graph: Graph, state: int, node: _Node) -> None:
             "linestyle": (0, (3, 2)) if node.cut else "-",
             "zorder": 3,
         }
-        corner, rounded = (
-            (x - width / 2, y - height / 2),
-            f"round,pad=0,rounding_size={9 - ring / 2}",
-        )
+        corner = (x - width / 2, y - height / 2)
+        rounded = f"round,pad=0,rounding_size={9 - ring / 2}"
         panel.add(
             FancyBboxPatch(corner, width, height, rounded, **style)
             if node.loop

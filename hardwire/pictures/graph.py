@@ -13,7 +13,7 @@ from hardwire.automata.pushdown import BOTTOM, DPDA, StackMove
 from hardwire.automata.stochastic import StochasticDFA, distributions
 from hardwire.automata.turing import SHIFTS, Pattern, TapeMove, TuringMachine
 from hardwire.pictures.wording import short
-from hardwire.words import Word, encode, encode_openly
+from hardwire.words import Word, decode, encode, encode_openly
 
 
 class Move(NamedTuple):
@@ -136,7 +136,7 @@ class StackGraph(_ListedGraph):
 
     def walk(self, word: Word) -> Iterator[Move]:
         machine = self.machine
-        text = tuple(machine.alphabet[letter] for letter in encode(word, machine.alphabet).tolist())
+        text = decode(encode(word, machine.alphabet).tolist(), machine.alphabet)
         state, position, stack = machine.start, 0, [BOTTOM, *reversed(machine.initial_stack)]
         while position < len(text) or not machine.qualifies(state, len(stack) == 1):
             for key, move in enumerate(machine.moves_from[state]):

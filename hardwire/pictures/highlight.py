@@ -69,17 +69,15 @@ def of_witness(graph: Graph, machine: Machine, witness: Witness, max_steps: int)
     if not isinstance(machine, FiniteMachine):
         raise HardwireError("this witness is about a finite machine. Draw it on that machine.")
     lit = Highlight(notes=[claim])
-    cycle = isinstance(witness, Cycle)
-    for prefix in (
-        (witness.prefix,) if isinstance(witness, Cycle) else (witness.left, witness.right)
-    ):
+    prefixes = (witness.prefix,) if isinstance(witness, Cycle) else (witness.left, witness.right)
+    for prefix in prefixes:
         _paint_loop(lit, graph, machine, prefix, witness)
     lit.notes.append(
         "Orange: the loop, which starts from each filled state."
         + " Blue: the way there." * (BLUE in lit.colours.values())
         + " Green: the suffix." * (GREEN in lit.colours.values())
     )
-    if cycle:
+    if isinstance(witness, Cycle):
         runs = (machine.run(word_of(witness, k)) for k in range(4))
         lit.notes.append(f"For k = 0, 1, 2, 3: {', '.join(map(outcome, runs))}.")
     return lit

@@ -21,9 +21,8 @@ def mime_bundle(subject: object) -> dict[str, object]:
     if scene is None:
         page, border = str(subject), "grey"
         if isinstance(subject, Verdict):
-            page += "\nTo see it on the machine: hw.draw(machine, verdict)" * (
-                subject.status == "refuted"
-            )
+            if subject.status == "refuted":
+                page += "\nTo see it on the machine: hw.draw(machine, verdict)"
             border = _BORDERS[subject.status]
         return {"text/plain": str(subject), "text/html": _block(page, border)}
     summary = None if subject is scene.machine or subject is scene.trace else str(subject)

@@ -72,16 +72,16 @@ class Scene:
     def views(self) -> list[str]:
         """Those that can be drawn."""
         network, continuous = self.network is not None, self._is_continuous
+        reads_words = network and bool(self.network.output_labels)
         able = {
             "diagram": self.machine is not None,
             "weights": network,
-            "run": self.trace is not None or (network and bool(self.network.output_labels)),
+            "run": self.trace is not None or self.has_tape or reads_words,
             "tape": self.has_tape,
             "trajectory": self.trajectory is not None or continuous,
             "curve": self.training is not None,
             "memories": self.analysis is not None,
         }
-        able["run"] = able["run"] or self.has_tape
         return [view for view, can in able.items() if can]
 
     @property

@@ -15,7 +15,7 @@ from hardwire.arrays import Bools, Ints
 from hardwire.automata.table import Table
 from hardwire.budget import Budget, OutOfBudget, require_room
 from hardwire.encodings.linear import Conflict, solve
-from hardwire.networks.threshold import FIRST_ORDER, LETTER_BIAS, SECOND_ORDER, features
+from hardwire.networks.threshold import FIRST_ORDER, LETTER_BIAS, SECOND_ORDER, features, least_bits
 from hardwire.proofs.checker.farkas import (
     Refutations,
     check_complete,
@@ -33,10 +33,6 @@ class Realised:
 
     codes: Bools
     weights: Ints
-
-
-def least_bits(states: int) -> int:
-    return max((states - 1).bit_length(), 1)
 
 
 def search_all(
@@ -63,11 +59,9 @@ def search_all(
     return answer
 
 
-def search_one(
-    table: Table, kind: str, codes: Bools, budget: Budget, *, off: int = 0
-) -> Realised | Refutations:
+def search_one(table: Table, kind: str, codes: Bools, budget: Budget) -> Realised | Refutations:
     """Decide one encoding, (states, bits). The answer is checked."""
-    return _search(table.delta, kind, off, codes, np.arange(len(codes))[None], budget)
+    return _search(table.delta, kind, 0, codes, np.arange(len(codes))[None], budget)
 
 
 def _search(

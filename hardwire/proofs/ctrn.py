@@ -21,6 +21,7 @@ from hardwire.proofs.checker.arithmetic import Rejected
 from hardwire.proofs.checker.ctrn import Proof, Wiring, check
 from hardwire.results import Verdict
 from hardwire.simulation import ctrn as simulation
+from hardwire.words import decode
 
 # The totals of ε over all neurons to try. The first leaves room for both a margin and errors.
 _LEAKS = (0.02, 0.005, 0.05, 0.15, 0.4, 1e-3, 1e-5)
@@ -118,7 +119,7 @@ def investigate(
         except HardwireError as error:
             return replace(verdict, reason=f"{verdict.reason}; {error}")
         if wrong is not None:
-            word = tuple(net.alphabet[letter] for letter in wrong.tolist())
+            word = decode(wrong.tolist(), net.alphabet)
             return Verdict(status="refuted", arithmetic="float64", counterexample=word)
         tried += 1
         if monotonic() > deadline:

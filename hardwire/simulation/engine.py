@@ -39,10 +39,8 @@ def advance(
         return
     weights = sum(len(part.values) for part in vars(net).values() if isinstance(part, Matrix))
     loop = _choose(net, weights, end - begin)
-    letters, record = (
-        np.require(letters, np.int32, "CW"),
-        states[:0] if history is None else history,
-    )
+    letters = np.require(letters, np.int32, "CW")
+    record = states[:0] if history is None else history
     while running := int(np.count_nonzero(begin < end)):
         stop = np.minimum(end, begin + max(_SLICE // (running * (net.units + weights) + 64), 16))
         loop(states, letters, begin, stop, record)

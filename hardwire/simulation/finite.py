@@ -9,9 +9,9 @@ from hardwire import limits
 from hardwire.arrays import Array, Bools, Ints, batches
 from hardwire.networks.base import FiniteNet
 from hardwire.progress import progress
-from hardwire.results import Run, Trace, is_acceptor, run_from_outputs
+from hardwire.results import Run, Trace, is_acceptor, run_from_labels, run_from_outputs
 from hardwire.simulation.engine import advance
-from hardwire.words import Word, encode, encode_many
+from hardwire.words import Word, decode, encode, encode_many
 
 _HELD = 1 << 24  # Activations in memory at once.
 
@@ -37,13 +37,12 @@ def trace(net: FiniteNet, word: Word, max_steps: int | None = None) -> Trace:
     with progress("tracing", len(letters), "symbol") as report:
         advance(net, net.h0[None].copy(), letters, np.array([0, len(letters)]), report, values[1:])
     said = [net.output_labels[label] for label in _labels(net, values).tolist()]
-    acceptor = is_acceptor(net.output_labels)
     return Trace(
         unit_names=net.unit_names,
         values=values,
-        inputs=("", *(net.alphabet[letter] for letter in letters.tolist())),
+        inputs=("", *decode(letters.tolist(), net.alphabet)),
         outputs=tuple(said),
-        run=Run(accept=said[-1] == "accept") if acceptor else run_from_outputs(said),
+        run=run_from_labels(net.output_labels, said),
     )
 
 

@@ -8,24 +8,21 @@ from hardwire.words import Word, encode
 # An alternation that dies away slowly repeats better after two turns than after one. So a run
 # counts as settled only far below the distance at which two states count as the same.
 _SETTLED, _SAME = 1e-12, 1e-6
+_LONGEST = 24
 
 
-def measure_period(
-    net: FiniteNet, loop: Word, *, prefix: Word = (), turns: int = 2000, longest: int = 24
-) -> int | None:
+def measure_period(net: FiniteNet, loop: Word, *, turns: int = 2000) -> int | None:
     """The least period, in steps, of the units in the limit. ``loop`` must not be empty.
 
     The run is in float64. None means that within ``turns`` turns of the loop, it had not settled
-    into a period of up to ``longest`` turns. This is a measurement, not a proof.
+    into a period of up to 24 turns. This is a measurement, not a proof.
     """
     net, letters = net.astype("float64"), encode(loop, net.alphabet)
     state, span = net.h0[None], len(letters)
-    for letter in encode(prefix, net.alphabet):
-        state = net.step(state, letter[None])
     history = state
     for _ in range(turns):
         states = [state := net.step(state, letter[None]) for letter in letters]
-        history = np.concatenate([history[-longest * span :], *states])
+        history = np.concatenate([history[-_LONGEST * span :], *states])
         gaps = abs(history[::-span][1:] - state).max(axis=1, initial=0)
         for settled in np.flatnonzero(gaps < _SETTLED)[:1]:
             orbit = history[-(settled + 1) * span :]

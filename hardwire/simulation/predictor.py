@@ -8,7 +8,7 @@ from hardwire import limits
 from hardwire.arrays import Array, Ints
 from hardwire.networks.predictor import PredictorNet
 from hardwire.results import Run, Trace
-from hardwire.words import Word, encode
+from hardwire.words import Word, decode, encode
 
 
 def scores(net: PredictorNet, letters: Ints) -> Array:
@@ -31,7 +31,7 @@ def trace(net: PredictorNet, word: Word, max_steps: int | None = None) -> Trace:
     return Trace(
         unit_names=net.unit_names,
         values=np.concatenate(list(_states(net, letters))),
-        inputs=("", *(net.alphabet[letter] for letter in letters.tolist())),
+        inputs=("", *decode(letters.tolist(), net.alphabet)),
         outputs=tuple(
             ", ".join(f"{names[k]} {float(chances[k]):.3g}" for k in np.flatnonzero(possible))
             for chances, possible in rows

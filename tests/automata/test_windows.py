@@ -4,7 +4,7 @@ import pytest
 
 import hardwire as hw
 from hardwire.automata.finite import lower
-from hardwire.automata.windows import Window, least_window
+from hardwire.automata.windows import Window, least_window, window_units
 from hardwire.automata.witnesses import Lookalikes
 from hardwire.proofs.checker.witnesses import check_lookalikes
 from tests.small_machines import minimal_dfas, plenty
@@ -44,7 +44,7 @@ def test_the_least_window_is_what_a_table_of_windows_finds(feedback):
         for other in map(
             Window, *zip(*product(range(8), range(8 if feedback else 1)), strict=True)
         ):
-            if other.units(table) < answer.units(table):
+            if window_units(other, table) < window_units(answer, table):
                 assert not suffices(table, other.inputs, other.outputs)
     assert len(answers) >= 3
 

@@ -9,7 +9,8 @@ from hardwire.arrays import Bools
 from hardwire.automata.table import Table
 from hardwire.budget import Budget, OutOfBudget
 from hardwire.errors import HardwireError, listing
-from hardwire.proofs.binary_encoding import KINDS, Realised, least_bits, search_all, search_one
+from hardwire.networks.threshold import least_bits
+from hardwire.proofs.binary_encoding import KINDS, Realised, search_all, search_one
 from hardwire.proofs.checker.farkas import Refutations
 
 _SHOWN = 24  # All the encodings of four states.

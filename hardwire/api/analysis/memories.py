@@ -10,7 +10,7 @@ from hardwire.automata.machine import Machine
 from hardwire.automata.monoid import find_cycle
 from hardwire.automata.reduced import reduced
 from hardwire.automata.table import Table
-from hardwire.automata.windows import least_window
+from hardwire.automata.windows import least_window, window_units
 from hardwire.automata.witnesses import Cycle, Lookalikes
 from hardwire.budget import Budget, OutOfBudget
 from hardwire.encodings import window as windows
@@ -99,7 +99,7 @@ def window_finding(machine: FiniteMachine, memory: str, budget: Budget) -> Findi
         return _impossible(window, table, "")
     nets = windows.candidates(table, window, _request(memory), budget)
     finding = _certified(machine, memory, nets, budget)
-    return replace(finding, window=window, units=finding.units or window.units(table))
+    return replace(finding, window=window, units=finding.units or window_units(window, table))
 
 
 def fewest_units(machine: FiniteMachine, memory: str, budget: Budget) -> FewestUnits:

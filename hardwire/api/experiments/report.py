@@ -28,10 +28,7 @@ class Figures:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Report:
-    """A source's ``claim``, what was measured, and ``notes`` on where the two differ.
-
-    ``str`` gives the text for a terminal, and ``dataclasses.asdict`` the value for JSON.
-    """
+    """A source's ``claim``, what was measured, and ``notes`` on where the two differ."""
 
     title: str
     claim: str

@@ -77,10 +77,8 @@ class Source:
         for place in random.sample(range(len(rejected)), round(self.near_misses * len(rejected))):
             for _ in range(_EDITS):
                 word = random.choice(accepted)
-                at, letter = (
-                    random.randint(0, len(word)),
-                    random.randrange(len(self.teacher.alphabet)),
-                )
+                at = random.randint(0, len(word))
+                letter = random.randrange(len(self.teacher.alphabet))
                 removed, added = random.choice([(1, ()), (0, (letter,)), (1, (letter,))])
                 word = word[:at] + added + word[at + removed :]
                 fresh = not (self.distinct and word in taken)

@@ -6,8 +6,9 @@ from random import Random
 import numpy as np
 
 from hardwire import limits
-from hardwire.arrays import Array, Bools, Floats, Ints, boundaries, spans
+from hardwire.arrays import Array, Bools, Floats
 from hardwire.automata.finite import lower
+from hardwire.automata.graphs import dead_states
 from hardwire.automata.sampling.pools import Letters
 from hardwire.automata.stochastic import StochasticDFA, distributions
 from hardwire.automata.table import Table
@@ -49,18 +50,6 @@ def counted_pools(table: Table, classes: Sequence[Bools], longest: int) -> list[
     cost = len(classes) * table.delta.size * (longest + 1) * words_each
     limits.COUNTING.check(cost, f"counting the words of up to {longest:,} symbols")
     return [CountedWords(table, targets, longest) for targets in classes]
-
-
-def dead_states(delta: Ints, good: Bools) -> Bools:
-    """The states from which no word leads to a ``good`` one."""
-    sources = np.argsort(delta, axis=None) // max(delta.shape[1], 1)
-    first = boundaries(np.bincount(delta.ravel(), minlength=len(delta)))
-    dead, frontier = ~good, np.flatnonzero(good)
-    while len(frontier):
-        before = sources[spans(first, frontier)[1]]
-        frontier = np.unique(before[dead[before]])
-        dead[frontier] = False
-    return dead
 
 
 def generate(

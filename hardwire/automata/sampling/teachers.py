@@ -9,12 +9,14 @@ import numpy as np
 
 from hardwire.arrays import Bools
 from hardwire.automata.finite import DFA, FiniteMachine, lower
+from hardwire.automata.graphs import dead_states
 from hardwire.automata.pushdown import DPDA
 from hardwire.automata.sampling import turing
-from hardwire.automata.sampling.finite import counted_pools, dead_states
+from hardwire.automata.sampling.finite import counted_pools
 from hardwire.automata.sampling.pools import Letters, Pool
 from hardwire.automata.turing import TuringMachine
 from hardwire.errors import HardwireError
+from hardwire.words import decode
 
 
 class Teacher(ABC):
@@ -40,7 +42,7 @@ class Teacher(ABC):
         raise HardwireError("push and pop labels need a pushdown automaton.")
 
     def spell(self, word: Letters) -> tuple[str, ...]:
-        return tuple([self.alphabet[letter] for letter in word])
+        return decode(word, self.alphabet)
 
 
 class FiniteTeacher(Teacher):

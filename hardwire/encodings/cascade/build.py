@@ -18,15 +18,13 @@ from hardwire.errors import HardwireError, Impossible
 _SURPLUS = 300
 
 
-def build(
-    machine: FiniteMachine, request: Request, budget: Budget | None = None
-) -> Iterator[Built]:
+def build(machine: FiniteMachine, request: Request) -> Iterator[Built]:
     """Cascades for ``machine`` at rising gains."""
     if request.activation == "relu":
         raise HardwireError(
             "a cascade's latches need a bounded activation. Use 'sigmoid' or 'tanh', not 'relu'."
         )
-    table, budget = lower(machine), budget or Budget.default()
+    table, budget = lower(machine), Budget.default()
     if cycle := find_cycle(table, budget, even=True):
         raise Impossible(
             f"no cascade can hold this machine: {cycle.explain(table.alphabet)}. A cascade always "
@@ -47,7 +45,7 @@ def networks(table: Table, request: Request, budget: Budget) -> Iterator[Built]:
     layers = 1 if request.output_layers is None else request.output_layers
     circuit = smallest_circuit(small, layers, budget)
     assert circuit is not None, "a machine with no forbidden cycle has a cascade"
-    yield from candidates(circuit, table, classes, request, ())
+    yield from candidates(circuit, table, classes, request)
 
 
 def smallest_circuit(table: Table, output_layers: int, budget: Budget) -> Circuit | None:

@@ -62,13 +62,7 @@ class Circuit:
         return sorted(source for source in used if source >= 0) or [0]
 
 
-def candidates(
-    circuit: Circuit,
-    table: Table,
-    classes: Ints,
-    request: Request,
-    facts: tuple[str, ...],
-) -> Iterator[Built]:
+def candidates(circuit: Circuit, table: Table, classes: Ints, request: Request) -> Iterator[Built]:
     """The circuit at rising gains. Its letters are the ``classes`` of the table's letters."""
     kept = circuit.needed()
     units, place = [circuit.units[k] for k in kept], {k: i for i, k in enumerate(kept)}
@@ -80,7 +74,7 @@ def candidates(
         (row_totals(lower, abs(lower.values)) + abs(w_self)).max(),
         2 * row_totals(out.weights, abs(out.weights.values)).max(),
     )
-    facts += (f"in real arithmetic, a gain of {least_gain(fan_in):.3g} is enough",)
+    facts = (f"in real arithmetic, a gain of {least_gain(fan_in):.3g} is enough",)
     for gain in gains(fan_in):
         scale = Scale(request.activation, gain, request.dtype)
         two_layers = request.output_layers == 2

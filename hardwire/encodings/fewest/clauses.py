@@ -82,9 +82,8 @@ class Formula:
         if self.kind == CASCADE:
             yield from self._cascade()
         elif self.kind != SHARED_BIAS:  # Order the units by the first move that leaves the start.
-            for letter in np.flatnonzero(self.table.delta[self.table.start] != self.table.start)[
-                :1
-            ]:
+            start = self.table.start
+            for letter in np.flatnonzero(self.table.delta[start] != start)[:1]:
                 on = self.after[0, letter].tolist()
                 yield [[on[unit], -on[unit + 1]] for unit in range(self.units - 1)]
 

@@ -13,11 +13,13 @@ import numpy as np
 
 from hardwire import extras, limits
 from hardwire.arrays import Bools, Ints
+from hardwire.automata.graphs import in_order_of_reaching
 from hardwire.automata.table import Table
 from hardwire.budget import Budget, require_room
 from hardwire.encodings.fewest.clauses import CASCADE, Formula, estimate
 from hardwire.encodings.linear import Conflict, solve
 from hardwire.errors import HardwireError
+from hardwire.networks.threshold import least_bits
 
 # Work is counted in conflicts, not seconds, so that the same machine always gives the same net.
 _CONFLICTS = 100_000  # For one size: 5 to 15 s. Then the next size is tried.
@@ -51,7 +53,7 @@ class Fewest:
 
 def fewest(table: Table, kind: str, budget: Budget) -> Fewest:
     """The smallest threshold net of ``kind``, with a linear readout, for a minimal machine."""
-    at_least, reason = max((len(table.delta) - 1).bit_length(), 1), None
+    at_least, reason = least_bits(len(table.delta)), None
     for units in count(at_least):
         try:
             answer = attempt(table, kind, units, budget)
@@ -106,10 +108,7 @@ def _weights(formula: Formula, true: Bools, budget: Budget) -> ThresholdNet | li
     """Weights for the reachable part of the truth tables, or clauses that rule those out."""
     start = next(code for code, variable in formula.starts.items() if true[variable])
     successor = true[formula.after] @ (1 << np.arange(formula.units))
-    reached = [start]
-    for code in reached:
-        reached += [new for new in dict.fromkeys(successor[code].tolist()) if new not in reached]
-    codes = np.array(reached)
+    codes = in_order_of_reaching(successor, start)
     index, letter = (part.ravel() for part in np.indices(successor[codes].shape))
     old, weights, clauses = codes[index], [], []
     for unit, (rows, truth) in enumerate(zip(formula.rows, formula.truth, strict=True)):

@@ -100,10 +100,8 @@ def _blank(
     wired = np.arange(len(names))
     scores = hinting.strength * known.certainty[state_of, -1]
     arrays["W_out"][known.answers[state_of, -1], wired] = scores
-    fixed["W_out"][:, wired], fixed["b_out"][:] = (
-        known.fixed[state_of, -1],
-        known.fixed[:, -1].any(),
-    )
+    fixed["W_out"][:, wired] = known.fixed[state_of, -1]
+    fixed["b_out"][:] = known.fixed[:, -1].any()
     return Draft((*names, *(f"spare {k}" for k in range(hinting.spare_units))), arrays, fixed)
 
 

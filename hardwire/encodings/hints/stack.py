@@ -27,9 +27,8 @@ from hardwire.networks.devices import layout
 from hardwire.wiring import KEEP, NAMELESS, Device, Wiring
 
 _FIRM = 4.0  # σ(-4) is 0.018, so dozens of states that are off do not add up to a half.
-_BAR = (
-    1.0  # REJECT's sum at the end of a word. It halts the run, which accepts if ACCEPT's is more.
-)
+# REJECT's sum at the end of a word. It halts the run, which accepts if ACCEPT's is more.
+_BAR = 1.0
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -142,9 +142,8 @@ def _breaks_rule(rows: list[tuple[int, ...]], loops: Sequence[tuple[int, ...]]) 
     """Whether some loop drives the states round a cycle whose length the rule forbids."""
     for loop, state in product(loops, range(len(rows))):
         visited = []
-        for letter in loop * (
-            len(rows) + 2
-        ):  # Long enough to be on the cycle, and then to test it.
+        # Long enough to be on the cycle, and then to test it.
+        for letter in loop * (len(rows) + 2):
             visited.append(state := rows[state][letter])
         if visited[-1] != visited[-1 - allowed_period(len(loop))]:
             return True

@@ -9,9 +9,16 @@ from hardwire.arrays import Floats, Ints
 from hardwire.errors import HardwireError
 from hardwire.networks.ctrn import ContinuousNet, Reader
 from hardwire.progress import progress
-from hardwire.results import ACCEPTOR_LABELS, Run, Trace, is_acceptor, run_from_outputs
+from hardwire.results import (
+    ACCEPTOR_LABELS,
+    Run,
+    Trace,
+    is_acceptor,
+    run_from_labels,
+    run_from_outputs,
+)
 from hardwire.simulation.ctrn.signals import strobed
-from hardwire.words import Word, encode
+from hardwire.words import Word, decode, encode
 
 # A wired network forgets its errors within a symbol, and its margin is a million times this.
 TOLERANCE = 1e-7
@@ -21,7 +28,8 @@ def run(net: ContinuousNet, word: Word, max_steps: int | None = None) -> Run:
     """The verdict or the outputs that the network gives at the whole times."""
     reader_of(net)
     blocks = states(net, encode(word, net.alphabet))
-    return _result(net, [label for block in blocks for label in _labels(net, block)])
+    said = [label for block in blocks for label in _labels(net, block)]
+    return run_from_labels(net.output_labels, said)
 
 
 def trace(net: ContinuousNet, word: Word, max_steps: int | None = None) -> Trace:
@@ -34,9 +42,9 @@ def trace(net: ContinuousNet, word: Word, max_steps: int | None = None) -> Trace
     return Trace(
         unit_names=net.unit_names,
         values=values,
-        inputs=("", *(net.alphabet[letter] for letter in letters.tolist())),
+        inputs=("", *decode(letters.tolist(), net.alphabet)),
         outputs=tuple(outputs),
-        run=_result(net, outputs),
+        run=run_from_labels(net.output_labels, outputs),
     )
 
 
@@ -63,9 +71,3 @@ def reader_of(net: ContinuousNet) -> Reader:
 def _labels(net: ContinuousNet, values: Floats) -> list[str | None]:
     best = reader_of(net).out.apply(values).argmax(axis=1)
     return [net.output_labels[index] for index in best.tolist()]
-
-
-def _result(net: ContinuousNet, outputs: list[str | None]) -> Run:
-    if is_acceptor(net.output_labels):
-        return Run(accept=outputs[-1] == ACCEPTOR_LABELS[1])
-    return run_from_outputs(outputs)
