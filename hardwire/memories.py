@@ -95,7 +95,7 @@ MEMORIES = {
         build="encodings.stack:build",
         prove="proofs.controller:prove",
         investigate="proofs.search.devices:investigate",
-        simulate="simulation.driver",
+        simulate="simulation.devices",
         options=("bounds", "epsilon", "gain", "max_length", "stack"),
         wrapper="api.stack:StackNetwork",
     ),
@@ -106,7 +106,7 @@ MEMORIES = {
         build="encodings.tape:build",
         prove="proofs.controller:prove",
         investigate="proofs.search.devices:investigate",
-        simulate="simulation.driver",
+        simulate="simulation.devices",
         options=("bounds", "epsilon", "gain"),
     ),
     "rational": Memory(

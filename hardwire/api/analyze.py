@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from hardwire.api.analysis import memories
+from hardwire.api.analysis import deciding
 from hardwire.api.analysis.codes import encoding_findings, read_codes
 from hardwire.api.analysis.findings import Analysis, Finding
 from hardwire.api.machines import as_machine
@@ -44,9 +44,9 @@ def analyze(
     """
     seconds = require_positive("seconds", seconds)
     if memory is not None:
-        require_choice("memory", memory, memories.NAMES)
+        require_choice("memory", memory, deciding.NAMES)
     source = as_machine(machine)
-    names = memories.NAMES if memory is None else (memory,)
+    names = deciding.NAMES if memory is None else (memory,)
     if isinstance(source, FiniteMachine):
         return _finite(source, names, encoding, all_certificates, seconds)
     if encoding is not None:
@@ -88,18 +88,18 @@ def _finite(
     for name in sorted(names, key=lambda name: (MEMORIES[name].holds != "finite", name == "lrsi")):
         share = budget.share(3 / 4 if name == "lrsi" or len(names) == 1 else 1 / 4)
         if name == "lrsi":
-            found[name] = memories.cascade_finding(machine, share, star_free=bool(star_free))
+            found[name] = deciding.cascade_finding(machine, share, star_free=bool(star_free))
         elif name in ("wit", "ciir"):
-            found[name] = memories.window_finding(machine, name, share)
+            found[name] = deciding.window_finding(machine, name, share)
         else:
-            found[name] = memories.universal_finding(machine, name, share)
+            found[name] = deciding.universal_finding(machine, name, share)
     binary = encoding_findings(
         least if codes is None else table, codes, all_certificates, budget.share(1 / 2)
     )
     for name in names:
         if name in SEARCHED and found[name].verdict == "possible":
             share = extra() if len(names) > 1 else budget.share(1)
-            bounds = memories.fewest_units(machine, name, share)
+            bounds = deciding.fewest_units(machine, name, share)
             found[name] = replace(found[name], fewest_units=bounds)
     return Analysis(
         star_free=star_free,
@@ -116,7 +116,7 @@ def _finite(
 
 def _infinite(machine: DPDA | TuringMachine, names: tuple[str, ...], budget: Budget) -> Analysis:
     """A machine with a stack or a tape may not need it, so its class alone rules nothing out."""
-    weaker = memories.unknown(
+    weaker = deciding.unknown(
         "it does not take a Turing machine, and whether a weaker machine would do is undecidable"
     )
     if isinstance(machine, DPDA):
@@ -124,9 +124,9 @@ def _infinite(machine: DPDA | TuringMachine, names: tuple[str, ...], budget: Bud
     found = {}
     for name in names:
         if KINDS.index(MEMORIES[name].holds) >= KINDS.index(kind_of(machine)):
-            found[name] = memories.universal_finding(machine, name, budget.share(1 / 2))
+            found[name] = deciding.universal_finding(machine, name, budget.share(1 / 2))
         elif name == "ctrn" and weaker.witness:
-            found[name] = memories.unknown(
+            found[name] = deciding.unknown(
                 "the language is not regular, and only finite machines have a construction"
             )
         else:
@@ -140,6 +140,6 @@ def _regularity(machine: DPDA, budget: Budget) -> Finding:
     except OutOfBudget as error:
         witness, outcome = None, str(error)
     if witness is None:
-        return memories.unknown(f"it needs the language to be regular, and {outcome}")
+        return deciding.unknown(f"it needs the language to be regular, and {outcome}")
     reason = f"{witness.explain(machine.alphabet)}, which floats cannot do without end"
     return Finding(verdict="impossible", witness=witness, reason=reason)

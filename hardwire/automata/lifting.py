@@ -1,4 +1,4 @@
-"""From a complete table of labels back to a machine: the inverse of ``lower``."""
+"""From a complete table of labels back to a machine: the inverse of ``finite.lower``."""
 
 from typing import TypeAlias
 

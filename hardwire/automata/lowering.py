@@ -35,7 +35,7 @@ class Lowered:
     stands_for: tuple[str | None, ...] = ()
 
 
-def lower(machine: object) -> Lowered:
+def lower_to_controller(machine: object) -> Lowered:
     """The controller of a DFA, a DPDA or a Turing machine."""
     if isinstance(machine, TuringMachine):
         return Lowered(_lower_turing(machine))

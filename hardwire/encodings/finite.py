@@ -10,7 +10,7 @@ from hardwire.automata.finite import FiniteMachine, lower
 from hardwire.automata.table import Table
 from hardwire.encodings.bounds import THESIS_WEIGHTS, Bound, output_bias, output_bound
 from hardwire.encodings.request import Built, Request
-from hardwire.encodings.wiring import Wires, wires
+from hardwire.encodings.wires import Wires, wires
 from hardwire.errors import HardwireError
 
 Builder = Callable[[Table, Request], Iterator[Built]]

@@ -11,7 +11,7 @@ from hardwire.automata.finite import FiniteMachine, lower
 from hardwire.automata.table import Table
 from hardwire.encodings import bounds, finite, tight
 from hardwire.encodings.request import Built, Request
-from hardwire.encodings.wiring import from_every_unit, wires
+from hardwire.encodings.wires import from_every_unit, wires
 from hardwire.errors import HardwireError
 from hardwire.networks.activations import off_value
 from hardwire.networks.first_order import FirstOrderNet

@@ -14,7 +14,7 @@ from hardwire.automata.finite import FiniteMachine
 from hardwire.automata.stochastic import distributions, predictions, require_stochastic, support
 from hardwire.encodings.first_order import by_gates
 from hardwire.encodings.request import Built, Request
-from hardwire.encodings.wiring import wires
+from hardwire.encodings.wires import wires
 from hardwire.errors import HardwireError
 from hardwire.networks.predictor import PredictorNet
 

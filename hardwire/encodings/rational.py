@@ -16,7 +16,7 @@ import numpy as np
 
 from hardwire import limits
 from hardwire.automata.controller import Rule, rules
-from hardwire.automata.lowering import lower
+from hardwire.automata.lowering import lower_to_controller
 from hardwire.encodings.devices import Acceptor, shared_fields
 from hardwire.encodings.request import Built, Recipe, Request
 from hardwire.errors import HardwireError
@@ -41,7 +41,7 @@ def safe_depth(base: int, devices: int, precision: int) -> int:
 
 
 def build(machine: Acceptor, request: Request) -> Iterator[Built]:
-    controller = lower(machine).controller
+    controller = lower_to_controller(machine).controller
     wiring, table = controller.wiring, list(rules(controller))
     registers, names = layout(wiring)
     every = [register for group in registers for register in group]

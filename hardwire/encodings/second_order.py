@@ -13,7 +13,7 @@ from hardwire.automata.finite import FiniteMachine, lower
 from hardwire.automata.table import Table
 from hardwire.encodings import bounds, finite, tight
 from hardwire.encodings.request import Built, Request
-from hardwire.encodings.wiring import wires
+from hardwire.encodings.wires import wires
 from hardwire.networks.activations import off_value
 from hardwire.networks.floats import rounded
 from hardwire.networks.second_order import SecondOrderNet

@@ -15,7 +15,7 @@ import numpy as np
 
 from hardwire.arrays import Floats, Ints
 from hardwire.automata.controller import Controller
-from hardwire.automata.lowering import lower
+from hardwire.automata.lowering import lower_to_controller
 from hardwire.encodings.bounds import logit, second_order_margin
 from hardwire.encodings.devices import TIGHT_GAINS, Acceptor, above, shared_fields, styles
 from hardwire.encodings.request import Built, Recipe, Request
@@ -70,7 +70,7 @@ def gain_for_pushes(pushes: int, states: int) -> float:
 def build(machine: Acceptor, request: Request) -> Iterator[Built]:
     stack = request.stack or ("discrete" if request.max_length is None else "continuous")
     require_choice("stack", stack, STACKS)
-    lowered = lower(machine)
+    lowered = lower_to_controller(machine)
     controller, states = lowered.controller, len(lowered.controller.wiring.names)
     if stack == "self-correcting":
         from hardwire.encodings.self_correcting import build_self_correcting

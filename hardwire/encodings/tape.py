@@ -16,7 +16,7 @@ import numpy as np
 from hardwire import limits
 from hardwire.arrays import boundaries
 from hardwire.automata.controller import rules
-from hardwire.automata.lowering import lower
+from hardwire.automata.lowering import lower_to_controller
 from hardwire.encodings import bounds
 from hardwire.encodings.devices import TIGHT_GAINS, Acceptor, above, shared_fields, styles
 from hardwire.encodings.request import Built, Recipe, Request
@@ -48,7 +48,7 @@ def tape_bound(fan_in: int) -> bounds.Bound:
 
 
 def build(machine: Acceptor, request: Request) -> Iterator[Built]:
-    controller, dtype = lower(machine).controller, request.dtype
+    controller, dtype = lower_to_controller(machine).controller, request.dtype
     wiring, table = controller.wiring, list(rules(controller))
     ports, names = layout(wiring, signed=False)
     first_rule, units = len(names), len(names) + len(table)

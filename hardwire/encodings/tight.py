@@ -15,7 +15,7 @@ from hardwire.arrays import Bools, Ints
 from hardwire.automata.graphs import reachable
 from hardwire.automata.table import Table
 from hardwire.encodings.request import Recipe, Request
-from hardwire.encodings.wiring import Wires, wires
+from hardwire.encodings.wires import Wires, wires
 
 # (32, 16) holds a fan-in of 100,000 in float32. At (256, 192) the logistic of an off-unit is
 # exactly 0, so fan-in no longer matters. At (128, 64) tanh is exactly ±1. ReLU needs no gain.

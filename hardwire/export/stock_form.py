@@ -10,7 +10,7 @@ import numpy as np
 from hardwire import limits
 from hardwire.arrays import Floats
 from hardwire.encodings.request import Built, Recipe, Request
-from hardwire.encodings.wiring import Wires, wires
+from hardwire.encodings.wires import Wires, wires
 from hardwire.errors import HardwireError, HardwireWarning, NotCertified
 from hardwire.export.bundle import Bundle, bare, wrap
 from hardwire.memories import lookup

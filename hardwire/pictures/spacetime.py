@@ -10,7 +10,7 @@ from hardwire.pictures.panel import Panel
 from hardwire.pictures.style import GREY, SMALL, width_of
 from hardwire.pictures.wording import short
 from hardwire.results import Run
-from hardwire.simulation.driver import DiscreteMotor
+from hardwire.simulation.devices import DiscreteMotor
 from hardwire.simulation.rational import RationalMotor
 from hardwire.words import Word
 

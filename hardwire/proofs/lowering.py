@@ -5,7 +5,7 @@ from math import prod
 
 from hardwire import limits
 from hardwire.automata.finite import DFA
-from hardwire.automata.lowering import Lowered, lower
+from hardwire.automata.lowering import Lowered, lower_to_controller
 from hardwire.automata.pushdown import DPDA, without_stack
 from hardwire.automata.turing import TuringMachine
 from hardwire.encodings.devices import Acceptor
@@ -22,7 +22,7 @@ def checked_controller(net: WiredNet, machine: Acceptor) -> Lowered:
     limits.INTERVALS.check(rows * net.units, "the proof", Rejected)
     if isinstance(machine, TuringMachine | DPDA | DFA):
         machine = _in_order(machine, net)
-    lowered = lower(machine)
+    lowered = lower_to_controller(machine)
     controller, uncut, summaries = lowered.controller, lowered.uncut, lowered.summaries
     if isinstance(machine, TuringMachine):
         check_turing(machine, controller)

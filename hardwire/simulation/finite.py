@@ -10,7 +10,7 @@ from hardwire.arrays import Array, Bools, Ints, batches
 from hardwire.networks.base import FiniteNet
 from hardwire.progress import progress
 from hardwire.results import Run, Trace, is_acceptor, run_from_labels, run_from_outputs
-from hardwire.simulation.engine import advance
+from hardwire.simulation.dispatch import advance
 from hardwire.words import Word, decode, encode, encode_many
 
 _HELD = 1 << 24  # Activations in memory at once.

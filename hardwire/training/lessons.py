@@ -13,7 +13,7 @@ from hardwire.networks.base import Net
 from hardwire.networks.devices import DeviceNet
 from hardwire.networks.stack import StackNet
 from hardwire.results import ACCEPTOR_LABELS
-from hardwire.simulation.driver import DiscreteMotor
+from hardwire.simulation.devices import DiscreteMotor
 from hardwire.words import Word, encode, spell
 
 _ACTIONS = {"push": 1.0, "pop": -1.0, "keep": 0.0}

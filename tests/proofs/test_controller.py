@@ -7,7 +7,7 @@ import pytest
 
 import hardwire as hw
 from hardwire.automata.controller import NEVER, STOPS
-from hardwire.automata.lowering import lower
+from hardwire.automata.lowering import lower_to_controller
 from hardwire.export.bundle import wrap
 from hardwire.proofs.checker.arithmetic import FORMATS, Box, Rejected
 from hardwire.proofs.checker.controller import Invariant, sweep
@@ -146,7 +146,7 @@ def test_a_discrete_certificate_does_not_carry_over_to_a_continuous_stack():
 
 
 def test_boxes_that_do_not_hold_their_images_prove_nothing():
-    net, controller = hw.compile(BRACKETS)._net, lower(BRACKETS).controller
+    net, controller = hw.compile(BRACKETS)._net, lower_to_controller(BRACKETS).controller
 
     def within(epsilon):
         ends = np.outer([-epsilon, epsilon], np.ones(4))
@@ -233,7 +233,7 @@ def test_the_lowering_check_refuses_every_changed_row_of_a_turing_controller():
     machine = hw.catalog.get("bb2")
     for name in ("target", "write", "move"):
         for row in np.ndindex(2, 2):
-            controller = lower(machine).controller
+            controller = lower_to_controller(machine).controller
             getattr(controller, name)[row] -= 1
             with pytest.raises(Rejected, match="differs"):
                 check_turing(machine, controller)
@@ -248,7 +248,7 @@ def test_the_lowering_check_passes_only_the_controller_of_the_same_machine():
             other = replace(
                 machine, moves=[*machine.moves[:number], changed, *machine.moves[number + 1 :]]
             )
-            wrong = lower(other)
+            wrong = lower_to_controller(other)
             try:
                 check_pushdown(
                     machine, wrong.controller, wrong.uncut, wrong.stands_for, wrong.summaries
@@ -261,7 +261,7 @@ def test_the_lowering_check_passes_only_the_controller_of_the_same_machine():
 
 @pytest.mark.parametrize(("was", "claimed"), [(NEVER, STOPS), (STOPS, NEVER)])
 def test_the_lowering_check_refuses_a_false_claim_about_a_loop(was, claimed):
-    lowered = lower(LAMBDA_LOOP)
+    lowered = lower_to_controller(LAMBDA_LOOP)
     summaries = lowered.summaries
     summaries.exit[tuple(np.argwhere(summaries.exit == was)[-1])] = claimed
     cut = lowered.uncut.diverted(summaries.exit == NEVER, len(lowered.stands_for) + 2)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import hardwire as hw
-from hardwire.simulation.driver import DiscreteMotor
+from hardwire.simulation.devices import DiscreteMotor
 from hardwire.simulation.kernels.devices import _layout
 
 pytestmark = pytest.mark.xdist_group("devices")

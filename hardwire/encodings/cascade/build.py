@@ -8,8 +8,8 @@ from hardwire.automata.reduced import reduced
 from hardwire.automata.table import Table
 from hardwire.budget import Budget
 from hardwire.encodings.cascade.circuit import Circuit, candidates
+from hardwire.encodings.cascade.gates import wire
 from hardwire.encodings.cascade.latches import holonomy, thermometer
-from hardwire.encodings.cascade.wiring import wire
 from hardwire.encodings.request import Built, Request
 from hardwire.errors import HardwireError, Impossible
 

@@ -16,7 +16,7 @@ import numpy as np
 from hardwire.arrays import Bools, Floats, Ints
 from hardwire.automata.controller import Controller
 from hardwire.automata.finite import DFA
-from hardwire.automata.lowering import ACCEPT, REJECT, lower
+from hardwire.automata.lowering import ACCEPT, REJECT, lower_to_controller
 from hardwire.automata.pushdown import DPDA
 from hardwire.automata.rows import symbols_of
 from hardwire.encodings.hints.finite import Draft
@@ -47,7 +47,7 @@ class Rules:
 
 def from_moves(machine: DPDA, hinting: Hinting) -> Rules:
     """A rule is named (state, read, pop) for a move, and by the state alone for its verdict."""
-    lowered = lower(machine)
+    lowered = lower_to_controller(machine)
     table, (reader, stack) = lowered.controller, lowered.controller.wiring.devices
     if lost := [q for q in machine.states if machine.moves_from[q] and q not in lowered.stands_for]:
         warnings.warn(

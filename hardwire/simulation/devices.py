@@ -10,7 +10,7 @@ from hardwire.arrays import Array
 from hardwire.networks.devices import ABSENT, POP_BELOW, PUSH_ABOVE, DeviceNet, Port
 from hardwire.networks.stack import StackNet
 from hardwire.results import Run, Trace
-from hardwire.simulation.continuous import ContinuousStack
+from hardwire.simulation.continuous_stack import ContinuousStack
 from hardwire.simulation.motor import Motor, drive, record
 from hardwire.wiring import KEEP
 from hardwire.words import Word

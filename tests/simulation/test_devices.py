@@ -8,8 +8,8 @@ from automata.tm.dtm import DTM
 
 import hardwire as hw
 from hardwire.networks.devices import layout, levels
-from hardwire.simulation.continuous import ContinuousStack
-from hardwire.simulation.driver import decode
+from hardwire.simulation.continuous_stack import ContinuousStack
+from hardwire.simulation.devices import decode
 from hardwire.wiring import KEEP
 from tests import corpus
 from tests.pushdowns import words, wordy_dpda

@@ -39,14 +39,14 @@ class _Cube:
 def wire(latches: Latches, labels: int, output_layers: int, budget: Budget) -> Circuit:
     """The circuit of ``latches``. With 0 output layers, it ends in a unit for each label."""
     with budget.search("wiring the cascade", "gates") as spend:
-        wiring = _Wiring(latches, spend)
+        gates = _Gates(latches, spend)
         for number in range(latches.bits.shape[1]):
-            wiring.add_latch(number)
-        wiring.add_readout(labels, output_layers)
-    return wiring.circuit
+            gates.add_latch(number)
+        gates.add_readout(labels, output_layers)
+    return gates.circuit
 
 
-class _Wiring:
+class _Gates:
     """Row 0 of every bit set is the start, and row ``1 + c * letters + a`` is a move."""
 
     def __init__(self, latches: Latches, spend: Callable[[int], None]) -> None:
