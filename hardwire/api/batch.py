@@ -148,7 +148,7 @@ def _anchored(item: object) -> object:
 def _targets(items: Mapping[str, object], folder: Path) -> dict[str, Path]:
     """Where each network goes: the files' own tree, under ``folder``, with no two alike."""
     files = {name: Path(str(_anchored(item))) for name, item in items.items() if _is_file(item)}
-    root = os.path.commonpath([path.parent for path in files.values()] or ["."])
+    root = os.path.commonpath([path.parent for path in files.values()] or [Path()])
     places = {name: Path(Path(name).name.lstrip("#")[:100] or "machine") for name in items}
     places |= {name: path.relative_to(root) for name, path in files.items()}
     stems = Counter(str(place.with_suffix("")).casefold() for place in places.values())

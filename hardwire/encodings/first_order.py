@@ -91,7 +91,7 @@ def by_gates(table: Table, request: Request) -> Iterator[Built]:
                 **finite.shared_fields(table, request, outputs),
                 unit_names=names,
                 h0=rounded(h0, dtype),
-                w_in=np.where(allowed, *rounded([0, gate.veto], dtype)),
+                w_in=np.where(allowed, rounded(0, dtype), rounded(gate.veto, dtype)),
                 w_rec=memory.matrix(dtype),
                 bias=rounded(memory.bias, dtype),
             )

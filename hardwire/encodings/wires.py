@@ -49,7 +49,8 @@ class Wires:
         That unit is 0 at the start and 1 ever after. The bias takes on W @ start, and the unit
         takes it away again.
         """
-        at_start = np.bincount(self.rows, self.values * start[self.columns], len(self.bias))
+        terms = self.values * start[self.columns]
+        at_start = np.asarray(np.bincount(self.rows, terms, len(self.bias)), dtype=np.float64)
         return replace(self, bias=self.bias + at_start).with_column(-at_start)
 
 

@@ -137,7 +137,7 @@ class FiniteNet(Net):
     def from_arrays(cls, arrays: Mapping[str, Any], **names: Any) -> Self:
         """The inverse of :meth:`weights`. ``names`` are the fields of :class:`Net`."""
         given = Given(arrays, names["dtype"])
-        parts = {"h0": given.array("h0", 1), "out": given.layer("out")}
+        parts: dict[str, Any] = {"h0": given.array("h0", 1), "out": given.layer("out")}
         if "W_hidden" in arrays:
             parts["hidden"] = given.layer("hidden")
         net = cls(**names, **parts, **cls._memory_fields(given))

@@ -14,9 +14,7 @@ DTYPES = ("float32", "float64", "float16", "bfloat16")
 def numpy_type(dtype: str) -> np.dtype[Any]:
     require_choice("dtype", dtype, DTYPES)
     if dtype == "bfloat16":
-        import ml_dtypes
-
-        return np.dtype(ml_dtypes.bfloat16)
+        import ml_dtypes  # noqa: F401  (It teaches numpy the name.)
     return np.dtype(dtype)
 
 

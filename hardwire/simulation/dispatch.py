@@ -39,7 +39,7 @@ def advance(
         return
     weights = sum(len(part.values) for part in vars(net).values() if isinstance(part, Matrix))
     loop = _choose(net, weights, end - begin)
-    letters = np.require(letters, np.int32, "CW")
+    letters = np.require(letters, np.int32, ["C", "W"])
     record = states[:0] if history is None else history
     while running := int(np.count_nonzero(begin < end)):
         stop = np.minimum(end, begin + max(_SLICE // (running * (net.units + weights) + 64), 16))

@@ -1,10 +1,7 @@
 """Automata drawn in DOT, as AALpy, LearnLib and the Automata Wiki draw them."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import NamedTuple
 
 from hardwire import limits
 from hardwire.automata.machine import Machine
@@ -12,15 +9,8 @@ from hardwire.automata.pushdown import DPDA
 from hardwire.errors import HardwireError
 from hardwire.formats.dot.diagram import Diagram, read_diagram
 from hardwire.formats.dot.kinds import evident_kind, refuse_probabilities, state_outputs
-from hardwire.formats.dot.labels import (
-    Label,
-    below_name,
-    moves_of,
-    output_after,
-    shown,
-    stack_action,
-)
-from hardwire.formats.dot.syntax import Attributes, Edge, Graph, Html, parse_graph
+from hardwire.formats.dot.labels import Label, stack_action
+from hardwire.formats.dot.syntax import parse_graph
 from hardwire.formats.doubts import names_lambda
 from hardwire.formats.draft import Draft
 from hardwire.formats.options import Options, option

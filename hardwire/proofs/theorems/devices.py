@@ -39,7 +39,7 @@ from hardwire.proofs.theorems.wired import one_hot_margin
 
 _MOVES = 40
 _BEAVERS = ("bb2", "bb3", "bb4", "bb5")
-_PUSH_LEVEL = sympy.Rational(3, 4)  # The driver pushes above this value of the action unit.
+_PUSH_LEVEL = sympy.Rational(3, 4)  # The stack pushes above this value of the action unit.
 
 
 def stack_bounds(_: Trials) -> str:

@@ -9,14 +9,7 @@ from hardwire.arrays import Floats, Ints
 from hardwire.errors import HardwireError
 from hardwire.networks.ctrn import ContinuousNet, Reader
 from hardwire.progress import progress
-from hardwire.results import (
-    ACCEPTOR_LABELS,
-    Run,
-    Trace,
-    is_acceptor,
-    run_from_labels,
-    run_from_outputs,
-)
+from hardwire.results import Run, Trace, run_from_labels
 from hardwire.simulation.ctrn.signals import strobed
 from hardwire.words import Word, decode, encode
 
