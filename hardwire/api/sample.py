@@ -14,7 +14,7 @@ from hardwire.automata.names import choose_alphabet
 from hardwire.automata.pushdown import DPDA
 from hardwire.automata.sampling import teachers
 from hardwire.automata.sampling.coverage import Coverage, cover, word_chances
-from hardwire.automata.sampling.drawing import MIXES, ORDERS, PHASED, Source, arranged, in_phases
+from hardwire.automata.sampling.drawing import MIXES, ORDERS, PHASED, Supply, arranged, in_phases
 from hardwire.automata.stochastic import StochasticDFA
 from hardwire.automata.turing import TuringMachine
 from hardwire.errors import HardwireError, listing, require_choice, require_share, require_whole
@@ -86,7 +86,7 @@ def sample(
     for wanted, labeller in ((dead, teacher.dead), (actions, teacher.actions)):
         if wanted:
             labeller(())  # Refuse before the work, not after it.
-    source = Source(
+    supply = Supply(
         teacher=teacher,
         generator=machine if isinstance(machine, StochasticDFA) and mix == "generated" else None,
         mix=mix,
@@ -95,13 +95,13 @@ def sample(
         random=Random(int(seed)),
     )
     if count is None:
-        words = source.every(range(shortest, longest + 1))
+        words = supply.every(range(shortest, longest + 1))
     else:
-        words = source.some(drawn, shortest, max_length if source.generator else longest)
+        words = supply.some(drawn, shortest, max_length if supply.generator else longest)
     if ends:
-        groups = in_phases(source, int(min_length), ends, words, order == "multi-phase")
+        groups = in_phases(supply, int(min_length), ends, words, order == "multi-phase")
     else:
-        groups = [arranged(words, order, source.random)]
+        groups = [arranged(words, order, supply.random)]
     words = [word for group in groups for word in group]
     return Sample(
         map(teacher.spell, words),

@@ -27,7 +27,7 @@ _EDITS = 50  # Tries for each near miss. In a language that one edit cannot leav
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Source:
+class Supply:
     """Where words come from. ``generator`` is given for the mix ``generated``."""
 
     teacher: Teacher
@@ -94,16 +94,16 @@ def arranged(words: list[Letters], order: str, random: Random) -> list[Letters]:
 
 
 def in_phases(
-    source: Source, shortest: int, ends: Sequence[int], longer: list[Letters], uniform: bool
+    supply: Supply, shortest: int, ends: Sequence[int], longer: list[Letters], uniform: bool
 ) -> list[list[Letters]]:
     """A complete phase up to each length in ``ends``, then one of ``longer`` words.
 
     In the non-uniform ordering the longer words are dealt out among all the phases.
     """
     phases = [
-        source.every(range(low + 1, high + 1)) for low, high in pairwise([shortest - 1, *ends])
+        supply.every(range(low + 1, high + 1)) for low, high in pairwise([shortest - 1, *ends])
     ]
     phases.append([])
-    for turn, word in enumerate(arranged(longer, "random", source.random)):
+    for turn, word in enumerate(arranged(longer, "random", supply.random)):
         phases[-1 if uniform else turn % len(phases)].append(word)
-    return [arranged(phase, "random", source.random) for phase in phases]
+    return [arranged(phase, "random", supply.random) for phase in phases]
