@@ -28,7 +28,7 @@ class Trainable(nn.Module, ABC):
     """
 
     h0: Tensor
-    constants: tuple[str, ...] = ("h0",)
+    _constants: tuple[str, ...] = ("h0",)
 
     def __init__(self, net: Net, machine: Machine | None = None) -> None:
         super().__init__()
@@ -37,7 +37,7 @@ class Trainable(nn.Module, ABC):
         arrays = net.weights()
         self.names = tuple(arrays)
         for name, array in arrays.items():
-            if name in self.constants:
+            if name in self._constants:
                 self.register_buffer(name, to_tensor(array))
             else:
                 self.register_parameter(name, nn.Parameter(to_tensor(array)))
@@ -107,12 +107,12 @@ class Trainable(nn.Module, ABC):
         ``tokens`` holds alphabet indices, (batch, length). What follows a word's length is
         ignored, and its scores repeat, so ``scores[:, -1]`` is about the whole words.
         """
-        return self._prefix_scores(*self.checked(tokens, lengths))
+        return self._prefix_scores(*self._checked(tokens, lengths))
 
     @abstractmethod
     def _prefix_scores(self, tokens: Tensor, lengths: Tensor) -> Tensor: ...
 
-    def checked(self, tokens: Tensor, lengths: Tensor | None) -> tuple[Tensor, Tensor]:
+    def _checked(self, tokens: Tensor, lengths: Tensor | None) -> tuple[Tensor, Tensor]:
         """A valid batch on the module's device, with zeros for its padding."""
         tokens = self._whole("tokens", tokens, 2)
         batch, width = tokens.shape

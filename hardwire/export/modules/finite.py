@@ -44,7 +44,7 @@ class Finite(Trainable):
 
     def states(self, tokens: Tensor, lengths: Tensor | None = None) -> Tensor:
         """The units after each prefix: (batch, length + 1, units)."""
-        return self._states(*self.checked(tokens, lengths), self.weights())
+        return self._states(*self._checked(tokens, lengths), self.weights())
 
     def _states(self, tokens: Tensor, lengths: Tensor, weights: Weights) -> Tensor:
         states = [self.start(len(tokens), weights)]
@@ -104,7 +104,7 @@ class Window(Finite):
     """
 
     template: WindowNet
-    constants = ("h0", "W_in", "W_shift", "W_back")
+    _constants = ("h0", "W_in", "W_shift", "W_back")
     soft_feedback = False
 
     def step(self, state: Tensor, letters: Tensor, weights: Weights) -> Tensor:

@@ -79,7 +79,7 @@ class Pushdown(Wired):
 
     def step(self, state: StackState, letters: Tensor, weights: Weights) -> StackState:
         """Tick on one more symbol of each word, until the input advances or the network halts."""
-        return self._phase(state, self.symbol_of[letters], weights)
+        return self._phase(state, self._symbol_of[letters], weights)
 
     def scores(self, state: StackState, weights: Weights) -> Tensor:
         """The scores if the word ends here, (batch, 2)."""
@@ -87,19 +87,19 @@ class Pushdown(Wired):
 
     def finish(self, state: StackState, weights: Weights) -> StackState:
         """Tick on the end of the input, until the network halts."""
-        return self._phase(state, self.symbol_of.new_zeros(len(state.h)), weights)
+        return self._phase(state, self._symbol_of.new_zeros(len(state.h)), weights)
 
     def _phase(self, state: StackState, shown: Tensor, weights: Weights) -> StackState:
         # A wired network spends at most steps_per_symbol on each cell that it pops. A trained
         # one that dawdles longer is moved on.
-        net, waiting = self.template, ~self.halted(state.h)
+        net, waiting = self.template, ~self._halted(state.h)
         allowed = (net.wiring.steps_per_symbol or 1) * state.stack.depths.shape[1]
         for _ in range(1 if net.wiring.steps_per_symbol == 1 else min(allowed, DEFAULT_MAX_STEPS)):
             if not waiting.any():
                 break
             state = self.tick(state, shown, weights, waiting)
             advanced = (state.h[:, net.ports[0].forward] > 0.5) & (shown > 0)
-            waiting = waiting & ~advanced & ~self.halted(state.h)
+            waiting = waiting & ~advanced & ~self._halted(state.h)
         return state
 
     def sums(self, h: Tensor, shown: Tensor, read: Tensor, weights: Weights) -> Tensor:

@@ -23,9 +23,9 @@ class WholeWord(Wired):
 
     def run(self, tokens: Tensor, lengths: Tensor | None = None) -> Tensor:
         """The scores of the whole words, (batch, 2)."""
-        tokens, lengths = self.checked(tokens, lengths)
+        tokens, lengths = self._checked(tokens, lengths)
         inside = torch.arange(tokens.shape[1], device=tokens.device) < lengths[:, None]
-        return self._run(self.symbol_of[tokens] * inside, self.weights())
+        return self._run(self._symbol_of[tokens] * inside, self.weights())
 
     @abstractmethod
     def _run(self, cells: Tensor, weights: Weights) -> Tensor:
@@ -35,7 +35,7 @@ class WholeWord(Wired):
         """``tick`` gives the next units, and sums that are positive for those that are on."""
         sums = 2 * h - 1
         for _ in range(self.template.ticks * (self.max_steps + 1)):
-            done = self.halted(h)[:, None]
+            done = self._halted(h)[:, None]
             if done.all():
                 break
             after, fresh = tick(h)
@@ -112,7 +112,7 @@ class Registers(WholeWord):
     """The saturated-linear network, in floats. A register holds as many cells as fit its digits."""
 
     template: RationalNet
-    constants = ("h0", "W_move")
+    _constants = ("h0", "W_move")
 
     def _run(self, cells: Tensor, weights: Weights) -> Tensor:
         register, dtype = self.template.registers[0][0], self.h0.dtype

@@ -17,21 +17,21 @@ class Wired(Trainable):
     """
 
     template: WiredNet
-    symbol_of: Tensor
+    _symbol_of: Tensor
 
     def __init__(self, net: WiredNet, machine: Machine | None = None) -> None:
         super().__init__(net, machine)
         wiring = net.wiring
         place = {symbol: index for index, symbol in enumerate(wiring.devices[0].symbols)}
         symbols = torch.tensor([place[symbol] for symbol in net.alphabet], dtype=torch.long)
-        self.register_buffer("symbol_of", symbols, persistent=False)
+        self.register_buffer("_symbol_of", symbols, persistent=False)
         self.endings = slice(len(wiring.states), len(wiring.names))
         self._verdicts = [
             [unit for unit, end in enumerate(wiring.endings, self.endings.start) if end.accept is v]
             for v in (False, True)
         ]
 
-    def halted(self, h: Tensor) -> Tensor:
+    def _halted(self, h: Tensor) -> Tensor:
         return (h[:, self.endings] > 0.5).any(1)
 
     def verdicts(self, sums: Tensor) -> Tensor:

@@ -16,17 +16,7 @@ from hardwire.errors import Impossible
 from hardwire.networks.cascade import CascadeNet
 from hardwire.proofs.checker.witnesses import check_cycle
 from hardwire.proofs.theorems.algebra import logistic, same, size
-from hardwire.proofs.theorems.claims import (
-    EXAMPLE,
-    EXHAUSTIVE,
-    SYMBOLIC,
-    TRIALS,
-    Check,
-    Claim,
-    Failed,
-    Trials,
-    require,
-)
+from hardwire.proofs.theorems.claims import Check, Claim, Failed, Trials, require
 from hardwire.proofs.theorems.tools import built, certify, moore, small_tables
 from hardwire.results import ACCEPTOR_LABELS
 from hardwire.simulation.periods import measure_period
@@ -197,11 +187,11 @@ def printed_oscillator(_: Trials) -> str:
 
 _ONE_UNIT = [(n, 1) for n in _ODD + _EVEN] + [(n, -1) for n in _EVEN]
 _DOUBLING = [(n, -1) for n in _ODD]
-_EVEN_STEP, _ODD_STEP = (Check(SYMBOLIC, partial(induction_step, even)) for even in (True, False))
+_EVEN_STEP, _ODD_STEP = (Check("symbolic", partial(induction_step, even)) for even in (True, False))
 
 
 def _cascades(*periods: int) -> Check:
-    return Check(TRIALS, partial(random_cascades, 6, [(n, 0) for n in periods]))
+    return Check("random trials", partial(random_cascades, 6, [(n, 0) for n in periods]))
 
 
 CLAIMS = (
@@ -210,9 +200,9 @@ CLAIMS = (
         statement="If a unit's drive has period n, and n is even or its self-weight is positive, "
         "the unit settles into a period that divides n.",
         checks=(
-            Check(SYMBOLIC, even_steps_increase),
-            Check(EXHAUSTIVE, partial(all_threshold_units, _ONE_UNIT)),
-            Check(TRIALS, partial(random_cascades, 1, _ONE_UNIT)),
+            Check("symbolic", even_steps_increase),
+            Check("exhaustive", partial(all_threshold_units, _ONE_UNIT)),
+            Check("random trials", partial(random_cascades, 1, _ONE_UNIT)),
         ),
     ),
     Claim(
@@ -220,9 +210,9 @@ CLAIMS = (
         statement="If a unit's drive has an odd period n and its self-weight is negative, the unit "
         "settles into a period that divides 2n.",
         checks=(
-            Check(SYMBOLIC, two_periods_increase),
-            Check(EXHAUSTIVE, partial(all_threshold_units, _DOUBLING)),
-            Check(TRIALS, partial(random_cascades, 1, _DOUBLING)),
+            Check("symbolic", two_periods_increase),
+            Check("exhaustive", partial(all_threshold_units, _DOUBLING)),
+            Check("random trials", partial(random_cascades, 1, _DOUBLING)),
         ),
     ),
     Claim(
@@ -241,14 +231,18 @@ CLAIMS = (
         id="4-6",
         statement="A cascade cannot represent an automaton whose states cycle with a period above "
         "two under constant input.",
-        checks=(_ODD_STEP, Check(EXHAUSTIVE, partial(refused_tables, [(0,), (1,)])), _cascades(1)),
+        checks=(
+            _ODD_STEP,
+            Check("exhaustive", partial(refused_tables, [(0,), (1,)])),
+            _cascades(1),
+        ),
     ),
     Claim(
         id="4-7",
         statement="A cascade cannot represent an automaton, such as parity, whose states cycle "
         "with a period above two under two alternating symbols.",
-        checks=(_EVEN_STEP, Check(EXHAUSTIVE, partial(refused_tables, [(0, 1)])), _cascades(2)),
-        errata=(Check(EXAMPLE, printed_oscillator),),
+        checks=(_EVEN_STEP, Check("exhaustive", partial(refused_tables, [(0, 1)])), _cascades(2)),
+        errata=(Check("example", printed_oscillator),),
     ),
     Claim(
         id="4-8",
@@ -257,7 +251,7 @@ CLAIMS = (
         checks=(
             _EVEN_STEP,
             _ODD_STEP,
-            Check(EXHAUSTIVE, rule_is_exact),
+            Check("exhaustive", rule_is_exact),
             _cascades(*_ODD, *_EVEN, 6),
         ),
     ),

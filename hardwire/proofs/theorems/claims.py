@@ -4,14 +4,14 @@ import textwrap
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypeAlias
 
 import numpy as np
 
 from hardwire.errors import HardwireError
 from hardwire.proofs.checker.arithmetic import Rejected
 
-SYMBOLIC, EXHAUSTIVE, EXAMPLE, TRIALS = "symbolic", "exhaustive", "example", "random trials"
+Method: TypeAlias = Literal["symbolic", "exhaustive", "example", "random trials"]
 
 
 class Failed(Exception):
@@ -36,7 +36,7 @@ class Trials:
 class Check:
     """``run`` says in a sentence what it established, or raises :class:`Failed`."""
 
-    method: str
+    method: Method
     run: Callable[[Trials], str]
 
 
@@ -112,7 +112,9 @@ def examine(claim: Claim, trials: int, seed: int) -> Theorem:
 
     def run(checks: tuple[Check, ...]) -> tuple[Evidence, ...]:
         return tuple(
-            evidence(c, claim.id, trials, seed) for c in checks if trials or c.method != TRIALS
+            evidence(c, claim.id, trials, seed)
+            for c in checks
+            if trials or c.method != "random trials"
         )
 
     refutation = run((claim.refutation,) if claim.refutation else ())
@@ -138,6 +140,6 @@ def evidence(check: Check, name: str, trials: int, seed: int) -> Evidence:
         finding = check.run(Trials(trials, random))
     except (Failed, Rejected, HardwireError) as fault:
         return Evidence(method=check.method, passed=False, finding=str(fault))
-    if check.method == TRIALS:
+    if check.method == "random trials":
         finding += " This is a test, not a proof."
     return Evidence(method=check.method, passed=True, finding=finding)

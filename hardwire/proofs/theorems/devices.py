@@ -23,17 +23,7 @@ from hardwire.proofs.theorems.algebra import (
     require_margin,
     size,
 )
-from hardwire.proofs.theorems.claims import (
-    EXAMPLE,
-    EXHAUSTIVE,
-    SYMBOLIC,
-    TRIALS,
-    Check,
-    Claim,
-    Failed,
-    Trials,
-    require,
-)
+from hardwire.proofs.theorems.claims import Check, Claim, Failed, Trials, require
 from hardwire.proofs.theorems.tools import built, certified, random_word
 from hardwire.proofs.theorems.wired import one_hot_margin
 
@@ -171,11 +161,8 @@ def random_tape_machines(memory: str, options: dict[str, Any], trials: Trials) -
         states, symbols, tapes = trials.random.integers((1, 2, 1), (5, 4, 3)).tolist()
         machine = catalog.random_turing(states, symbols, tapes=tapes, seed=trials.seed())
         word = random_word(machine, trials.random, 6)
-        run = (
-            MEMORIES[memory]
-            .part("simulate")
-            .run(built(machine, memory, **options).net, word, _MOVES)
-        )
+        net = built(machine, memory, **options).net
+        run = MEMORIES[memory].part("simulate").run(net, word, _MOVES)
         require(run == machine.run(word, max_steps=_MOVES), f"{machine!r} differs on {word}")
     return (
         f"{trials.count} Turing machines with one or two tapes agree with their networks in "
@@ -206,20 +193,20 @@ CLAIMS = (
         "any deterministic pushdown automaton that has no lambda moves and pushes only the symbol "
         "that it reads.",
         checks=(
-            Check(SYMBOLIC, stack_bounds),
-            Check(EXHAUSTIVE, all_stack_machines),
-            Check(TRIALS, random_stack_machines),
+            Check("symbolic", stack_bounds),
+            Check("exhaustive", all_stack_machines),
+            Check("random trials", random_stack_machines),
         ),
-        errata=(Check(SYMBOLIC, printed_dead_zone),),
+        errata=(Check("symbolic", printed_dead_zone),),
     ),
     Claim(
         id="section-4.4.3",
         statement="A finite first-order network of saturated-linear units, in exact arithmetic, "
         "can simulate any Turing machine in linear time, with no external memory.",
         checks=(
-            Check(SYMBOLIC, register_digits),
-            Check(EXHAUSTIVE, partial(all_tape_machines, "rational", {})),
-            Check(TRIALS, partial(random_tape_machines, "rational", {})),
+            Check("symbolic", register_digits),
+            Check("exhaustive", partial(all_tape_machines, "rational", {})),
+            Check("random trials", partial(random_tape_machines, "rational", {})),
         ),
     ),
     Claim(
@@ -227,10 +214,10 @@ CLAIMS = (
         statement="A first-order network with a tape (CTM) can implement any Turing machine, "
         "taking two ticks for each move.",
         checks=(
-            Check(SYMBOLIC, tape_bounds),
-            Check(EXHAUSTIVE, partial(all_tape_machines, "ctm", _THESIS)),
-            Check(TRIALS, partial(random_tape_machines, "ctm", _THESIS)),
+            Check("symbolic", tape_bounds),
+            Check("exhaustive", partial(all_tape_machines, "ctm", _THESIS)),
+            Check("random trials", partial(random_tape_machines, "ctm", _THESIS)),
         ),
-        errata=(Check(EXAMPLE, printed_split),),
+        errata=(Check("example", printed_split),),
     ),
 )

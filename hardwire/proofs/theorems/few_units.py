@@ -16,17 +16,7 @@ from hardwire.networks.threshold import FIRST_ORDER, LETTER_BIAS, SECOND_ORDER, 
 from hardwire.proofs.binary_encoding import search_all
 from hardwire.proofs.checker.farkas import Refutations
 from hardwire.proofs.theorems.algebra import same, size
-from hardwire.proofs.theorems.claims import (
-    EXAMPLE,
-    EXHAUSTIVE,
-    SYMBOLIC,
-    TRIALS,
-    Check,
-    Claim,
-    Failed,
-    Trials,
-    require,
-)
+from hardwire.proofs.theorems.claims import Check, Claim, Failed, Trials, require
 from hardwire.proofs.theorems.tools import SECONDS, certified
 
 _PARITY_BITS = (1, 2, 3, 4)
@@ -176,29 +166,29 @@ CLAIMS = (
         id="4-4",
         statement="A second-order network cannot follow every automaton with a binary encoding of "
         "its states in the fewest bits.",
-        checks=(Check(EXHAUSTIVE, no_two_bit_encoding), Check(EXAMPLE, three_bits_suffice)),
+        checks=(Check("exhaustive", no_two_bit_encoding), Check("example", three_bits_suffice)),
     ),
     Claim(
         id="4-9",
         statement="With no output layer, a first-order network cannot compute every output "
         "function: no unit of it can be the output of parity.",
-        checks=(Check(SYMBOLIC, no_output_unit),),
-        errata=(Check(EXHAUSTIVE, exclusive_or),),
+        checks=(Check("symbolic", no_output_unit),),
+        errata=(Check("exhaustive", exclusive_or),),
     ),
     Claim(
         id="section-4.4.1",
         statement="No first-order network, however wide, has one state vector for the even words "
         "and another for the odd ones.",
-        checks=(Check(SYMBOLIC, no_vector_per_state), Check(EXHAUSTIVE, no_binary_parity)),
+        checks=(Check("symbolic", no_vector_per_state), Check("exhaustive", no_binary_parity)),
     ),
     Claim(
         id="section-4.4.2-complexity",
         statement="To follow every automaton with n states and p symbols, a first-order threshold "
         "network needs Ω((n log n)^(1/3)) units, and n·p suffice.",
         checks=(
-            Check(SYMBOLIC, networks_are_few),
-            Check(EXHAUSTIVE, languages_are_many),
-            Check(TRIALS, split_units_suffice),
+            Check("symbolic", networks_are_few),
+            Check("exhaustive", languages_are_many),
+            Check("random trials", split_units_suffice),
         ),
     ),
 )

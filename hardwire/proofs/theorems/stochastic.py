@@ -15,16 +15,7 @@ from hardwire.networks.base import Layer
 from hardwire.networks.matrix import Matrix
 from hardwire.networks.predictor import PredictorNet
 from hardwire.proofs.theorems.algebra import same, size
-from hardwire.proofs.theorems.claims import (
-    EXAMPLE,
-    EXHAUSTIVE,
-    SYMBOLIC,
-    TRIALS,
-    Check,
-    Claim,
-    Trials,
-    require,
-)
+from hardwire.proofs.theorems.claims import Check, Claim, Trials, require
 from hardwire.proofs.theorems.tools import certified
 
 _VISITS = 8
@@ -175,19 +166,19 @@ CLAIMS = (
         id="6-1",
         statement="As a sample grows, two states of its prefix tree that stand for one state of "
         "the source become less likely to have equal frequencies, and so to be merged.",
-        checks=(Check(SYMBOLIC, merging_gets_rarer), Check(EXHAUSTIVE, all_small_samples)),
-        errata=(Check(EXAMPLE, unequal_visits),),
+        checks=(Check("symbolic", merging_gets_rarer), Check("exhaustive", all_small_samples)),
+        errata=(Check("example", unequal_visits),),
     ),
     Claim(
         id="6-2",
         statement="Minimising the expected squared error on the next symbol also minimises the "
         "expected squared distance from the true next-symbol probabilities.",
-        checks=(Check(SYMBOLIC, error_splits), Check(TRIALS, same_ranking)),
+        checks=(Check("symbolic", error_splits), Check("random trials", same_ranking)),
     ),
     Claim(
         id="6-3",
         statement="Weights that minimise that expected error have the best average performance on "
         "fresh prefixes from the same source.",
-        checks=(Check(SYMBOLIC, truth_is_best), Check(TRIALS, none_does_better)),
+        checks=(Check("symbolic", truth_is_best), Check("random trials", none_does_better)),
     ),
 )

@@ -9,15 +9,7 @@ from hardwire.automata.witnesses import Lookalikes
 from hardwire.budget import Budget
 from hardwire.formats.regex import from_regex
 from hardwire.proofs.checker.witnesses import check_lookalikes
-from hardwire.proofs.theorems.claims import (
-    EXAMPLE,
-    EXHAUSTIVE,
-    Check,
-    Claim,
-    Failed,
-    Trials,
-    require,
-)
+from hardwire.proofs.theorems.claims import Check, Claim, Failed, Trials, require
 from hardwire.proofs.theorems.tools import SECONDS, certified
 from hardwire.simulation.finite import accepts_many
 
@@ -99,17 +91,17 @@ CLAIMS = (
         id="4-1",
         statement="A window on the input (WIT) accepts the language of any grammar with one "
         "variable, whose rules are S → w with at most n symbols and S → xS with one symbol.",
-        refutation=Check(EXAMPLE, a_grammar_with_no_window),
+        refutation=Check("example", a_grammar_with_no_window),
         correction="It does if the grammar has the rule S → xS for every symbol x. A window of n "
         "then suffices.",
-        checks=(Check(EXHAUSTIVE, every_full_grammar_has_a_window),),
+        checks=(Check("exhaustive", every_full_grammar_has_a_window),),
     ),
     Claim(
         id="4-2",
         statement="Every language that a window on the input accepts has such a grammar.",
-        refutation=Check(EXAMPLE, a_window_with_no_grammar),
+        refutation=Check("example", a_window_with_no_grammar),
         correction="It has one with two variables: S → w for the accepted words shorter than the "
         "window, S → T, T → xT for every symbol x, and T → w for the accepted full windows.",
-        checks=(Check(EXHAUSTIVE, every_window_has_a_grammar),),
+        checks=(Check("exhaustive", every_window_has_a_grammar),),
     ),
 )

@@ -15,16 +15,7 @@ from hardwire.encodings import bounds
 from hardwire.networks.activations import sigmoid
 from hardwire.networks.first_order import FirstOrderNet
 from hardwire.proofs.theorems.algebra import EPSILON, derive_bounds, require_margin, size
-from hardwire.proofs.theorems.claims import (
-    EXAMPLE,
-    EXHAUSTIVE,
-    SYMBOLIC,
-    TRIALS,
-    Check,
-    Claim,
-    Trials,
-    require,
-)
+from hardwire.proofs.theorems.claims import Check, Claim, Trials, require
 from hardwire.proofs.theorems.tools import built, certified, certify, moore, small_tables
 from hardwire.results import ACCEPTOR_LABELS
 
@@ -203,37 +194,37 @@ CLAIMS = (
         statement="A first-order network (SLFOCC) can follow the transitions of any finite "
         "automaton, with one unit for each pair of a state and a symbol.",
         checks=(
-            Check(SYMBOLIC, split_bounds),
-            Check(EXHAUSTIVE, partial(all_tables, "slfocc", 2)),
-            Check(TRIALS, partial(random_machines, "slfocc", _split_units)),
+            Check("symbolic", split_bounds),
+            Check("exhaustive", partial(all_tables, "slfocc", 2)),
+            Check("random trials", partial(random_machines, "slfocc", _split_units)),
         ),
     ),
     Claim(
         id="4-10",
         statement="With one output layer, a first-order network can emulate any Moore machine.",
         checks=(
-            Check(SYMBOLIC, output_bounds),
-            Check(EXHAUSTIVE, all_outputs),
-            Check(TRIALS, partial(random_machines, "slfocc", _output_units)),
+            Check("symbolic", output_bounds),
+            Check("exhaustive", all_outputs),
+            Check("random trials", partial(random_machines, "slfocc", _output_units)),
         ),
-        errata=(Check(EXAMPLE, printed_output_bias),),
+        errata=(Check("example", printed_output_bias),),
     ),
     Claim(
         id="section-4.4.2",
         statement="With the odd state split by the last symbol, two first-order units can "
         "hold parity.",
-        checks=(Check(EXHAUSTIVE, parity_in_two_units),),
-        errata=(Check(EXAMPLE, printed_column_order),),
+        checks=(Check("exhaustive", parity_in_two_units),),
+        errata=(Check("example", printed_column_order),),
     ),
     Claim(
         id="section-4.5.1",
         statement="A second-order network (SLSOCC) can follow any finite automaton with one unit "
         "for each state, and no state split.",
         checks=(
-            Check(SYMBOLIC, second_order_bounds),
-            Check(EXHAUSTIVE, partial(all_tables, "slsocc", 1)),
-            Check(TRIALS, partial(random_machines, "slsocc", _state_units)),
+            Check("symbolic", second_order_bounds),
+            Check("exhaustive", partial(all_tables, "slsocc", 1)),
+            Check("random trials", partial(random_machines, "slsocc", _state_units)),
         ),
-        errata=(Check(EXAMPLE, printed_second_order_signs),),
+        errata=(Check("example", printed_second_order_signs),),
     ),
 )
