@@ -29,7 +29,7 @@ def long_words(runner: Runner) -> Iterator[object]:
         width, length = 128 << sweep % 3, min(128 << sweep // 3, _REMEMBERED >> 11)
         yield from islice(outskirts(runner, runner.start(), width, sweep), length)
         runner.forget()
-        yield from _pumped(runner, min(256 << sweep, _REMEMBERED // _LOOPS), sweep)
+        yield from _pumped(runner, min(256 << 2 * sweep, _REMEMBERED // _LOOPS), sweep)
         runner.forget()
         yield from breadth_first(runner, 4 << sweep % 8, _room(runner))
 
