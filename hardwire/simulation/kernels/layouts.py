@@ -161,7 +161,7 @@ def _word(net: FiniteNet, kind: int, order: Ints, drive: Array, **parts: Array |
         drive=_padded(drive[order].T),
         stride=int(parts.get("stride", 0)),
         **{name: _index(np.asarray(parts.get(name, []))) for name in indices},
-        **{name: np.require(parts.get(name, []), drive.dtype, "CW") for name in floats},
+        **{name: np.require(parts.get(name, []), drive.dtype, ["C", "W"]) for name in floats},
     )
 
 
