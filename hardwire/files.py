@@ -13,11 +13,19 @@ from hardwire.errors import HardwireError
 PathLike: TypeAlias = str | os.PathLike[str]
 
 
+def require_path(path: object) -> Path:
+    """``path`` as a Path. Refuse anything else, such as an open file."""
+    name = os.fspath(path) if isinstance(path, os.PathLike) else path
+    if not isinstance(name, str) or not name or "\0" in name:
+        raise HardwireError(f"{path!r:.60} is not a path. Give a file's name.")
+    return Path(name)
+
+
 @contextmanager
 def reading(path: PathLike) -> Iterator[Path]:
     """Turn the ways that reading ``path`` can fail into one clear error."""
     try:
-        yield Path(path)
+        yield require_path(path)
     except OSError as error:
         raise HardwireError(f"{path}: cannot read it: {error.strerror or error}.") from None
     except UnicodeDecodeError as error:
@@ -46,8 +54,10 @@ def read_text(path: PathLike) -> str:
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
     """Yield a scratch path to write. It takes the place of ``path`` only once it is whole."""
-    target = Path(path).resolve()
-    if target.exists() and not target.is_file():
+    # Path's own methods raise on a loop of links or a long name.
+    target = Path(os.path.realpath(require_path(path)))
+    special = os.path.lexists(target) and not os.path.isfile(target)  # noqa: PTH113
+    if special or os.fspath(path).endswith(("/", os.sep)):
         raise HardwireError(f"{path}: cannot write it: it is not a plain file. Name a file.")
     scratch = target.with_name(f".hardwire-{uuid.uuid4().hex}{target.suffix}")
     try:
@@ -62,7 +72,7 @@ def replacing(path: PathLike) -> Iterator[Path]:
             f"{path}: cannot write it: {error.strerror or error}. Nothing was changed."
         ) from None
     finally:
-        if scratch.exists():
+        if os.path.lexists(scratch):
             scratch.unlink()
 
 
@@ -84,7 +94,7 @@ def require_suffix(path: PathLike, subject: str, *suffixes: str) -> str:
 def make_folder(path: PathLike) -> Path:
     """``path``, which is a folder from now on."""
     try:
-        Path(path).mkdir(parents=True, exist_ok=True)
+        require_path(path).mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise HardwireError(f"{path}: cannot make this folder: {error.strerror}.") from None
     return Path(path)

@@ -20,7 +20,7 @@ from hardwire.errors import (
     require_choice,
     require_whole,
 )
-from hardwire.files import PathLike, make_folder
+from hardwire.files import PathLike, make_folder, require_path
 from hardwire.formats.read import read
 from hardwire.formats.recognise import EXTENSIONS
 from hardwire.progress import progress
@@ -83,7 +83,7 @@ def batch(
         raise HardwireError(f"{task} saves nothing. Leave out output.")
     reading, settings = _split(task, keywords)
     items, skipped = _gather(task, [sources] if isinstance(sources, str | os.PathLike) else sources)
-    targets = {} if output is None else _targets(items, make_folder(output))
+    targets = {} if output is None else _targets(items, require_path(output))
     # A worker may have been started in another folder.
     calls = (
         delayed(_attempt)(task, name, _anchored(item), reading, settings)
@@ -152,6 +152,8 @@ def _targets(items: Mapping[str, object], folder: Path) -> dict[str, Path]:
     places = {name: Path(Path(name).name.lstrip("#")[:100] or "machine") for name in items}
     places |= {name: path.relative_to(root) for name, path in files.items()}
     stems = Counter(str(place.with_suffix("")).casefold() for place in places.values())
+    if os.path.isfile(folder):  # noqa: PTH113
+        raise HardwireError(f"{folder}: cannot make this folder: it is a file. Name a folder.")
     inputs, used, targets = {path.resolve() for path in files.values()}, Counter[str](), {}
     for name, place in places.items():
         stem = str(place.with_suffix(""))

@@ -1,5 +1,6 @@
 """The ``hardwire`` command. Each subcommand is a module, loaded only when it is used."""
 
+import os
 import sys
 import warnings
 from importlib import import_module
@@ -52,10 +53,23 @@ class _Commands(click.Group):
                 _complain("error", error)
             except MemoryError:
                 _complain("error", "out of memory. Try a smaller job, or tight bounds.")
+            except OSError as error:  # Files report their own, so this is most likely the output.
+                _drop_output()
+                if isinstance(error, BrokenPipeError):
+                    ctx.exit(141)  # As a shell reports it. 1 would mean refuted.
+                _complain("error", f"{error.filename or 'output'}: {error.strerror or error}.")
             except KeyboardInterrupt:
                 _complain("error", "interrupted.")
                 ctx.exit(130)
         return ctx.exit(2)
+
+
+def _drop_output() -> None:
+    """Python would try once more to write what is buffered as it exits, and complain."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _complain(kind: str, message: object) -> None:

@@ -119,6 +119,8 @@ def require_new(output: str | os.PathLike[str] | None, *inputs: object) -> None:
     """Refuse, before any work, to write over an input or into a folder that is not there."""
     if output is None:
         return
+    if output == "-":
+        raise HardwireError("'-' is not standard output here. Name a file, or write ./-.")
     if not os.path.isdir(Path(output).parent):  # noqa: PTH112
         raise HardwireError(f"{output}: cannot write it: its folder does not exist. Create it.")
     for given in inputs:

@@ -1,6 +1,7 @@
 """``hardwire compile``."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import click
@@ -10,7 +11,13 @@ from hardwire.api.source import Source
 from hardwire.cli.common import emit, example, json_option, require_new
 from hardwire.cli.many import is_many, report_batch, sources_options
 from hardwire.cli.summaries import network_facts
+from hardwire.errors import HardwireError
 from hardwire.memories import MEMORIES
+
+_OTHER_WRITERS = {
+    **dict.fromkeys((".onnx", ".pt", ".pth", ".npz"), "export"),
+    **dict.fromkeys((".svg", ".png"), "show"),
+}
 
 
 @click.command(
@@ -56,6 +63,11 @@ def command(
             "compile", names, as_json, jobs=jobs, output=output, **source.options, **settings
         )
     require_new(output, source)
+    if other := _OTHER_WRITERS.get(Path(output or "").suffix.lower()):
+        raise HardwireError(
+            f"{output}: compile writes a safetensors file. Name it so, and give that to "
+            f"'hardwire {other}'."
+        )
     network = compile(source.machine(), **settings)
     if output is not None:
         network.save(output)

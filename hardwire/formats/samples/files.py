@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hardwire.automata.names import choose_alphabet
 from hardwire.errors import HardwireError, listing, naming, require_choice
-from hardwire.files import PathLike, read_text, write_bytes
+from hardwire.files import PathLike, read_text, require_path, write_bytes
 from hardwire.formats.guard import guarded
 from hardwire.formats.samples import abbadingo, flare, jsonl, table
 from hardwire.formats.samples.sample import Sample
@@ -60,11 +60,9 @@ def render(sample: Sample, format: str) -> str:
 
 
 def _checked(path: PathLike, format: str | None) -> Path:
-    if not isinstance(path, str | os.PathLike):
-        raise HardwireError(f"{path!r:.60} is not a path.")
     if format is not None:
         require_choice("format", format, FORMATS)
-    return Path(path)
+    return require_path(path)
 
 
 def _is_flare(path: Path) -> bool:

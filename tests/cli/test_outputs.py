@@ -1,0 +1,51 @@
+"""Places that a command cannot write to, or should not."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import hardwire as hw
+
+VERDICT = [sys.executable, "-m", "hardwire", "run", "parity", "1"]
+
+
+@pytest.mark.parametrize("name", ["", "-", "new/", "x" * 300, "loop", "net.onnx", "net.SVG"])
+def test_a_misleading_or_impossible_output_is_refused_and_nothing_is_written(hardwire_cli, name):
+    Path("loop").symlink_to("loop")
+    result = hardwire_cli("compile", "parity", "-o", name)
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert [path.name for path in Path().iterdir()] == ["loop"]
+
+
+def test_a_batch_that_saves_nothing_makes_no_folder(hardwire_cli):
+    assert hardwire_cli("compile", "parity", "mod3", "--memory", "x", "-o", "nets").exit_code == 2
+    assert not Path("nets").exists()
+    Path("nets").touch()
+    assert "it is a file" in hardwire_cli("compile", "parity", "mod3", "-o", "nets").stderr
+
+
+@pytest.mark.parametrize("path", [None, 3, b"net", "a\0b", sys.stdout])
+def test_what_is_no_path_is_refused(path):
+    net = hw.compile(hw.catalog.get("parity"))
+    for use in (net.save, hw.load, hw.CTRN.read, hw.Sample.read):
+        with pytest.raises(hw.HardwireError, match="is not a path"):
+            use(path)
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a full device")
+def test_a_full_standard_output_is_one_message():
+    with Path("/dev/full").open("wb") as full:
+        done = subprocess.run(VERDICT, stdout=full, stderr=subprocess.PIPE, check=False)
+    assert done.returncode == 2
+    assert done.stderr.startswith(b"error: output: ") and done.stderr.count(b"\n") == 1
+
+
+def test_a_closed_pipe_is_silent_and_does_not_pass_for_a_refutation():
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run(VERDICT, stdout=writer, stderr=subprocess.PIPE, check=False)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (141, b"")
