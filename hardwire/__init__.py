@@ -99,4 +99,6 @@ if not TYPE_CHECKING:  # A type checker would otherwise accept any misspelt name
         return value
 
     def __dir__() -> list[str]:
-        return sorted(_HOMES)
+        from importlib.util import find_spec
+
+        return sorted(_HOMES if find_spec("hypothesis") else __all__)  # help() loads every name.

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from math import inf
+from math import isfinite
 from numbers import Integral, Real
 from typing import TypeGuard
 
@@ -44,7 +44,8 @@ def listing(items: Sequence[object], most: int = 12) -> str:
 
 def require_choice(name: str, value: object, choices: Sequence[object]) -> None:
     """Refuse ``value`` unless it is one of ``choices``."""
-    if value not in choices:
+    # Not anything that compares equal: numpy's float32 equals "float32", and is no name.
+    if not isinstance(value, str | Integral | None) or value not in choices:
         raise HardwireError(f"{name} cannot be {value!r}. Choose from {listing(choices, 40)}.")
 
 
@@ -57,14 +58,14 @@ def require_whole(name: str, value: object, least: int = 0) -> int:
 
 def require_number(name: str, value: object) -> float:
     """``value`` as a float. Refuse it unless it is a finite number from 0 up."""
-    if not _is_number(value) or not 0 <= float(value) < inf:
+    if not _is_number(value) or float(value) < 0:
         raise HardwireError(f"{name} is {value!r:.60}. Give a number, 0 or more.")
     return float(value)
 
 
 def require_positive(name: str, value: object) -> float:
     """``value`` as a float. Refuse it unless it is a finite number above 0."""
-    if not _is_number(value) or not 0 < float(value) < inf:
+    if not _is_number(value) or float(value) <= 0:
         raise HardwireError(f"{name} is {value!r:.60}. Give a positive number.")
     return float(value)
 
@@ -77,4 +78,8 @@ def require_share(name: str, value: object) -> float:
 
 
 def _is_number(value: object) -> TypeGuard[Real]:
-    return isinstance(value, Real) and not isinstance(value, bool)
+    """Whether ``value`` is a real number that a float has room for."""
+    try:
+        return isinstance(value, Real) and not isinstance(value, bool) and isfinite(value)
+    except OverflowError:
+        return False

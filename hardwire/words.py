@@ -19,6 +19,8 @@ def unknown_symbol(symbol: object, position: int, alphabet: Sequence[str]) -> Ha
     advice = "Widen the alphabet when reading the machine, or correct the word."
     if not isinstance(symbol, str):
         advice = "Symbols are strings."
+    elif symbol in ("ε", "λ"):
+        advice = "If you meant the empty word, that is ''."
     elif len(symbol) == 1 and any(len(known) > 1 for known in alphabet):
         advice = "A string is read one character at a time; pass a list to use longer symbols."
     return HardwireError(
@@ -27,10 +29,15 @@ def unknown_symbol(symbol: object, position: int, alphabet: Sequence[str]) -> Ha
     )
 
 
+def _is_word(word: object) -> bool:
+    """Whether ``word`` gives symbols in an order. A set would give another in each process."""
+    return np.iterable(word) and not isinstance(word, set | frozenset)
+
+
 def encode(word: Word, alphabet: Sequence[str]) -> Ints:
     """The index of each symbol of ``word``."""
-    if not isinstance(word, Iterable):
-        raise HardwireError(f"{word!r} is not a word. Give a string, or a list of symbols.")
+    if not _is_word(word):
+        raise HardwireError(f"{word!r:.60} is not a word. Give a string, or a list of symbols.")
     if isinstance(word, str) and len(word) > 256:
         return _encode_characters(word, alphabet)
     index = {symbol: number for number, symbol in enumerate(alphabet)}
@@ -51,7 +58,7 @@ def decode(letters: Iterable[int], alphabet: Sequence[str]) -> tuple[str, ...]:
 
 def encode_openly(word: Word, alphabet: Sequence[str], is_open: bool) -> tuple[list[str], Ints]:
     """The symbols of ``word`` and their indices. If ``is_open``, a new one is ``len(alphabet)``."""
-    symbols = list(word) if isinstance(word, Iterable) else word
+    symbols = list(word) if _is_word(word) else word
     if is_open and isinstance(symbols, list):
         new = {item for item in symbols if isinstance(item, str) and item}.difference(alphabet)
         if "*" in new:
@@ -82,7 +89,7 @@ def _encode_characters(word: str, alphabet: Sequence[str]) -> Ints:
 
 def index_rows(words: object, alphabet: Sequence[str]) -> Ints | None:
     """``words`` as a checked array of alphabet indices, (batch, length), if it is numeric."""
-    if isinstance(words, str) or not isinstance(words, Iterable):
+    if isinstance(words, str) or not np.iterable(words):
         raise HardwireError(f"{words!r} is not a list of words. For one word, write [word].")
     if not hasattr(words, "__array__") or (rows := np.asarray(words)).dtype.kind in "OUST":
         return None
@@ -108,6 +115,8 @@ def encode_many(words: Iterable[Word] | Ints, alphabet: Sequence[str]) -> tuple[
     listed: list[Any] = [list(word) if isinstance(word, Iterator) else word for word in words]
     try:
         strings = all(isinstance(word, str) for word in listed)
+        if not strings and not all(map(_is_word, listed)):
+            raise TypeError
         joined = "".join(listed) if strings else list(chain.from_iterable(listed))
         return encode(joined, alphabet), boundaries(np.fromiter(map(len, listed), np.int64))
     except (HardwireError, TypeError):

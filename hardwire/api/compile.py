@@ -1,8 +1,6 @@
 """Machine in, certified network out."""
 
-import math
 from dataclasses import fields
-from numbers import Real
 
 from hardwire.api.analysis.regularity import require_room_or_witness
 from hardwire.api.machines import as_machine
@@ -10,11 +8,17 @@ from hardwire.api.network import Network
 from hardwire.automata.finite import FiniteMachine
 from hardwire.automata.machine import Machine, kind_of
 from hardwire.encodings.request import Request
-from hardwire.errors import HardwireError, NotCertified, require_choice, require_whole
+from hardwire.errors import (
+    HardwireError,
+    NotCertified,
+    require_choice,
+    require_positive,
+    require_whole,
+)
 from hardwire.export.bundle import wrap
 from hardwire.memories import MEMORIES, lookup
 from hardwire.networks.activations import ACTIVATIONS
-from hardwire.networks.floats import DTYPES
+from hardwire.networks.floats import DTYPES, dtype_name
 from hardwire.results import Verdict
 
 _DEFAULT_MEMORY = {"finite": "slfocc", "pushdown": "cpa", "turing": "ctm"}
@@ -66,7 +70,7 @@ def compile(
     entry = lookup(memory)
     request = Request(
         memory=memory,
-        dtype=entry.dtype if dtype is None else dtype,
+        dtype=entry.dtype if dtype is None else dtype_name(dtype),
         activation=activation,
         bounds=bounds,
         epsilon=_positive("epsilon", epsilon),
@@ -102,12 +106,13 @@ def _suffices(verdict: Verdict, max_length: int | None) -> bool:
 
 
 def _positive(name: str, value: object) -> float | None:
-    if value is None:
-        return None
-    if not isinstance(value, Real) or not 0 < float(value) < math.inf:
+    try:
+        return None if value is None else require_positive(name, value)
+    except HardwireError:
         symbol = "ε" if name == "epsilon" else "c"
-        raise HardwireError(f"{name} {value!r} breaks 0 < {symbol} < ∞. Give a positive number.")
-    return float(value)
+        raise HardwireError(
+            f"{name} {value!r:.60} breaks 0 < {symbol} < ∞. Give a positive number."
+        ) from None
 
 
 def _validate(request: Request) -> None:
@@ -130,12 +135,15 @@ def _validate(request: Request) -> None:
 
 
 def _failure(request: Request, verdict: Verdict | None) -> str:
-    remedies = ["a higher gain"] * (request.gain is not None)
+    remedies = [f"a {'lower' if verdict is None else 'higher'} gain"] * (request.gain is not None)
     by_thesis = request.bounds == "thesis" or request.epsilon or request.gain
     if request.memory in ("slfocc", "slsocc") and by_thesis:
         remedies.append("tight bounds")
     remedies += ["sigmoid units"] * (request.activation != "sigmoid")
-    remedies += ["a wider dtype"] * (request.dtype not in ("float64", "exact"))
+    if request.memory == "rational":
+        remedies += ["the dtype exact"] * (request.dtype != "exact")
+    else:
+        remedies += ["a wider dtype"] * (request.dtype != "float64")
     if verdict is None:
         cause = "its weights overflow"
     else:

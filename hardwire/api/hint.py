@@ -29,7 +29,7 @@ from hardwire.errors import (
 from hardwire.export.bundle import wrap
 from hardwire.memories import lookup
 from hardwire.networks.base import Net
-from hardwire.networks.floats import rounded
+from hardwire.networks.floats import dtype_name, rounded
 from hardwire.networks.matrix import Matrix
 from hardwire.networks.stack import StackNet
 from hardwire.results import ACCEPTOR_LABELS
@@ -92,7 +92,7 @@ def hint(
         raise HardwireError(
             "the machine has no symbols, so nothing can be learned. Give alphabet=."
         )
-    actions = _actions(source, push, pop)
+    actions, dtype = _actions(source, push, pop), dtype_name(dtype)
     stacked = isinstance(source, DPDA) or bool(actions.any())
     memory = memory or ("cpa" if stacked else "slsocc" if free_half is None else "slfocc")
     _require_memory(source, memory, stacked, free_half, hinting.spare_units)

@@ -7,11 +7,12 @@ import numpy as np
 
 from hardwire.arrays import Bools, Ints
 from hardwire.automata.machine import describe
-from hardwire.errors import HardwireError
+from hardwire.errors import HardwireError, naming
 from hardwire.export import saved
 from hardwire.export.bundle import Bundle, wrap
 from hardwire.files import PathLike
 from hardwire.memories import lookup
+from hardwire.networks.floats import dtype_name
 from hardwire.networks.matrix import Matrix
 from hardwire.results import DEFAULT_MAX_STEPS, Run, Trace, is_acceptor
 from hardwire.text import plain
@@ -55,7 +56,11 @@ class Network(Bundle):
         """Run words of any lengths, or an int array (batch, length) of alphabet indices."""
         if hasattr(self._simulator, "run_many"):
             return list(self._simulator.run_many(self._net, words))
-        return [self.run(word, max_steps=max_steps) for word in self._spelled(words)]
+        runs = []
+        for number, word in enumerate(self._spelled(words)):
+            with naming(f"word {number}"):
+                runs.append(self.run(word, max_steps=max_steps))
+        return runs
 
     def accepts(self, word: Word, *, max_steps: int = DEFAULT_MAX_STEPS) -> bool:
         """Whether ``word`` is accepted. Running out of steps is an error, not a rejection."""
@@ -77,7 +82,7 @@ class Network(Bundle):
 
     def astype(self, dtype: str) -> Self:
         """The network with its weights rounded to ``dtype``. It gets a certificate of its own."""
-        return self._wrap(self._net.astype(dtype), self.machine, self._recipe)
+        return self._wrap(self._net.astype(dtype_name(dtype)), self.machine, self._recipe)
 
     def save(self, path: PathLike) -> None:
         """Write one safetensors file. An old file stays whole until the new one is."""

@@ -8,7 +8,7 @@ from hardwire.budget import Budget
 from hardwire.errors import HardwireError, Impossible, require_choice, require_number
 from hardwire.export.bundle import bare
 from hardwire.memories import lookup
-from hardwire.networks.floats import DTYPES
+from hardwire.networks.floats import DTYPES, dtype_name
 from hardwire.proofs.direct import direct_proof
 from hardwire.results import Verdict
 
@@ -40,7 +40,7 @@ def verify(
             "this network has no machine of its own. Give one to verify it against (--against)."
         )
     target, entry = as_machine(net.machine if machine is None else machine), lookup(net.memory)
-    arithmetic = net.dtype if dtype is None else dtype
+    arithmetic = net.dtype if dtype is None else dtype_name(dtype)
     require_choice("dtype", arithmetic, (*DTYPES, "exact"))
     budget = Budget.of(DEFAULT_SECONDS if seconds is None else require_number("seconds", seconds))
     try:

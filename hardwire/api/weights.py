@@ -9,7 +9,7 @@ from hardwire.errors import HardwireError
 from hardwire.export.bundle import wrap
 from hardwire.memories import MEMORIES, lookup
 from hardwire.networks.base import Given
-from hardwire.networks.floats import DTYPES
+from hardwire.networks.floats import DTYPES, dtype_name
 from hardwire.results import ACCEPTOR_LABELS
 
 
@@ -25,8 +25,8 @@ def from_weights(
 ) -> Network:
     """A network of a finite-state memory from arrays named as :meth:`Network.weights` names them.
 
-    The arrays are copied, and may be dense or scipy matrices. Nothing is certified until
-    ``verify``. ``dtype`` defaults to the widest float format among the dense arrays.
+    The arrays are copied, and may be dense, scipy matrices or torch tensors. Nothing is certified
+    until ``verify``. ``dtype`` defaults to the widest float format among the dense arrays.
     """
     kind = lookup(memory).part("net")
     if not hasattr(kind, "from_arrays"):
@@ -38,13 +38,15 @@ def from_weights(
         )
     if not isinstance(weights, Mapping):
         raise HardwireError(f"weights must map names to arrays, not be a {type(weights).__name__}.")
-    dtype = _widest(weights) if dtype is None else dtype
+    dtype = _widest(weights) if dtype is None else dtype_name(dtype)
     units = len(Given(weights, dtype).array("history" if memory == "ctrn" else "h0", 1))
     net = kind.from_arrays(
         weights,
         alphabet=choose_alphabet((), alphabet),
-        output_labels=tuple(output_labels),
-        unit_names=tuple(map("h{}".format, range(units)) if unit_names is None else unit_names),
+        output_labels=_in_order("output_labels", output_labels),
+        unit_names=_in_order(
+            "unit_names", map("h{}".format, range(units)) if unit_names is None else unit_names
+        ),
         activation=activation,
         dtype=dtype,
     )
@@ -52,10 +54,16 @@ def from_weights(
     return network
 
 
+def _in_order(role: str, names: Iterable[Any]) -> tuple[Any, ...]:
+    if not isinstance(names, Iterable) or isinstance(names, set | frozenset):
+        raise HardwireError(f"{role} is {names!r:.60}. Give a list, in the order of the rows.")
+    return tuple(names)
+
+
 def _widest(weights: Mapping[str, Any]) -> str:
     """The narrowest format that loses nothing. scipy has no 16-bit types, so it does not count."""
     dense = (value for value in weights.values() if not hasattr(value, "tocoo"))
-    found = {str(getattr(value, "dtype", "")).removeprefix("torch.") for value in dense} & {*DTYPES}
+    found = {dtype_name(getattr(value, "dtype", "")) for value in dense} & {*DTYPES}
     if len(found) == 1:
         return found.pop()
     return "float32" if found and "float64" not in found else "float64"

@@ -14,6 +14,7 @@ from hardwire.automata.completion import mealy_table, moore_table
 from hardwire.automata.equivalence import compare
 from hardwire.automata.minimize import merge_partial
 from hardwire.automata.names import choose_alphabet, require_distinct
+from hardwire.automata.rows import state_names
 from hardwire.automata.table import Table
 from hardwire.automata.tabulate import (
     number_outputs,
@@ -185,7 +186,7 @@ class DFA(FiniteMachine):
     ) -> None:
         index, symbols, table = tabulate(transitions, alphabet, start)
         output = np.zeros(len(index), dtype=np.int32)
-        for state in [accepting] if isinstance(accepting, str) else accepting:
+        for state in state_names(accepting, "accepting"):
             if state not in index:
                 raise HardwireError(
                     f"the accepting state {state!r} is not among {listing(list(index))}. "

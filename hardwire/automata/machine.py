@@ -7,6 +7,7 @@ from hardwire.automata.graphs import reachable
 from hardwire.automata.pushdown import DPDA
 from hardwire.automata.turing import TuringMachine
 from hardwire.errors import listing
+from hardwire.text import counted
 
 Machine: TypeAlias = DFA | Moore | Mealy | DPDA | TuringMachine
 
@@ -23,7 +24,9 @@ def describe(machine: Machine) -> str:
     """One line on a machine, with whatever would surprise its author."""
     name = type(machine).__name__.replace("TuringMachine", "Turing")
     name += " machine" * isinstance(machine, Moore | Mealy | TuringMachine)
-    facts = [f"{name} with {len(machine.states):,} states over {listing(machine.alphabet)}"]
+    facts = [
+        f"{name} with {counted(len(machine.states), 'state')} over {listing(machine.alphabet)}"
+    ]
     if isinstance(machine, DPDA):
         facts.append(f"accepts by {machine.accept_by}")
     elif isinstance(machine, TuringMachine):

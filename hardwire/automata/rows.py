@@ -36,7 +36,7 @@ def choose_states(used: list[str], start: str, given: Iterable[str] | None) -> t
     """``given``, which must hold every state that is ``used``; or else those, as first met."""
     require_strings([*used, start], "state")
     met = tuple(dict.fromkeys(used or [start]))
-    states = met if given is None else _names(given, "states")
+    states = met if given is None else state_names(given, "states")
     limits.STATES.check(len(states), "the machine")
     require_distinct(states, "state")
     some_states(start, states, "start")
@@ -54,7 +54,7 @@ def by_state(moves: Iterable[Any], states: Iterable[str]) -> dict[str, tuple[Any
 
 def some_states(chosen: Iterable[str], states: tuple[str, ...], role: str) -> tuple[str, ...]:
     """``chosen``, in the order of ``states``, which must hold them all."""
-    wanted = set(_names(chosen, role))
+    wanted = set(state_names(chosen, role))
     for state in sorted(wanted.difference(states))[:1]:
         raise HardwireError(
             f"the {role} state {state!r} is not among {listing(states)}. "
@@ -63,9 +63,10 @@ def some_states(chosen: Iterable[str], states: tuple[str, ...], role: str) -> tu
     return tuple(state for state in states if state in wanted)
 
 
-def _names(given: Iterable[str], role: str) -> tuple[str, ...]:
-    if not isinstance(given, Iterable):
-        raise HardwireError(f"{role} is {given!r}. Give a list of state names.")
+def state_names(given: Iterable[str], role: str) -> tuple[str, ...]:
+    """One name or several. A mapping is refused, or ``{"q": False}`` would list q."""
+    if not isinstance(given, Iterable) or isinstance(given, Mapping):
+        raise HardwireError(f"{role} is {given!r:.60}. Give a list of state names.")
     names = (given,) if isinstance(given, str) else tuple(given)
     require_strings(names, "state")
     return tuple(sorted(names)) if isinstance(given, set | frozenset) else names

@@ -166,6 +166,9 @@ class Given:
             raise HardwireError(f"the weights lack {name!r}; there are {listing([*self.arrays])}.")
         value = self.arrays[name]
         try:
+            if hasattr(value, "detach"):  # numpy reads no torch parameter, nor torch's bfloat16.
+                value = value.detach().cpu()
+                value = (value.double() if value.is_floating_point() else value).numpy()
             array = np.asarray(value.toarray() if hasattr(value, "toarray") else value)
             if array.dtype.kind in "cUS":
                 raise TypeError

@@ -11,6 +11,11 @@ from hardwire.errors import HardwireError, require_choice
 DTYPES = ("float32", "float64", "float16", "bfloat16")
 
 
+def dtype_name(dtype: object) -> str:
+    """Our name for a format that a user gives by name, or as numpy's or torch's type."""
+    return str(getattr(dtype, "__name__", dtype)).removeprefix("torch.")
+
+
 def numpy_type(dtype: str) -> np.dtype[Any]:
     require_choice("dtype", dtype, DTYPES)
     if dtype == "bfloat16":

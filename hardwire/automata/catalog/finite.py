@@ -103,7 +103,7 @@ def _outputs(outputs: int, count: int, seed: int) -> list[str]:
 
 def _states(count: int, symbols: int) -> np.ndarray:
     limits.STATES.check(count, "the machine")
-    limits.TRANSITIONS.check(count * symbols, "the machine")
+    limits.TRANSITIONS.check(int(count) * int(symbols), "the machine")
     return np.arange(count)
 
 

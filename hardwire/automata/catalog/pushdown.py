@@ -54,7 +54,7 @@ def random_dpda(
     """
     random = seeded(seed, density, states=states, symbols=symbols, stack_symbols=stack_symbols)
     require_share("lambdas", lambdas)
-    limits.TRANSITIONS.check(states * symbols * stack_symbols, "the machine")
+    limits.TRANSITIONS.check(int(states) * int(symbols) * int(stack_symbols), "the machine")
     names, letters = [f"q{q}" for q in range(states)], [str(a) for a in range(symbols)]
     tops = [chr(ord("Z") - k) if stack_symbols <= 26 else f"Z{k}" for k in range(stack_symbols)]
     moves: list[tuple[Any, ...]] = []

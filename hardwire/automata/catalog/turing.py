@@ -81,7 +81,7 @@ def random_turing(
     """
     random = seeded(seed, density, states=states, symbols=symbols, tapes=tapes)
     limits.TAPES.check(tapes, "the machine")
-    limits.TRANSITIONS.check(states * symbols**tapes, "the machine")
+    limits.TRANSITIONS.check(int(states) * int(symbols) ** int(tapes), "the machine")
     names, letters = [*(f"q{q}" for q in range(states)), "accept"], [*map(str, range(symbols))]
     moves = [
         (

@@ -5,11 +5,11 @@ import torch
 from torch import Tensor
 
 from hardwire.arrays import Array
-from hardwire.networks.floats import numpy_type
+from hardwire.networks import floats
 
 
 def dtype_name(tensor: Tensor) -> str:
-    return str(tensor.dtype).removeprefix("torch.")
+    return floats.dtype_name(tensor.dtype)
 
 
 def to_tensor(array: Array) -> Tensor:
@@ -22,6 +22,6 @@ def to_tensor(array: Array) -> Tensor:
 
 def to_array(tensor: Tensor) -> Array:
     """A copy of a float tensor, from any device."""
-    kind = numpy_type(dtype_name(tensor))
+    kind = floats.numpy_type(dtype_name(tensor))
     exact = tensor.float() if tensor.dtype == torch.bfloat16 else tensor
     return exact.numpy(force=True).astype(kind)
