@@ -4,7 +4,7 @@ from fractions import Fraction
 import pytest
 
 import hardwire as hw
-from hardwire.api.analysis import memories
+from hardwire.api.analysis import deciding
 from tests import corpus
 from tests.small_machines import last_output, plenty, words
 
