@@ -46,7 +46,7 @@ def parse(text: str, options: Options) -> TuringMachine:
         blank=blank,
         accepting=accepting or None,
         alphabet=sorted(used) if options.alphabet is None else options.alphabet,
-        states=rows,
+        states=list(rows),
     )
 
 

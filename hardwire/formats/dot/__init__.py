@@ -92,5 +92,5 @@ def _visibly_pushdown(diagram: Diagram, options: Options) -> DPDA:
         accept_by=options.accept_by or "final_state_and_empty_stack",
         initial_stack=options.initial_stack or "",
         alphabet=options.alphabet,
-        states=diagram.states,
+        states=list(diagram.states),
     )
