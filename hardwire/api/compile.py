@@ -148,6 +148,8 @@ def _failure(request: Request, verdict: Verdict | None) -> str:
         cause = "its weights overflow"
     else:
         cause = verdict.reason or str(verdict).replace("\n ", ";", 1).splitlines()[0]
+        if "HARDWIRE_MAX_" in cause:  # It names its own remedy, and no other setting helps.
+            remedies = []
         remedies.append("certify=False (--no-certify) for the network without a proof")
     return (
         f"no {request.memory} network for this machine was certified in {request.dtype}: "

@@ -136,6 +136,8 @@ The chance that 10,000 draws miss one is at most 5.78e-08.
         raise HardwireError(f"risk is {risk!r}. Give a probability above 0 and below 1.")
     draws = None if draws is None else require_whole("draws", draws)
     if isinstance(words, Real):
+        if min_length or max_length is not None:
+            raise HardwireError("lengths are for a machine, not a number of words. Leave them out.")
         total = require_whole("words", words, 1)
         return cover({Fraction(1, total): total}, draws, float(risk))
     shortest = require_whole("min_length", min_length)

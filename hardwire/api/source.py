@@ -64,7 +64,7 @@ class Source:
         from hardwire.api.compile import compile
         from hardwire.api.network import load
 
-        if not self.is_network:
+        if not self.is_network or self.regex is not None:
             return compile(self.machine())
         self._allow("a saved network")
         return load(self.name or "")

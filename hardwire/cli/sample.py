@@ -1,5 +1,7 @@
 """``hardwire sample``."""
 
+import os
+from pathlib import Path
 from typing import Any
 
 import click
@@ -17,6 +19,7 @@ from hardwire.cli.common import (
     to_json,
 )
 from hardwire.errors import HardwireError
+from hardwire.formats.samples import flare
 from hardwire.formats.samples.files import FORMATS, render
 from hardwire.formats.samples.sample import Sample
 from hardwire.words import parse
@@ -72,6 +75,9 @@ def command(
     equally frequent, the lengths are evenly spread, and the output is CSV.
     """
     require_new(output, source, path)
+    if path is not None and output is not None:
+        for written in filter(os.path.exists, [output, *flare.files_of(Path(output))]):
+            require_new(written, *flare.files_of(Path(path)))
     if cover:
         _refuse_unused("--cover", "output", "to", "every", "symbols", "path", *_drawing(settings))
         lengths = {name: settings[name] for name in ("min_length", "max_length")}
@@ -79,8 +85,12 @@ def command(
         emit(as_json, found, str(found))
         return
     _refuse_unused("a sample, only to --cover", "risk")
+    if as_json and output is None:
+        _refuse_unused("--json without --output", "to")
     if path is not None:
         _refuse_unused("--read", "source", "regex", "count", "every", "symbols", *settings)
+        others = source.options.keys() - {"format", "alphabet"}
+        _refuse_unused("--read", *(f"read_{name}" for name in others))
         words = Sample.read(path, **{k: source.options.get(k) for k in ("format", "alphabet")})
     else:
         _refuse_unused("--all", *["count"] * every)

@@ -25,7 +25,9 @@ def write(network: object, path: PathLike, sparse: bool) -> None:
     arrays: dict[str, Any] = {"info": json.dumps(_info(net))}
     kind = {"bfloat16": "float32", "exact": "float64"}.get(net.dtype, net.dtype)
     for name, value in net.weights(sparse).items():
-        if isinstance(value, np.ndarray):
+        if isinstance(value, list) and not value:  # A matrix for each symbol, and no symbols.
+            arrays[name] = np.zeros((net.units, net.units, 0), kind)
+        elif isinstance(value, np.ndarray):
             arrays[name] = value.astype(kind, copy=False)
         else:
             shape, indices, values = _coordinates(value)

@@ -32,7 +32,7 @@ def accepts_many(net: FiniteNet, words: Iterable[Word] | Ints) -> Bools:
 
 def trace(net: FiniteNet, word: Word, max_steps: int | None = None) -> Trace:
     letters = encode(word, net.alphabet)
-    limits.DENSE.check((len(letters) + 1) * net.units, "a trace of this word")
+    limits.TRACE.check((len(letters) + 1) * net.units, "a trace of this word")
     values = np.tile(net.h0, (len(letters) + 1, 1))
     with progress("tracing", len(letters), "symbol") as report:
         advance(net, net.h0[None].copy(), letters, np.array([0, len(letters)]), report, values[1:])

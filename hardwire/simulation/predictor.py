@@ -25,7 +25,7 @@ def run(net: PredictorNet, word: Word, max_steps: int | None = None) -> Run:
 def trace(net: PredictorNet, word: Word, max_steps: int | None = None) -> Trace:
     """Each row's output lists the possible symbols, with their probabilities."""
     letters = encode(word, net.alphabet)
-    limits.DENSE.check((len(letters) + 1) * net.units, "the trace")
+    limits.TRACE.check((len(letters) + 1) * net.units, "the trace")
     said, names = scores(net, letters), (*net.alphabet, "(end)")
     rows = zip(net.probabilities(said), net.possible(said), strict=True)
     return Trace(

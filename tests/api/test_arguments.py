@@ -82,3 +82,29 @@ def test_help_needs_no_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "hypothesis", None)
     assert "strategies" not in dir(hw)
     assert "from_regex" in pydoc.render_doc(hw)
+
+
+@pytest.mark.parametrize("memory", ["slfocc", "predictor", "ctrn"])
+def test_every_trace_keeps_to_the_limit_on_traces(memory, monkeypatch):
+    net = hw.compile(hw.catalog.get("reber"), memory)
+    monkeypatch.setenv("HARDWIRE_MAX_TRACE", "100")
+    with pytest.raises(hw.HardwireError, match="HARDWIRE_MAX_TRACE"):
+        net.trace("t" * 100)
+
+
+def test_a_proof_past_a_limit_is_not_blamed_on_the_dtype(monkeypatch):
+    monkeypatch.setenv("HARDWIRE_MAX_INTERVALS", "1")
+    with pytest.raises(hw.NotCertified, match=r"INTERVALS\. Try certify=False"):
+        hw.compile(PARITY, "cpa")
+
+
+def test_a_tensor_with_no_symbols_is_written_as_an_empty_array(tmp_path):
+    net = hw.compile(hw.from_regex(""), "slsocc")
+    hw.export.to_npz(net, tmp_path / "net.npz", sparse=True)
+    with np.load(tmp_path / "net.npz") as arrays:
+        assert arrays["W"].shape == net.weights()["W"].shape
+
+
+def test_a_number_of_words_has_no_lengths():
+    with pytest.raises(hw.HardwireError, match="lengths are for a machine"):
+        hw.coverage(440, max_length=4)

@@ -49,3 +49,21 @@ def test_a_closed_pipe_is_silent_and_does_not_pass_for_a_refutation():
     done = subprocess.run(VERDICT, stdout=writer, stderr=subprocess.PIPE, check=False)
     os.close(writer)
     assert (done.returncode, done.stderr) == (141, b"")
+
+
+@pytest.mark.parametrize(
+    ("read", "written"), [("words", "words/main.tok"), ("words/labels.txt", "words")]
+)
+def test_no_half_of_a_flare_sample_replaces_its_input(hardwire_cli, read, written):
+    hw.sample(hw.catalog.get("parity"), 4).save("words", format="flare")
+    assert "also an input" in hardwire_cli("sample", "--read", read, "-o", written).stderr
+    assert hardwire_cli("sample", "--read", read, "-o", "words/copy.csv").exit_code == 0
+
+
+@pytest.mark.parametrize(
+    "line", ["show net --regex a", "sample --read s.csv --blank x", "sample parity --to csv --json"]
+)
+def test_a_flag_that_would_do_nothing_is_refused(hardwire_cli, line):
+    hardwire_cli("compile", "parity", "-o", "net")
+    hardwire_cli("sample", "parity", "-n", 2, "-o", "s.csv")
+    assert hardwire_cli(*line.split()).exit_code == 2

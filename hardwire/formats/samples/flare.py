@@ -14,7 +14,7 @@ NAMES = ("main.tok", "labels.txt")
 
 
 def read(path: Path, alphabet: Sequence[str] | None) -> Sample:
-    words_file, labels_file = _files(path)
+    words_file, labels_file = files_of(path)
     lines, marks = _lines(words_file), _lines(labels_file)
     while marks and not marks[-1].strip():
         marks.pop()
@@ -39,7 +39,7 @@ def read(path: Path, alphabet: Sequence[str] | None) -> Sample:
 
 def write(sample: Sample, path: Path) -> None:
     require_tokens(sample, "flare")
-    words_file, labels_file = _files(path)
+    words_file, labels_file = files_of(path)
     try:
         words_file.parent.mkdir(exist_ok=True)
     except OSError as error:
@@ -55,6 +55,7 @@ def _lines(path: Path) -> list[str]:
         return guarded(lambda text: text.split("\n"), text, "\n")
 
 
-def _files(path: Path) -> tuple[Path, Path]:
+def files_of(path: Path) -> tuple[Path, Path]:
+    """The two files of a sample that is named by either, or by their folder."""
     folder = path.parent if path.name in NAMES else path
     return folder / NAMES[0], folder / NAMES[1]

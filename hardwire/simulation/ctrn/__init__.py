@@ -29,7 +29,7 @@ def trace(net: ContinuousNet, word: Word, max_steps: int | None = None) -> Trace
     """The run, with y after each symbol."""
     reader_of(net)
     letters = encode(word, net.alphabet)
-    limits.DENSE.check((len(letters) + 1) * net.units, "the trace")
+    limits.TRACE.check((len(letters) + 1) * net.units, "the trace")
     values = np.concatenate(list(states(net, letters)))
     outputs = _labels(net, values)
     return Trace(
