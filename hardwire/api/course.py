@@ -162,7 +162,7 @@ def part(words: Sample, places: Sequence[int]) -> Sample:
 
 def split(words: Sample, share: float, seed: int) -> tuple[Sample, Sample | None]:
     """Hold out the longest words: whole lengths if any fits in ``share``, else part of one."""
-    counts, budget, held = Counter(words.words), share * len(words), set()
+    counts, budget, held = Counter(words.words), share * len(words), set[Word]()
     by_length = sorted(Random(seed).sample(list(counts), len(counts)), key=len, reverse=True)
     for word in by_length:
         if (budget := budget - counts[word]) < 0:

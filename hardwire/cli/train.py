@@ -165,7 +165,7 @@ def _hinted(
     if set(machine.alphabet) < set(subject.alphabet) and os.path.isfile(name):  # noqa: PTH113
         machine = replace(source, options={"alphabet": subject.alphabet}).machine()
     design = DESIGNS.get(settings.get("design", ""))
-    options = {key: settings.pop(key) for key in ("activation", "dtype") if key in settings}
+    options = {key: settings.pop(key) for key in settings.keys() & {"activation", "dtype"}}
     options |= {} if strength is None else {"strength": strength}
     known = (subject, None) if isinstance(subject, Sample) else (Sample([]), subject)
     if None in (labels := output_labels(*known)):

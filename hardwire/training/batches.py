@@ -1,7 +1,7 @@
 """Padded batches of lessons."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -35,7 +35,8 @@ class Batch(NamedTuple):
 
     def at(self, time: int) -> "Batch":
         """The batch of that one time."""
-        return self._make(None if part is None else part[time : time + 1] for part in self)
+        parts: list[Any] = [None if part is None else part[time : time + 1] for part in self]
+        return Batch(*parts)
 
 
 def batches(lessons: Sequence[Lesson], size: int, dtype: torch.dtype) -> list[Batch]:

@@ -245,6 +245,12 @@ class TapeLearner(Learner):
         return torch.zeros(0, len(self.module.template.ports), dtype=torch.long)
 
 
+_LEARNERS: dict[str, Callable[[Built], Learner]] = {
+    "predictor": PredictorLearner,
+    "cpa": StackLearner,
+    "ctm": TapeLearner,
+}
+
+
 def learner_for(built: Built) -> Learner:
-    kinds = {"predictor": PredictorLearner, "cpa": StackLearner, "ctm": TapeLearner}
-    return kinds.get(built.net.memory, FiniteLearner)(built)
+    return _LEARNERS.get(built.net.memory, FiniteLearner)(built)

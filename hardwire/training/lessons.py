@@ -67,7 +67,7 @@ def labelling(sample: Sample, net: Net) -> Iterator[Lesson]:
         dead = None if sample.dead is None else np.array(sample.dead[number])
         lesson = Lesson(np.append(0, encode(word, net.alphabet)), targets, known, dead)
         if isinstance(net, StackNet):
-            lesson = _with_end(lesson, net, sample.actions and sample.actions[number])
+            lesson = _with_end(lesson, net, sample.actions[number] if sample.actions else None)
         yield lesson
 
 

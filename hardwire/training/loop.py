@@ -81,7 +81,7 @@ class Trainer:
     def run(self, built: Built, phases: Sequence[Sequence[Lesson]]) -> str:
         """Train on the first phase, then on the first two, and so on. Say how it ended."""
         try:
-            with _one_thread(), torch.enable_grad():  # type: ignore[no-untyped-call]
+            with _one_thread(), torch.enable_grad():
                 return self._run(built, phases)
         except KeyboardInterrupt:
             if self.best is None:

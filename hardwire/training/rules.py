@@ -6,6 +6,7 @@ any memory. The error is the sum of ``errors`` over the times and the words of a
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -81,7 +82,7 @@ def real_time(learner: Learner, batch: Batch) -> None:
     count, state = sum(sizes), learner.start(batch.words, constant)
     entries = count * (count + batch.words * state[0].shape[1])
     limits.BATCH.check(entries, "real-time learning (the rule bptt gives the same gradient)")
-    basis = torch.eye(count, dtype=state[0].dtype).split(sizes, 1)
+    basis = torch.split(torch.eye(count, dtype=state[0].dtype), sizes, 1)
     directions = {
         n: e.reshape(count, *weights[n].shape) for n, e in zip(weights, basis, strict=True)
     }
@@ -96,15 +97,17 @@ def real_time(learner: Learner, batch: Batch) -> None:
     def along(direction: Weights, change: State) -> tuple[tuple[State, Tensor], ...]:
         return torch.func.jvp(advance, (weights, state), (direction, change))
 
+    shared: Any = None, 0  # The state is the same in every direction.
     for time in range(len(batch.shown)):
-        carried = torch.func.vmap(along, out_dims=(None, 0))(directions, sensitivity)
+        carried = torch.func.vmap(along, out_dims=shared)(directions, sensitivity)
         (state, seen), (sensitivity, slopes) = carried
         seen = seen.detach().requires_grad_()
         error = learner.errors(seen[None], batch.at(time), learner.weights()).sum()
         _backward(error)  # What the weights do to the error directly, in the output function.
+        assert seen.grad is not None
         gradient += (slopes * seen.grad).sum((1, 2))
-    for weight, part in zip(tracked.values(), gradient.split(sizes), strict=True):
-        weight.backward(part.view(weight.shape))
+    for weight, part in zip(tracked.values(), torch.split(gradient, sizes), strict=True):
+        torch.autograd.backward(weight, part.view(weight.shape))
 
 
 def _cut_step(learner: Learner, state: State, batch: Batch, time: int, weights: Weights) -> State:
@@ -118,7 +121,7 @@ def _descend(learner: Learner, batch: Batch, step: Callable[..., State]) -> None
 
 def _backward(error: Tensor) -> None:
     if error.requires_grad:  # On the empty word, a 0-layer output involves no weight.
-        error.backward()  # type: ignore[no-untyped-call]
+        torch.autograd.backward(error)
 
 
 RULES: dict[str, Rule] = {

@@ -29,6 +29,7 @@ _SURE = 32.0  # σ(32) is 1 in float32, and σ(-32) is 1e-14.
 # The gap between two 0-layer scores, when one unit is on and the other off. The error is then
 # e^-8, well below the level at which training stops.
 _PICK = 8.0
+_LEAST_HIDDEN = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,7 +118,9 @@ def finite(
 ) -> Built:
     """``opening`` is the label of the empty word, which a 0-layer output takes from ``h0``."""
     memory, symbols, labels = design.memory, len(names["alphabet"]), len(names["output_labels"])
-    width, fixed = units, {}
+    # The hidden layer never grows, so it must not start as small as a growing memory does.
+    width, fixed = units if memory in WINDOWS else max(units, _LEAST_HIDDEN), {}
+    arrays: dict[str, Array]
     unit_names = tuple(f"h{unit}" for unit in range(units))
     if memory in WINDOWS:
         limits.WEIGHTS.check((window * (symbols + labels)) ** 2, "the window")

@@ -65,7 +65,7 @@ def test_every_combination_trains_or_is_refused_with_a_reason():
         allowed += 1
         training = hw.train(PARITY, **choices, words=words, test=words, epochs=1)
         assert training.curve[1].error != training.curve[0].error, choices
-    assert allowed == 132
+    assert allowed == 125
     assert len(DESIGNS) == 11 and not any(map(objection, DESIGNS.values()))
 
 

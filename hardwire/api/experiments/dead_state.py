@@ -17,7 +17,7 @@ _LEARNED = 0.99  # The accuracy on the test words.
 def run(*, seed: int, quick: bool) -> Report:
     languages = _SIMPLE if quick else _SIMPLE + _COMPLEX
     seeds, found = range(seed, seed + (1 if quick else 5)), {}
-    options = {"epochs": 20, "max_length": 6} if quick else {}
+    options = {"epochs": 20, "max_length": 6} if quick else {"epochs": 100}
     with progress("training", 2 * len(languages) * len(seeds), "net") as done:
         for name, dead in product(languages, (False, True)):
             machine = catalog.get(name)
@@ -28,7 +28,8 @@ def run(*, seed: int, quick: bool) -> Report:
         f"A seed has learned if its network is right on {_LEARNED:.0%} of the test words, which "
         "are longer than any in training. The two rows of a language share their words and seeds. "
         "Test is the mean accuracy, and epochs the median epoch of the network that was kept.",
-        "The thesis does not name its source's more complex languages, so these are our choice.",
+        "The thesis does not name its source's more complex languages, so these are our choice. "
+        f"A run has at most {options['epochs']} epochs, and one that fails might learn with more.",
     ]
     if quick:
         notes.append("This quick run is too small to judge the claim.")
