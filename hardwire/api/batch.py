@@ -82,7 +82,9 @@ def batch(
     if output is not None and task != "compile":
         raise HardwireError(f"{task} saves nothing. Leave out output.")
     reading, settings = _split(task, keywords)
-    items, skipped = _gather(task, [sources] if isinstance(sources, str | os.PathLike) else sources)
+    if isinstance(sources, str) or not isinstance(sources, Iterable):
+        sources = [sources]
+    items, skipped = _gather(task, sources)
     targets = {} if output is None else _targets(items, require_path(output))
     # A worker may have been started in another folder.
     calls = (

@@ -76,8 +76,9 @@ def command(
     """
     require_new(output, source, path)
     if path is not None and output is not None:
-        for written in filter(os.path.exists, [output, *flare.files_of(Path(output))]):
-            require_new(written, *flare.files_of(Path(path)))
+        for written in (Path(output), *flare.files_of(Path(output))):
+            if os.path.lexists(written):
+                require_new(written, *flare.files_of(Path(path)))
     if cover:
         _refuse_unused("--cover", "output", "to", "every", "symbols", "path", *_drawing(settings))
         lengths = {name: settings[name] for name in ("min_length", "max_length")}

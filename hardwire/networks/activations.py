@@ -9,7 +9,7 @@ from hardwire.arrays import Array
 
 def sigmoid(z: Array) -> Array:
     one = z.dtype.type(1)
-    with np.errstate(over="ignore"):
+    with np.errstate(over="ignore", under="ignore"):
         return np.asarray(one / (one + np.exp(-z)))
 
 

@@ -108,3 +108,13 @@ def test_a_tensor_with_no_symbols_is_written_as_an_empty_array(tmp_path):
 def test_a_number_of_words_has_no_lengths():
     with pytest.raises(hw.HardwireError, match="lengths are for a machine"):
         hw.coverage(440, max_length=4)
+
+
+def test_a_batch_takes_one_object_as_it_takes_one_name():
+    assert [outcome.status for outcome in hw.batch("verify", NET)] == ["certified"]
+
+
+def test_a_saturated_unit_is_no_error_under_strict_numpy_settings():
+    net = hw.compile(PARITY, gain=500)
+    with np.errstate(all="raise"):
+        assert hw.from_weights(net.weights(), alphabet="01", dtype="float16").accepts("11")
