@@ -127,8 +127,6 @@ def usual_settings(design: Design) -> dict[str, Any]:
     """The settings that were not given. ``reproduce designs`` measures how well these do."""
     usual: dict[str, Any] = {"count": 256, "max_length": 10, "units": 8, "window": 4}
     usual |= {"epochs": 200, "batch_size": 32, "learning_rate": 0.1, "noise": 0.1}
-    if design.rule == "truncated" or design.rule.startswith("auto-associative"):
-        usual["noise"] = 0.0  # To resist it takes the gradient through more than one step.
     if design.rule == "rtrl":  # Its cost is nearly all for each step, not for each word.
         usual |= {"batch_size": 128, "learning_rate": 0.3}
     if design.growth != "fixed":
@@ -143,5 +141,7 @@ def usual_settings(design: Design) -> dict[str, Any]:
         usual |= {"batch_size": 64, "learning_rate": 0.2, "noise": 0.02}
     if design.predicts:  # In 4,096 draws, the frequency of a fair choice is within 0.02 of 1/2.
         usual |= {"count": 4096, "max_length": None, "units": 16}
-        usual |= {"epochs": 16, "batch_size": 128, "learning_rate": 0.05}
+        usual |= {"epochs": 24, "batch_size": 128, "noise": 0.2}
+    if design.rule == "truncated" or design.rule.startswith("auto-associative"):
+        usual["noise"] = 0.0  # To resist it takes the gradient through more than one step.
     return usual

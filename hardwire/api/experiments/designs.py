@@ -14,7 +14,7 @@ from hardwire.automata.turing import TuringMachine
 from hardwire.progress import progress
 from hardwire.training.designs import DESIGNS
 
-# Each design's task, and the settings that differ from the defaults. They only save time.
+# Each design's task, and the settings that differ from the defaults. They fit it to the task.
 TASKS: dict[str, tuple[str, dict[str, Any]]] = {
     "wit": ("ends-in-11", {}),
     "iir": ("parity", {"window": 2}),
@@ -24,7 +24,7 @@ TASKS: dict[str, tuple[str, dict[str, Any]]] = {
     "rtrl": ("tomita2", {"count": 128, "max_length": 8, "epochs": 100}),
     "second-order": ("tomita4", {}),
     "rcc": ("tomita4", {}),
-    "cpa": ("anbn", {"epochs": 70}),
+    "cpa": ("dyck1", {}),
     "ctm": ("brackets", {"max_length": 6, "alphabet": "()"}),
     "constructive": ("parity", {}),
 }
@@ -35,10 +35,11 @@ _PARITY_LENGTH, _PARITY_REPEATS = 4, 100
 
 def run(*, seed: int, quick: bool) -> Report:
     seeds, found = range(seed, seed + (1 if quick else 10)), {}
-    with progress("training", (len(TASKS) + (not quick)) * len(seeds), "net") as done:
+    with progress("training", (len(TASKS) + 2 * (not quick)) * len(seeds), "net") as done:
         for name, (task, options) in TASKS.items():
             machine = brackets() if task == "brackets" else catalog.get(task)
             found[name] = [trained(machine, done, design=name, seed=s, **options) for s in seeds]
+        counting = [trained(catalog.get("anbn"), done, seed=s) for s in seeds if not quick]
         short = {"design": "rcc", "count": None, "max_length": _PARITY_LENGTH, "epochs": 400}
         parity = [trained(catalog.get("parity"), done, seed=s, **short) for s in seeds if not quick]
     failed = [name for name, runs in found.items() if _learned(runs) < _NEEDED * len(runs)]
@@ -50,7 +51,7 @@ def run(*, seed: int, quick: bool) -> Report:
         else f"Agrees: every design learned in at least {_NEEDED:.0%} of the seeds.",
     ]
     if not quick:
-        notes += [_counting(found["cpa"]), _parity(parity)]
+        notes += [_counting(counting), _parity(parity)]
     columns = "design", "memory", "layers", "rule", "growth", "task", "learned", "test %"
     table = Figures(
         columns=(*columns, "epochs", "units"),
@@ -101,8 +102,10 @@ def _counting(runs: Sequence[Training]) -> str:
     )
     longest = max(len(word) for run in runs for word in run.words.words)
     return (
-        f"The cpa saw words of up to {longest} symbols. With its actions rounded, it is right on "
-        f"every a^n b^m with n and m up to {_COUNT} in {right} of {len(runs)} seeds."
+        f"A cpa saw words of up to {longest} symbols, labelled by anbn. With its actions rounded, it is right on "
+        f"every a^n b^m with n and m up to {_COUNT} in {right} of {len(runs)} seeds. "
+        f"On the test, which has near misses, {_learned(runs)} are right on every word and the "
+        f"worst on {min(run.test_accuracy or 0 for run in runs):.1%}."
     )
 
 
