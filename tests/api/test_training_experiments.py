@@ -1,7 +1,7 @@
 import json
 
 import hardwire as hw
-from hardwire.api.experiments import reproduce
+from hardwire.api.experiments import reproduce, trials
 from hardwire.api.experiments.designs import brackets, parity_slip
 from hardwire.training.designs import DESIGNS
 
@@ -34,6 +34,20 @@ def test_reber_puts_the_trained_error_beside_the_certified_one():
     assert wired[2] <= 1e-4 < trained[2] < 0.5 and wired[3].startswith("certified")
 
 
-def test_dead_state_labels_change_what_is_learned():
-    without, given = reproduce("dead-state", quick=True).tables[0].rows
-    assert (without[1], given[1]) == ("without", "with") and without[2:] != given[2:]
+def test_the_dead_state_runs_differ_only_in_their_labels(monkeypatch):
+    runs = []
+
+    def recorded(*arguments, **options):
+        runs.append(hw.train(*arguments, **options))
+        return runs[-1]
+
+    monkeypatch.setattr(trials, "train", recorded)
+    rows = reproduce("dead-state", quick=True).tables[0].rows
+    without, given = runs
+    assert [(row[1], row[3]) for row in rows] == [
+        ("without", round(100 * without.test_accuracy, 1)),
+        ("with", round(100 * given.test_accuracy, 1)),
+    ]
+    assert without.words.dead is None and any(map(any, given.words.dead))
+    assert (without.words.words, without.curve[0]) == (given.words.words, given.curve[0])
+    assert without.curve[-1].error != given.curve[-1].error

@@ -102,8 +102,9 @@ def _counting(runs: Sequence[Training]) -> str:
     )
     longest = max(len(word) for run in runs for word in run.words.words)
     return (
-        f"A cpa saw words of up to {longest} symbols, labelled by anbn. With its actions rounded, it is right on "
-        f"every a^n b^m with n and m up to {_COUNT} in {right} of {len(runs)} seeds. "
+        f"A cpa saw words of up to {longest} symbols, labelled by anbn. With its actions "
+        f"rounded, it is right on every a^n b^m with n and m up to {_COUNT} in {right} of "
+        f"{len(runs)} seeds. "
         f"On the test, which has near misses, {_learned(runs)} are right on every word and the "
         f"worst on {min(run.test_accuracy or 0 for run in runs):.1%}."
     )
