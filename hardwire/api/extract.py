@@ -17,6 +17,7 @@ from hardwire.errors import HardwireError, require_number, require_whole
 from hardwire.export.bundle import bare
 from hardwire.extras import require
 from hardwire.proofs.search.guesses import pattern_automaton
+from hardwire.proofs.search.investigate import NOT_SHORTEST
 from hardwire.results import ACCEPTOR_LABELS, Run, Verdict
 from hardwire.text import plain
 from hardwire.words import encode
@@ -161,16 +162,8 @@ class _Trial:
 
     def objection(self, machine: Lifted, method: str) -> _Letters | None:
         """A word on which the network and ``machine`` differ, if one can be found."""
-        table = lower(machine)
-        said = table.output_among(self.labels)
-        failing = next(
-            (word for word, label in self.tests if said[table.walk(np.array(word))[-1]] != label),
-            None,
-        )
-        if failing is not None:
-            word = tuple(self.net.alphabet[letter] for letter in failing)
-            verdict = Verdict(status="refuted", arithmetic=self.net.dtype, counterexample=word)
-        else:
+        verdict = self._failed_test(lower(machine))
+        if verdict is None:
             searched = self.budget.left > _SEARCHED * self.budget.seconds
             verdict = self._verdict(machine)
             if self.plausible is None or (searched and verdict.status == "unknown"):
@@ -179,6 +172,23 @@ class _Trial:
         if verdict.counterexample is None:
             return None
         return tuple(encode(verdict.counterexample, self.net.alphabet).tolist())
+
+    def _failed_test(self, table: Table) -> Verdict | None:
+        said = table.output_among(self.labels)
+        for index, (word, label) in enumerate(self.tests):
+            wanted = said[table.walk(np.array(word))[-1]]
+            if wanted == label:
+                continue
+            (alone,) = self._labels_after([word])  # A batch may have rounded differently.
+            if wanted != alone:
+                return Verdict(
+                    status="refuted",
+                    arithmetic=self.net.dtype,
+                    counterexample=tuple(self.net.alphabet[letter] for letter in word),
+                    details=() if index < _SHORTEST else (NOT_SHORTEST,),
+                )
+            self.tests[index] = word, alone
+        return None
 
     def _verdict(self, machine: Lifted) -> Verdict:
         try:

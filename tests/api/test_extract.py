@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from itertools import count
 
 import numpy as np
@@ -119,6 +120,27 @@ def test_a_drifting_network_gives_its_short_term_machine_and_the_word_that_break
     assert "--max-states" in found.stopped
     assert not net.accepts(found.verdict.counterexample)
     assert str(found).startswith("not proved")
+
+
+def test_a_word_that_fails_only_in_a_batch_refutes_nothing(monkeypatch):
+    """Near a tie, a batch may round to the other label. Here it does so on one word."""
+    run_many = hw.Network.run_many
+
+    def batched(net, words, **options):
+        pairs = zip(words, run_many(net, words, **options), strict=True)
+        odd = len(words) > 1
+        return [replace(run, accept=False) if odd and w == [*"101"] else run for w, run in pairs]
+
+    monkeypatch.setattr(hw.Network, "run_many", batched)
+    found = hw.extract(blurry(TOMITA4), seconds=AMPLE)
+    assert found.proved
+    assert same(found.machine, TOMITA4)
+
+
+def test_a_random_test_word_is_not_passed_off_as_a_shortest_one():
+    machine = hw.from_regex("(0|1){10}(0|1)*1")
+    found = hw.extract(hw.compile(machine), max_states=1, seconds=AMPLE)
+    assert found.verdict.details == ("a shorter counterexample may exist",)
 
 
 def test_a_language_that_is_not_regular_is_never_proved():

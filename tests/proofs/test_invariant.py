@@ -89,6 +89,42 @@ def test_an_image_may_take_some_letters_to_land_but_not_for_ever():
         checked(net, machine, [(2.1, 2.5)], [0])
 
 
+def moves_the_images(images, states):
+    images.low[:] = images.high[:] = 1
+    return states
+
+
+@pytest.mark.parametrize(
+    "propose",
+    [
+        lambda _, states: states[:0],
+        lambda *_: False,
+        only(False),
+        only(-3),
+        only(2),
+        moves_the_images,
+    ],
+)
+def test_a_forged_proposal_excuses_no_image(propose):
+    weights = one_unit("tanh", start=1, loop=0.5, push=[0, 0], above=0.1).weights()
+    fades = hw.from_weights(weights | {"W_in": [[0]]}, activation="tanh", alphabet="0")
+    machine = hw.DFA({"q": {"0": "q"}}, start="q", accepting=["q"])
+    assert not fades.accepts("0000")
+    for intervals in (np.zeros((0, 2)), [(0.9, 1)]):
+        with pytest.raises(Rejected):
+            checked(fades, machine, intervals, np.zeros(len(intervals), dtype=int), propose)
+
+
+def test_a_proposal_cannot_change_the_state_that_was_reached():
+    def renames(images, states):
+        states[:] = 0
+        return states
+
+    stays = one_unit("tanh", start=-0.7, loop=0.3, push=[-1, -1], above=0)
+    with pytest.raises(Rejected, match="may not lead"):
+        checked(stays, ENDS_IN_1, TRUE, [0, 1], renames)
+
+
 def test_rounding_counts_unless_the_arithmetic_is_exact():
     narrow = one_unit("relu", start=1, loop=0, push=[1, 1], above=1 - 2**-12)
     for dtype in ("exact", "float32"):

@@ -11,10 +11,12 @@ from benchmarks.trained import passes_long_words, train
 from hardwire import budget
 from hardwire.automata.finite import lower
 from hardwire.export.bundle import bare
+from hardwire.networks.first_order import FirstOrderNet
 from hardwire.proofs.checker.arithmetic import FORMATS, Box, Rejected
 from hardwire.proofs.checker.invariant import Certificate, Dynamics, check
 from hardwire.proofs.search import boxes
 from hardwire.proofs.search.guesses import blurred
+from hardwire.proofs.search.investigate import NOT_SHORTEST, investigate
 from hardwire.proofs.search.runs import Runner
 from tests.small_machines import rebuilt, with_one_verdict_flipped, words
 from tests.soft_networks import EVERYTHING, one_unit, random_net, softened
@@ -118,6 +120,20 @@ def test_slow_drift_is_found_long_after_the_short_words():
     assert_really_fails(net, EVERYTHING, verdict)
     assert len(verdict.counterexample) > 400
     assert verdict.details == ("a shorter counterexample may exist",)
+
+
+def test_a_false_alarm_in_a_batch_is_no_counterexample_and_may_hide_a_shorter(monkeypatch):
+    net = one_unit("tanh", start=1, loop=0.5, push=[1, -1], above=0)
+    scores = FirstOrderNet.scores
+
+    def batched(self, states):
+        """The first batch, of 0 and 1, says that both fail. Only 1 does."""
+        return scores(self, -abs(states) if len(states) == 2 else states)
+
+    monkeypatch.setattr(FirstOrderNet, "scores", batched)
+    verdict = investigate(bare(net), EVERYTHING, "float64", AMPLE)
+    assert_really_fails(net, EVERYTHING, verdict)
+    assert (len(verdict.counterexample), verdict.details) == (2, (NOT_SHORTEST,))
 
 
 def test_a_network_that_fails_only_after_a_million_symbols_is_not_certified(ticks):

@@ -46,6 +46,74 @@ def test_real_runs_stay_in_their_regions_and_lead_by_no_less(memory, activation,
         assert dtype == "bfloat16" or (leads > 0).mean() > 0.5
 
 
+def worst_layer(weights, values, biases, activation, fmt, random):
+    """A layer in which each unit's roundings and activation err one way, as far as they may."""
+    flush = random.random(values.shape) < 0.5
+    values = np.where(flush & (abs(values) < fmt.tiny), 0, values)
+    sign = random.choice([-1, 1], (len(values), weights.shape[-2]))
+
+    def rounded(x):
+        return x + sign * abs(x) * fmt.unit / (1 + fmt.unit)
+
+    terms = [*map(rounded, np.moveaxis(weights * values[:, None], 2, 0)), *biases]
+    total = 0 * sign
+    for term in (terms[index] for index in random.permutation(len(terms))):
+        total = np.where((total == 0) | (term == 0), total + term, rounded(total + term))
+    if activation in (None, "relu"):
+        return np.maximum(total, 0) if activation else total
+    if activation == "tanh":
+        return np.where(abs(total) < 20, np.tanh(total) + sign * fmt.alpha, np.sign(total))
+    return np.where(total > -128, (1 + np.tanh(total / 2)) / 2 + sign * fmt.alpha, 0)
+
+
+def worst_step(w, values, letters, *model):
+    if "W" in w:
+        return worst_layer(w["W"].transpose(2, 0, 1)[letters], values, [w["bias"]], *model)
+    if "W_rec" in w:
+        return worst_layer(w["W_rec"], values, [w["W_in"].T[letters], w["bias"]], *model)
+    values = values.copy()
+    for unit, row in enumerate(w["W_lower"] + np.diag(w["w_self"])):
+        biases = [w["W_in"][unit, letters, None], w["bias"][unit]]
+        values[:, unit] = worst_layer(row[None], values, biases, *model)[:, 0]
+    return values
+
+
+def assert_encloses_the_worst(net, fmt, random, wide=np.float64, count=100):
+    w = {name: array.astype(wide) for name, array in net.weights().items()}
+    dynamics, model = Dynamics(net, fmt), (net.activation, fmt, random)
+    low = random.uniform(-1, 1, (count, net.units)) * 10 ** random.uniform(-5, 0, (count, 1))
+    high = low + 10 ** random.uniform(-12, 0, (count, 1))
+    region = dynamics.region(Box(low, high))
+    points = np.where(random.random(low.shape) < 0.5, low, high).astype(wide)
+    for letters in random.integers(2, size=(4, count)):
+        region, points = dynamics.step(region, letters), worst_step(w, points, letters, *model)
+        assert_holds(region, points, random)
+        read = points
+        if "W_hidden" in w:
+            read = worst_layer(w["W_hidden"], points, [w["b_hidden"]], *model)
+        scores = worst_layer(w["W_out"], read, [w["b_out"]], None, fmt, random)
+        ranked = np.sort(scores, axis=1)
+        leads = dynamics.leads(region, scores.argmax(axis=1))
+        assert (leads <= ranked[:, -1] - ranked[:, -2]).all()
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float16", "bfloat16"])
+@pytest.mark.parametrize("activation", ACTIVATIONS)
+@pytest.mark.parametrize("memory", ["slfocc", "slsocc", "lrsi"])
+def test_the_worst_rounding_that_the_model_allows_stays_enclosed(memory, activation, dtype):
+    net = random_net(memory, activation, 3, dtype=dtype, hidden=2 * (memory != "slsocc"), labels=3)
+    assert_encloses_the_worst(bare(net), FORMATS[dtype], np.random.default_rng(2))
+
+
+def test_a_hidden_layer_may_have_no_units():
+    net = random_net("slfocc", "tanh", 2)
+    empty = {"W_hidden": np.zeros((0, 2)), "b_hidden": [], "W_out": np.zeros((2, 0))}
+    net = bare(rebuilt(net, net.weights() | empty | {"b_out": [0, 1]}))
+    dynamics = Dynamics(net, FORMATS["exact"])
+    region = dynamics.region(Box(np.zeros((1, 2)), np.ones((1, 2))))
+    assert dynamics.leads(region, np.array([1])) == pytest.approx([1])
+
+
 def test_a_network_too_wide_for_forms_is_enclosed_by_boxes():
     net, random = bare(random_net("slfocc", "tanh", 260)), np.random.default_rng(0)
     dynamics, start, letter = Dynamics(net, FORMATS["float32"]), net.h0[None], np.array([1])

@@ -138,7 +138,7 @@ def check(
         np.append(certificate.states, table.start),
     )
     low, high = (np.vstack([end, net.h0.astype(np.float64)]) for end in certificate.boxes)
-    if len(low) != len(owners) or ((owners < 0) | (owners >= len(wanted))).any():
+    if not len(low) == len(high) == len(owners) or ((owners < 0) | (owners >= len(wanted))).any():
         raise Rejected("a box has no state of the machine")
 
     def follow(region: Region, states: Ints, depth: int) -> float:
@@ -151,7 +151,10 @@ def check(
             spend(len(rows))
             image = dynamics.step(region.take(rows), letters)
             reached = table.delta[states[rows], letters]
-            box = certificate.propose(Box(image.low, image.high), reached)
+            box = certificate.propose(Box(image.low.copy(), image.high.copy()), reached.copy())
+            if np.shape(box) != reached.shape or ((box < 0) | (box >= len(low))).any():
+                raise Rejected("an image was given no box")
+            box = box.astype(np.int64)  # Booleans would select rows, not name them.
             inside = ((low[box] <= image.low) & (image.high <= high[box])).all(axis=1)
             adrift = ~(inside & (owners[box] == reached))
             if adrift.any():

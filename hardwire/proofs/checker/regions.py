@@ -82,11 +82,12 @@ def weighted(region: Region, matrix: Matrix, biases: Sequence[Array], fmt: Forma
     extent = (abs(region.centre) + region.spread()) @ abs(weights) + constant
     # A subnormal unit may be read as 0, which is a change of less than ``tiny``.
     radius = (region.radius + fmt.tiny) @ abs(weights) + rounding.high + own_error(terms, extent)
+    flat = region.generators.reshape(batch * count, units)
     image = Region(
         *box,
         centre=region.centre @ weights + constants.sum(axis=0),
         radius=radius * _UP + _NEGLIGIBLE,
-        generators=(region.generators.reshape(-1, units) @ weights).reshape(batch, count, -1),
+        generators=(flat @ weights).reshape(batch, count, -1),
     )
     spread = image.spread()
     low, high = np.fmax(box.low, image.centre - spread), np.fmin(box.high, image.centre + spread)

@@ -21,6 +21,8 @@ from hardwire.results import Verdict
 from hardwire.simulation.finite import run
 from hardwire.words import encode
 
+NOT_SHORTEST = "a shorter counterexample may exist"
+
 _HEAD_START = 128  # Steps of the long words, in which most wrong networks fail.
 _PROVING = 4  # Seconds for the proof to each second for the long words.
 _NARROW = 20  # Units up to which plain boxes are not enough cheaper to be tried as well.
@@ -36,13 +38,15 @@ def investigate(net: FiniteNet, machine: FiniteMachine, arithmetic: str, seconds
     """Refute ``net`` with a word on which it really fails, or certify it by an invariant."""
     table, budget = lower(machine).in_order(net.alphabet), Budget.of(seconds)
     runnable = net.astype("float64") if arithmetic == "exact" else net
+    shortest, reason = True, "no invariant of boxes was found"
 
     def report(letters: list[int]) -> None:
+        nonlocal shortest
         word = tuple(net.alphabet[letter] for letter in letters)
         if run(runnable, word) != machine.run(word):  # A batch may have rounded differently.
             raise _Fails(word)
+        shortest = False  # A batch reports one word, and another in it may really have failed.
 
-    shortest, reason = True, "no invariant of boxes was found"
     with np.errstate(all="ignore"), budget.search("verifying", "steps") as spend:
         try:
             _exhaust(short_words(Runner(runnable, table, report)), spend)
@@ -64,7 +68,7 @@ def investigate(net: FiniteNet, machine: FiniteMachine, arithmetic: str, seconds
                 status="refuted",
                 arithmetic="exact" if exact else runnable.dtype,
                 counterexample=word,
-                details=() if shortest else ("a shorter counterexample may exist",),
+                details=() if shortest else (NOT_SHORTEST,),
             )
         except OutOfBudget:
             reason += f", and no counterexample was found. For more time, {budget.remedy}"
