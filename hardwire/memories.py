@@ -145,6 +145,8 @@ MEMORIES = {
     ),
 }
 
+DEFAULT_MEMORY = {"finite": "slfocc", "pushdown": "cpa", "turing": "ctm"}
+
 
 def lookup(name: str) -> Memory:
     require_choice("memory", name, tuple(MEMORIES))

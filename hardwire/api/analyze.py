@@ -6,9 +6,8 @@ from dataclasses import replace
 from hardwire.api.analysis import deciding
 from hardwire.api.analysis.codes import encoding_findings, read_codes
 from hardwire.api.analysis.findings import Analysis, Finding
-from hardwire.api.machines import as_machine
+from hardwire.api.machines import as_machine, has_room
 from hardwire.automata.finite import DFA, FiniteMachine, Mealy, Moore, lower
-from hardwire.automata.machine import KINDS, kind_of
 from hardwire.automata.monoid import find_cycle, monoid_size
 from hardwire.automata.pushdown import DPDA
 from hardwire.automata.reduced import reduced
@@ -123,7 +122,7 @@ def _infinite(machine: DPDA | TuringMachine, names: tuple[str, ...], budget: Bud
         weaker = _regularity(machine, budget.share(1 / 4))
     found = {}
     for name in names:
-        if KINDS.index(MEMORIES[name].holds) >= KINDS.index(kind_of(machine)):
+        if has_room(name, machine):
             found[name] = deciding.universal_finding(machine, name, budget.share(1 / 2))
         elif name == "ctrn" and weaker.witness:
             found[name] = deciding.unknown(

@@ -16,12 +16,10 @@ from hardwire.errors import (
     require_whole,
 )
 from hardwire.export.bundle import wrap
-from hardwire.memories import MEMORIES, lookup
+from hardwire.memories import DEFAULT_MEMORY, MEMORIES, lookup
 from hardwire.networks.activations import ACTIVATIONS
 from hardwire.networks.floats import DTYPES, dtype_name
 from hardwire.results import Verdict
-
-_DEFAULT_MEMORY = {"finite": "slfocc", "pushdown": "cpa", "turing": "ctm"}
 
 
 def compile(
@@ -66,7 +64,7 @@ def compile(
         NotCertified: No network that was tried could be proved right.
     """
     source = as_machine(machine)
-    memory = _DEFAULT_MEMORY[kind_of(source)] if memory is None else memory
+    memory = DEFAULT_MEMORY[kind_of(source)] if memory is None else memory
     entry = lookup(memory)
     request = Request(
         memory=memory,

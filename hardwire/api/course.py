@@ -111,10 +111,8 @@ def usable(words: Sample, design: Design) -> Sample:
         raise HardwireError(f"words is a {type(words).__name__}. Give a hardwire.Sample.")
     places, needs = range(len(words)), "a label"
     if design.predicts:
-        keep, needs = (
-            [at for at in places if words.labels[at] is not False],
-            "the label accepted, or none",
-        )
+        keep = [at for at in places if words.labels[at] is not False]
+        needs = "the label accepted, or none"
     elif design.memory == "ctm":
         keep = list(places)
     else:

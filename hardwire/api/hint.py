@@ -30,8 +30,7 @@ from hardwire.export.bundle import wrap
 from hardwire.memories import lookup
 from hardwire.networks.base import Net
 from hardwire.networks.floats import dtype_name, rounded
-from hardwire.networks.matrix import Matrix
-from hardwire.networks.stack import StackNet
+from hardwire.networks.stack import StackNet, stack_weights
 from hardwire.results import ACCEPTOR_LABELS
 
 
@@ -161,9 +160,7 @@ def _with_stack(
         wiring=wiring,
         h0=rounded(arrays["h0"], dtype),
         bias=rounded(arrays["bias"], dtype),
-        w=Matrix.from_dense(
-            arrays["W"].transpose(2, 3, 1, 0).reshape(-1, len(arrays["h0"])), dtype
-        ),
+        w=stack_weights(arrays["W"], dtype),
     )
     rows = rules.certainty
     return net, draft, f"{np.count_nonzero(rows):,} of {rows.size:,} controller rows are wired"

@@ -16,12 +16,16 @@ def as_machine(machine: object) -> Machine:
     return convert(machine)
 
 
+def has_room(memory: str, machine: Machine) -> bool:
+    """Whether ``memory`` is for machines of this class, or of a stronger one."""
+    return KINDS.index(kind_of(machine)) <= KINDS.index(lookup(memory).holds)
+
+
 def require_room(memory: str, machine: Machine) -> None:
     """Refuse a machine of a stronger class than ``memory`` is for."""
-    kind = kind_of(machine)
-    able = [name for name, entry in MEMORIES.items() if entry.holds in KINDS[KINDS.index(kind) :]]
-    if memory not in able:
-        name, device = _NEEDS[kind]
+    if not has_room(memory, machine):
+        able = [name for name in MEMORIES if has_room(name, machine)]
+        name, device = _NEEDS[kind_of(machine)]
         raise Impossible(
             f"the {lookup(memory).title} ({memory}) has no {device}, "
             f"so it does not take {name}. Use the memory {' or '.join(able)}."

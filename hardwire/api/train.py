@@ -10,11 +10,11 @@ import numpy as np
 
 from hardwire.api import course
 from hardwire.api.compile import compile
-from hardwire.api.machines import as_machine
+from hardwire.api.machines import as_machine, has_room
 from hardwire.api.network import Network
 from hardwire.api.predictor import Predictor
 from hardwire.automata.finite import Mealy, Moore
-from hardwire.automata.machine import KINDS, Machine, kind_of
+from hardwire.automata.machine import Machine, kind_of
 from hardwire.automata.stochastic import StochasticDFA
 from hardwire.display import Displayable
 from hardwire.encodings.request import Built, Recipe
@@ -29,17 +29,17 @@ from hardwire.errors import (
 from hardwire.export.bundle import bare, wrap
 from hardwire.extras import require
 from hardwire.formats.samples.sample import Sample
-from hardwire.memories import lookup
+from hardwire.memories import DEFAULT_MEMORY
 from hardwire.networks.activations import ACTIVATIONS
 from hardwire.networks.base import Net
 from hardwire.networks.devices import DeviceNet
+from hardwire.networks.floats import dtype_name
 from hardwire.progress import progress
 from hardwire.results import ACCEPTOR_LABELS
 from hardwire.training import lessons, starts
 from hardwire.training.curve import Epoch
 from hardwire.training.designs import WINDOWS, WIRED, Design, choose, usual_settings
 
-_HOMES = {"finite": "slfocc", "pushdown": "cpa", "turing": "ctm"}
 _DTYPES = ("float32", "float64")
 _GROWTH_STEPS = 16
 _CURVE_ROWS = 10
@@ -186,7 +186,7 @@ def train(
     )
     if chosen.growth == "fixed":
         _refuse("a network of fixed size", max_units=max_units)
-    seed = require_whole("seed", seed)
+    seed, dtype = require_whole("seed", seed), None if dtype is None else dtype_name(dtype)
     words, test = _course(machine, chosen, words, test, hold_out, seed, sampling)
 
     chance = starts.Chance(np.random.default_rng(seed))
@@ -206,9 +206,8 @@ def train(
     from hardwire.training.loop import Schedule, Trainer
 
     most = built.net.units + _GROWTH_STEPS * increment(built.net)
-    most = (
-        most if max_units is None else require_whole("max_units", max_units, built.net.units or 1)
-    )
+    if max_units is not None:
+        most = require_whole("max_units", max_units, built.net.units or 1)
     schedule = Schedule(design=chosen, shuffle=bool(shuffle), max_units=most, **settings)
     with progress("training", schedule.epochs, "epoch") as advance:
 
@@ -258,7 +257,7 @@ def _design(
     start: Built | None,
 ) -> Design:
     """What was not chosen follows the start, or else the source."""
-    fallback = "slfocc" if machine is None else _HOMES[kind_of(machine)]
+    fallback = "slfocc" if machine is None else DEFAULT_MEMORY[kind_of(machine)]
     unlabelled = isinstance(words, Sample) and {*words.labels} == {None} and not words.outputs
     predicts = choices["memory"] is None and (unlabelled or isinstance(machine, StochasticDFA))
     if start is not None:
@@ -432,7 +431,7 @@ def _comparable(net: Net, machine: Machine | None) -> bool:
     """Whether ``verify`` can compare the two. If not, the network is saved without the machine."""
     if machine is None or net.memory == "predictor":
         return isinstance(machine, StochasticDFA)
-    roomy = KINDS.index(kind_of(machine)) <= KINDS.index(lookup(net.memory).holds)
+    roomy = has_room(net.memory, machine)
     return roomy and not (net.memory in WIRED and isinstance(machine, Moore | Mealy))
 
 

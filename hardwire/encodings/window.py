@@ -26,7 +26,7 @@ from hardwire.errors import HardwireError, Impossible
 from hardwire.networks.base import Layer
 from hardwire.networks.floats import rounded
 from hardwire.networks.matrix import Matrix
-from hardwire.networks.window import FeedbackWindowNet, InputWindowNet
+from hardwire.networks.window import FeedbackWindowNet, InputWindowNet, window_names
 
 _TASK = "the window's output function"
 _Answers = list[tuple[list[list[int]], Any]]  # The units that show each, and the runs that fit it.
@@ -79,12 +79,7 @@ def candidates(table: Table, window: Window, request: Request, budget: Budget) -
         ),
         bias=1.0 * (np.arange(len(table.labels)) == default),
     )
-    names = [f"input {age + 1} back is {a}" for age in range(window.inputs) for a in table.alphabet]
-    names += [
-        f"output {age + 1} back is {'none' if y is None else y}"
-        for age in range(window.outputs)
-        for y in table.labels
-    ]
+    names = window_names(table.alphabet, table.labels, window.inputs, window.outputs)
     fact = (
         f"{'the least window' if window.least else 'a window, perhaps not the least'}: {window}; "
         f"hidden units: {len(gates):,}"
@@ -95,7 +90,7 @@ def candidates(table: Table, window: Window, request: Request, budget: Budget) -
         net = (FeedbackWindowNet if request.memory == "ciir" else InputWindowNet)(
             alphabet=table.alphabet,
             output_labels=table.labels,
-            unit_names=tuple(names),
+            unit_names=names,
             activation=request.activation,
             dtype=request.dtype,
             h0=rounded(np.zeros(len(names)), request.dtype),

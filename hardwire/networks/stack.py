@@ -86,6 +86,9 @@ class StackNet(DeviceNet):
     def _matrices(self, given: Given) -> dict[str, Any]:
         tensor, shape = given.array("W", 4), (self.units, self.states, *self.wiring.sizes)
         require_weights("W", tensor, shape, self.dtype)
-        return {
-            "w": Matrix.from_dense(tensor.transpose(2, 3, 1, 0).reshape(-1, shape[0]), self.dtype)
-        }
+        return {"w": stack_weights(tensor, self.dtype)}
+
+
+def stack_weights(tensor: Array, dtype: str) -> Matrix:
+    """``W[target, source, letter, top]`` as ``StackNet.w``."""
+    return Matrix.from_dense(tensor.transpose(2, 3, 1, 0).reshape(-1, len(tensor)), dtype)

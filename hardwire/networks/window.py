@@ -1,6 +1,6 @@
 """WIT and CIIR, the memories that are shift registers. All their weights are in the output."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -112,3 +112,14 @@ class FeedbackWindowNet(WindowNet):
     """CIIR, the connectionist infinite impulse response filter: symbols and outputs."""
 
     memory = "ciir"
+
+
+def window_names(
+    alphabet: Sequence[str], labels: Sequence[str | None], inputs: int, outputs: int
+) -> tuple[str, ...]:
+    """The names of a window's units."""
+    said = ["none" if label is None else label for label in labels]
+    return (
+        *(f"input {age + 1} back is {a}" for age in range(inputs) for a in alphabet),
+        *(f"output {age + 1} back is {y}" for age in range(outputs) for y in said),
+    )

@@ -14,10 +14,10 @@ from hardwire.encodings.request import Built
 from hardwire.export.modules.base import Weights
 from hardwire.networks.base import Net
 from hardwire.networks.devices import WiredNet
-from hardwire.networks.window import WindowNet
+from hardwire.networks.window import WindowNet, window_names
 from hardwire.training.batches import Batch
 from hardwire.training.learners import FiniteLearner, Learner, State
-from hardwire.training.starts import Chance, assemble, window_names
+from hardwire.training.starts import Chance, assemble
 from hardwire.wiring import Wiring
 
 _SMALL = 0.1  # A new weight moves a sum by at most this, so what was learned survives.
@@ -50,7 +50,9 @@ def enlarged(built: Built, chance: Chance) -> Built:
         names["wiring"] = replace(net.wiring, states=(*net.wiring.states, name))
     if isinstance(net, WindowNet):
         at, blank = net.input_units, {"h0", "W_in", "W_back"}
-        names["unit_names"] = window_names(names, net.input_window + 1, net.output_window)
+        names["unit_names"] = window_names(
+            names["alphabet"], names["output_labels"], net.input_window + 1, net.output_window
+        )
         del arrays["W_shift"]
     reader = "W_hidden" if "W_hidden" in arrays else "W_out"
     for key, array in arrays.items():

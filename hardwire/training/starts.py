@@ -18,8 +18,9 @@ from hardwire.networks.base import FiniteNet, Net
 from hardwire.networks.devices import layout
 from hardwire.networks.floats import rounded
 from hardwire.networks.matrix import Matrix
-from hardwire.networks.stack import StackNet
+from hardwire.networks.stack import StackNet, stack_weights
 from hardwire.networks.tape import TapeNet
+from hardwire.networks.window import window_names
 from hardwire.training.designs import WINDOWS, Design
 from hardwire.wiring import NAMELESS, Device, Wiring
 
@@ -55,8 +56,7 @@ def assemble(memory: str, arrays: Mapping[str, Array], **fields: Any) -> Net:
     dtype = fields["dtype"]
     fields |= {name: rounded(arrays[name], dtype) for name in ("h0", "bias")}
     if memory == "cpa":
-        rows = arrays["W"].transpose(2, 3, 1, 0).reshape(-1, len(arrays["h0"]))
-        return StackNet(w=Matrix.from_dense(rows, dtype), **fields)
+        return StackNet(w=stack_weights(arrays["W"], dtype), **fields)
     w_rec, w_read = (Matrix.from_dense(arrays[name], dtype) for name in ("W_rec", "W_read"))
     return TapeNet(w_rec=w_rec, w_read=w_read, **fields)
 
@@ -105,14 +105,6 @@ def _fixed_output(arrays: Mapping[str, Array]) -> dict[str, Array]:
     return {name: np.ones(arrays[name].shape, dtype=bool) for name in ("W_out", "b_out")}
 
 
-def window_names(names: Mapping[str, Any], inputs: int, outputs: int) -> tuple[str, ...]:
-    labels = ["none" if label is None else label for label in names["output_labels"]]
-    return (
-        *(f"input {age + 1} back is {a}" for age in range(inputs) for a in names["alphabet"]),
-        *(f"output {age + 1} back is {y}" for age in range(outputs) for y in labels),
-    )
-
-
 def finite(
     design: Design, units: int, window: int, opening: int, chance: Chance, **names: Any
 ) -> Built:
@@ -124,7 +116,9 @@ def finite(
     unit_names = tuple(f"h{unit}" for unit in range(units))
     if memory in WINDOWS:
         limits.WEIGHTS.check((window * (symbols + labels)) ** 2, "the window")
-        unit_names = window_names(names, window, window * (memory == "ciir"))
+        unit_names = window_names(
+            names["alphabet"], names["output_labels"], window, window * (memory == "ciir")
+        )
         units = len(unit_names)
         arrays = {"W_in": np.eye(units, symbols)}
         if memory == "ciir":
