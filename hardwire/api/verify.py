@@ -4,13 +4,14 @@ from dataclasses import replace
 
 from hardwire.api.machines import as_machine, require_room
 from hardwire.api.network import Network
+from hardwire.automata.finite import DFA, Mealy, Moore
 from hardwire.budget import Budget
-from hardwire.errors import HardwireError, Impossible, require_choice, require_number
+from hardwire.errors import HardwireError, Impossible, listing, require_choice, require_number
 from hardwire.export.bundle import bare
 from hardwire.memories import lookup
 from hardwire.networks.floats import DTYPES, dtype_name
 from hardwire.proofs.direct import direct_proof
-from hardwire.results import Verdict
+from hardwire.results import Verdict, is_acceptor
 
 DEFAULT_SECONDS = 8.0
 
@@ -47,6 +48,7 @@ def verify(
         require_room(net.memory, target)
     except Impossible as error:
         raise HardwireError(f"cannot compare the two: {error}") from None
+    _require_same_kind(net, target)
     if arithmetic != "exact":
         try:
             weights = weights.astype(arithmetic)
@@ -64,3 +66,18 @@ def verify(
         return searched
     reasons = dict.fromkeys(filter(None, (direct.reason, searched.reason)))
     return replace(searched, reason="; ".join(reasons))
+
+
+def _require_same_kind(net: Network, machine: object) -> None:
+    """The proofs compare labels, which an acceptor's run and a transducer's report differently."""
+    if is_acceptor(net.output_labels):
+        if isinstance(machine, Moore | Mealy):
+            raise HardwireError(
+                "cannot compare the two: the network accepts or rejects, and the machine gives "
+                "outputs. Give an acceptor, or name the network's output_labels as the machine's."
+            )
+    elif isinstance(machine, DFA) and net.memory != "predictor":
+        raise HardwireError(
+            f"cannot compare the two: the network's outputs are {listing(net.output_labels)}, and "
+            "the machine accepts or rejects. An acceptor's output_labels are 'reject' and 'accept'."
+        )

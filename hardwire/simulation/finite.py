@@ -33,9 +33,9 @@ def accepts_many(net: FiniteNet, words: Iterable[Word] | Ints) -> Bools:
 def trace(net: FiniteNet, word: Word, max_steps: int | None = None) -> Trace:
     letters = encode(word, net.alphabet)
     limits.TRACE.check((len(letters) + 1) * net.units, "a trace of this word")
-    values = np.tile(net.h0, (len(letters) + 1, 1))
+    values = _starts(net, len(letters) + 1)
     with progress("tracing", len(letters), "symbol") as report:
-        advance(net, net.h0[None].copy(), letters, np.array([0, len(letters)]), report, values[1:])
+        advance(net, _starts(net, 1), letters, np.array([0, len(letters)]), report, values[1:])
     said = [net.output_labels[label] for label in _labels(net, values).tolist()]
     return Trace(
         unit_names=net.unit_names,
@@ -52,7 +52,7 @@ def last_labels(net: FiniteNet, letters: Ints, first: Ints) -> Ints:
     with progress("running", len(letters), "symbol") as report:
         for begin in range(0, len(labels), size):
             part = first[begin : begin + size + 1]
-            states = np.tile(net.h0, (len(part) - 1, 1))
+            states = _starts(net, len(part) - 1)
             advance(net, states, letters, part, report)
             labels[begin : begin + size] = _labels(net, states)
     return labels
@@ -77,7 +77,7 @@ def _label_words(
     report: Callable[[int], object],
 ) -> None:
     """Fill in the ``labels`` of some words, ``size`` symbols at a time."""
-    states = np.tile(net.h0, (len(first) - 1, 1))
+    states = _starts(net, len(first) - 1)
     for begin, end in pairwise([*range(first[0], first[-1], size), first[-1]]):
         history = np.empty((end - begin, net.units), dtype=states.dtype)
         advance(net, states, letters[begin:end], first.clip(begin, end) - begin, report, history)
@@ -93,6 +93,10 @@ def _runs(net: FiniteNet, letters: Ints, first: Ints) -> list[Run]:
     return [
         run_from_outputs([opening, *said[begin:end]]) for begin, end in pairwise(first.tolist())
     ]
+
+
+def _starts(net: FiniteNet, count: int) -> Array:
+    return net.h0[None].repeat(count, axis=0)
 
 
 def _labels(net: FiniteNet, states: Array) -> Ints:

@@ -52,6 +52,14 @@ def test_an_acceptors_labels_may_come_in_either_order():
     )
 
 
+def test_an_acceptor_and_a_transducer_are_not_certified_as_each_other():
+    outputs = {"0": "accept", "1": "reject"}
+    moore = hw.Moore(PARITY.machine.transitions, start="0", outputs=outputs)
+    for net, machine in [(PARITY, moore), (hw.compile(moore), PARITY.machine)]:
+        with pytest.raises(hw.HardwireError, match="accepts or rejects"):
+            hw.verify(net, machine)
+
+
 def test_changing_the_arrays_does_not_change_the_network():
     for array in PARITY.weights().values():
         array[...] = 0
@@ -83,6 +91,12 @@ def test_a_network_comes_back_from_its_arrays_without_a_certificate(memory, spar
 def test_bad_arrays_are_refused_by_name(change, message):
     with pytest.raises(hw.HardwireError, match=message):
         rebuilt(PARITY, PARITY.weights() | change)
+
+
+def test_a_network_with_no_units_runs():
+    weights = {key: w[:0] for key, w in PARITY.weights().items()}
+    weights |= {"W_rec": np.zeros((0, 0)), "W_out": np.zeros((2, 0)), "b_out": [0, 1]}
+    assert rebuilt(PARITY, weights).trace("01").outputs == ("accept",) * 3
 
 
 def test_a_transducer_neither_accepts_nor_rejects():
