@@ -88,6 +88,11 @@ def extract(
     most = np.inf if max_states is None else require_whole("max_states", max_states, 1)
     if not net.alphabet:
         raise HardwireError("this network reads no symbols, so there is no machine to extract.")
+    if net.memory == "predictor":
+        raise HardwireError(
+            "a predictor gives probabilities, which extract cannot recover. Verify it against a "
+            "stochastic automaton, or train an acceptor."
+        )
     guess = pattern_automaton(weights, budget.share(0.5))
     read = None if guess is None else lift(guess)
     if read is None or len(read.states) > most:

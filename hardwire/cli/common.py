@@ -18,6 +18,10 @@ from hardwire.words import parse
 
 Command = Callable[..., Any]
 
+_OTHER_WRITERS = {
+    **dict.fromkeys((".onnx", ".pt", ".pth", ".npz"), "export"),
+    **dict.fromkeys((".svg", ".png"), "show"),
+}
 _READER_FLAGS = {
     "format": "The file's format, if its content does not show it.",
     "kind": "dfa, nfa, moore, mealy, dpda or tm, if the file does not say.",
@@ -128,3 +132,12 @@ def require_new(output: str | os.PathLike[str] | None, *inputs: object) -> None:
         exists = isinstance(path, str | os.PathLike) and all(map(os.path.exists, (path, output)))
         if exists and Path(output).samefile(str(path)):
             raise HardwireError(f"{output}: this is also an input. Name another output file.")
+
+
+def require_network_name(output: str | None) -> None:
+    """Refuse to save a network under a name that promises another format."""
+    if other := _OTHER_WRITERS.get(Path(output or "").suffix.lower()):
+        raise HardwireError(
+            f"{output}: this command writes a safetensors file. Name it so, and give that to "
+            f"'hardwire {other}'."
+        )

@@ -1,23 +1,16 @@
 """``hardwire compile``."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import click
 
 from hardwire.api.compile import compile
 from hardwire.api.source import Source
-from hardwire.cli.common import emit, example, json_option, require_new
+from hardwire.cli.common import emit, example, json_option, require_network_name, require_new
 from hardwire.cli.many import is_many, report_batch, sources_options
 from hardwire.cli.summaries import network_facts
-from hardwire.errors import HardwireError
 from hardwire.memories import MEMORIES
-
-_OTHER_WRITERS = {
-    **dict.fromkeys((".onnx", ".pt", ".pth", ".npz"), "export"),
-    **dict.fromkeys((".svg", ".png"), "show"),
-}
 
 
 @click.command(
@@ -63,11 +56,7 @@ def command(
             "compile", names, as_json, jobs=jobs, output=output, **source.options, **settings
         )
     require_new(output, source)
-    if other := _OTHER_WRITERS.get(Path(output or "").suffix.lower()):
-        raise HardwireError(
-            f"{output}: compile writes a safetensors file. Name it so, and give that to "
-            f"'hardwire {other}'."
-        )
+    require_network_name(output)
     network = compile(source.machine(), **settings)
     if output is not None:
         network.save(output)

@@ -19,7 +19,14 @@ from hardwire.api.source import Source, flag
 from hardwire.api.train import Training, train
 from hardwire.automata.machine import Machine
 from hardwire.automata.sampling.drawing import MIXES, ORDERS
-from hardwire.cli.common import emit, example, json_option, require_new, source_options
+from hardwire.cli.common import (
+    emit,
+    example,
+    json_option,
+    require_network_name,
+    require_new,
+    source_options,
+)
 from hardwire.errors import HardwireError
 from hardwire.formats.samples import flare
 from hardwire.formats.samples.files import FORMATS
@@ -91,6 +98,7 @@ def command(
     SOURCE is a machine, or a file of labelled words. Ctrl-C saves the best network so far. The
     exit status is 1 if the error stops being a number, and the best network is saved then too.
     """
+    require_network_name(output)
     for path in (output, curve):
         require_new(path, source, start, hints, words, test)
         if path is not None and os.path.isdir(path):  # noqa: PTH112 (Path.is_dir can raise)

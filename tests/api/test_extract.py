@@ -191,3 +191,8 @@ def test_the_command_exits_with_1_unproved_and_with_2_on_bad_input(hardwire_cli)
     for arguments in (["-o", "m.png"], ["-o", "net.safetensors"], ["-o", "no/m.yaml"]):
         assert hardwire_cli("extract", "net.safetensors", *arguments).exit_code == 2
     assert hardwire_cli("extract", "m.json").exit_code == 2
+
+
+def test_a_predictor_is_refused_for_what_it_is():
+    with pytest.raises(hw.HardwireError, match="extract cannot recover"):
+        hw.extract(hw.compile(hw.catalog.get("reber"), "predictor"))

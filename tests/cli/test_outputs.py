@@ -67,3 +67,8 @@ def test_a_flag_that_would_do_nothing_is_refused(hardwire_cli, line):
     hardwire_cli("compile", "parity", "-o", "net")
     hardwire_cli("sample", "parity", "-n", 2, "-o", "s.csv")
     assert hardwire_cli(*line.split()).exit_code == 2
+
+
+def test_train_does_not_save_under_another_formats_name(hardwire_cli):
+    result = hardwire_cli("train", "tomita1", "-o", "net.onnx")
+    assert (result.exit_code, "hardwire export" in result.stderr) == (2, True)
