@@ -139,8 +139,8 @@ def usual_settings(design: Design) -> dict[str, Any]:
     if design.memory == "ctm":
         usual |= {"count": 64, "units": 24, "epochs": 300}
         usual |= {"batch_size": 64, "learning_rate": 0.2, "noise": 0.02}
-    if design.predicts:  # In 4,096 draws, the frequency of a fair choice is within 0.02 of 1/2.
-        usual |= {"count": 4096, "max_length": None, "units": 16}
+    if design.predicts:  # In 8,192 draws, a fair choice's frequency is within 0.015 of 1/2.
+        usual |= {"count": 8192, "max_length": None, "units": 16}
         usual |= {"epochs": 24, "batch_size": 128, "noise": 0.2}
     if design.rule == "truncated" or design.rule.startswith("auto-associative"):
         usual["noise"] = 0.0  # To resist it takes the gradient through more than one step.
