@@ -37,7 +37,11 @@ def theirs(states):
     final = set(np.flatnonzero(accepting).tolist())
     began = time.process_time()
     DFA(
-        states=set(moves), input_symbols={"0", "1"}, transitions=moves, initial_state=0, final_states=final
+        states=set(moves),
+        input_symbols={"0", "1"},
+        transitions=moves,
+        initial_state=0,
+        final_states=final,
     ).minify()
     return time.process_time() - began, peak_megabytes()
 

@@ -52,18 +52,18 @@ def lower_to_controller(machine: object) -> Lowered:
 def _lower_turing(machine: TuringMachine) -> Controller:
     """The table is the transition function. A row with no move is stuck."""
     marks = [symbol for symbol in machine.alphabet if symbol != machine.blank]
-    symbols = (machine.blank, *marks, *[NAMELESS] * machine.has_wildcards)
-    endings = [Ending(state, verdict, "entered") for state, verdict in machine.verdicts.items()]
+    symbols = (machine.blank, *marks, *[NAMELESS] * machine._has_wildcards)
+    endings = [Ending(state, verdict, "entered") for state, verdict in machine._verdicts.items()]
     wiring = Wiring(
         kind="turing",
         devices=(Device("tape", symbols),) * machine.tapes,
-        states=tuple(state for state in machine.states if state not in machine.verdicts),
-        endings=(*endings, Ending("STUCK", machine.stuck_verdict, "stuck")),
+        states=tuple(state for state in machine.states if state not in machine._verdicts),
+        endings=(*endings, Ending("STUCK", machine._stuck_verdict, "stuck")),
     )
     number = {state: k for k, state in enumerate(wiring.names[:-1])}
     column = {symbol: s for s, symbol in enumerate(symbols)}
     table = Controller.idle(wiring, number[machine.start], target=len(number))
-    for move in (move for state in wiring.states for move in machine.moves_from[state]):
+    for move in (move for state in wiring.states for move in machine._moves_from[state]):
         listed = [[column[symbol] for symbol in read.symbols] for read in move.read]
         seen = [
             sorted(set(column.values()).difference(some)) if read.negated else some
@@ -109,7 +109,7 @@ def _lower_pushdown(machine: DPDA, kind: str) -> Lowered:
     rows = []
     for place in places:  # Grows as new places are reached.
         limits.CONTROLLER_ROWS.check(len(places) * len(letters) * len(tops), "the controller")
-        moves = machine.moves_from[place.state] if isinstance(place.state, str) else ()
+        moves = machine._moves_from[place.state] if isinstance(place.state, str) else ()
         for letter in letters:
             fitting = [move for move in moves if _fits(move.read, place.read, letter)]
             for top in tops:
@@ -147,7 +147,7 @@ def _step(machine: DPDA, place: _Place, moves: Sequence[StackMove], letter: str,
     state, owes, read, popped = place
     if owes or isinstance(state, Ending):
         return _pushing(state, owes)
-    if letter == NAMELESS and not (read or popped) and machine.qualifies(state, top == BOTTOM):
+    if letter == NAMELESS and not (read or popped) and machine._qualifies(state, top == BOTTOM):
         return _Step(_Place(ACCEPT))
     moves = [move for move in moves if _fits(move.sees, popped, top)]
     if not moves:

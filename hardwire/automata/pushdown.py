@@ -99,7 +99,7 @@ class DPDA(Displayable):
             states=named,
         )
         limits.SYMBOLS.check(len(self.stack_alphabet), "the stack alphabet")
-        for group in self.moves_from.values():
+        for group in self._moves_from.values():
             _require_deterministic(group)
 
     @cached_property
@@ -109,7 +109,7 @@ class DPDA(Displayable):
         return tuple(sorted(used.union(self.initial_stack)))
 
     @cached_property
-    def moves_from(self) -> dict[str, tuple[StackMove, ...]]:
+    def _moves_from(self) -> dict[str, tuple[StackMove, ...]]:
         """The moves out of each state."""
         return by_state(self.moves, self.states)
 
@@ -117,7 +117,7 @@ class DPDA(Displayable):
     def _final(self) -> frozenset[str]:
         return frozenset(self.accepting)
 
-    def qualifies(self, state: str, empty: bool) -> bool:
+    def _qualifies(self, state: str, empty: bool) -> bool:
         """Whether a configuration with all input read accepts."""
         final = state in self._final
         verdicts = (final, empty, final and empty, final or empty)
@@ -136,9 +136,9 @@ class DPDA(Displayable):
         # Lambda moves never end if a state and the top `reach` symbols recur, and the stack was
         # no lower in between: the same moves then follow again. Heights here only increase.
         visited: dict[tuple[str, tuple[str, ...]], int] = {}
-        while not (position == len(text) and self.qualifies(state, len(stack) == 1)):
+        while not (position == len(text) and self._qualifies(state, len(stack) == 1)):
             top = tuple(stack[: -reach - 1 : -1])
-            for move in self.moves_from[state]:
+            for move in self._moves_from[state]:
                 ahead = text[position : position + len(move.read)]
                 if ahead == move.read and top[: len(move.sees)] == move.sees:
                     break

@@ -128,12 +128,12 @@ class TuringMachine(Displayable):
             states=named,
         )
         stopping = [*(self.accepting or ()), *self.rejecting, *self.halting]
-        if len(self.verdicts) < len(stopping):
+        if len(self._verdicts) < len(stopping):
             twice = next(state for state in stopping if stopping.count(state) > 1)
             raise HardwireError(
                 f"state {twice!r} is in two of accepting, rejecting and halting. Keep it in one."
             )
-        for group in self.moves_from.values():
+        for group in self._moves_from.values():
             _require_deterministic(group)
 
     @staticmethod
@@ -142,46 +142,46 @@ class TuringMachine(Displayable):
         return Pattern(symbols, negated=True)
 
     @cached_property
-    def verdicts(self) -> dict[str, bool | None]:
+    def _verdicts(self) -> dict[str, bool | None]:
         """The verdict of each state that stops the machine on entry."""
         groups = ((self.accepting or (), True), (self.rejecting, False), (self.halting, None))
         return {state: verdict for states, verdict in groups for state in states}
 
     @property
-    def stuck_verdict(self) -> bool | None:
+    def _stuck_verdict(self) -> bool | None:
         """The verdict on finding no move."""
         return None if self.accepting is None else False
 
     @cached_property
-    def has_wildcards(self) -> bool:
+    def _has_wildcards(self) -> bool:
         """Whether a word may hold symbols outside ``alphabet``."""
         return any(pattern.negated for move in self.moves for pattern in move.read)
 
     @cached_property
-    def moves_from(self) -> dict[str, tuple[TapeMove, ...]]:
+    def _moves_from(self) -> dict[str, tuple[TapeMove, ...]]:
         """The moves out of each state."""
         return by_state(self.moves, self.states)
 
-    def move_on(self, state: str, seen: Sequence[str | None]) -> TapeMove | None:
+    def _move_on(self, state: str, seen: Sequence[str | None]) -> TapeMove | None:
         """The move of ``state`` when the heads see these symbols, if it has one."""
-        for move in self.moves_from[state]:
+        for move in self._moves_from[state]:
             if all(map(Pattern.matches, move.read, seen)):
                 return move
         return None
 
     def run(self, word: Word, *, max_steps: int | None = None) -> Run:
         """The reference run, for at most ``max_steps`` moves (a million if not given)."""
-        budget, move_on = step_limit(max_steps), cache(self.move_on)
-        symbols, _ = encode_openly(word, self.alphabet, self.has_wildcards)
+        budget, move_on = step_limit(max_steps), cache(self._move_on)
+        symbols, _ = encode_openly(word, self.alphabet, self._has_wildcards)
         tapes: list[dict[int, str]] = [
             dict(enumerate(symbols)),
             *({} for _ in range(1, self.tapes)),
         ]
         state, heads, steps, numbers = self.start, [0] * self.tapes, 0, range(self.tapes)
-        while state not in self.verdicts:
+        while state not in self._verdicts:
             move = move_on(state, tuple([tapes[t].get(heads[t], self.blank) for t in numbers]))
             if move is None or steps == budget:
-                halts, accept = move is None, self.stuck_verdict if move is None else None
+                halts, accept = move is None, self._stuck_verdict if move is None else None
                 break
             for t in numbers:
                 if (written := move.write[t]) is not None:
@@ -189,7 +189,7 @@ class TuringMachine(Displayable):
                 heads[t] += SHIFTS[move.move[t]]
             state, steps = move.target, steps + 1
         else:
-            halts, accept = True, self.verdicts[state]
+            halts, accept = True, self._verdicts[state]
         spans = [range(min(tape, default=0), max(tape, default=0) + 1) for tape in tapes]
         cells = [[tapes[t].get(i, self.blank) for i in spans[t]] for t in numbers]
         offsets = [heads[t] - spans[t].start for t in numbers]

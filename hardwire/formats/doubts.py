@@ -32,7 +32,7 @@ def mixed_accents(text: str) -> str:
 def doubt_blank(machine: TuringMachine, options: Options) -> None:
     """A machine that never reads its blank, but reads a usual sign for one, has the wrong blank."""
     read = {s for move in machine.moves for pattern in move.read for s in pattern.symbols}
-    if options.blank is None and machine.blank not in read and not machine.has_wildcards:
+    if options.blank is None and machine.blank not in read and not machine._has_wildcards:
         for habit in [s for s in (*"□⊔␣ #_B", *LAMBDA_SIGNS, "blank") if s in read][:1]:
             options.doubt(
                 "blank",

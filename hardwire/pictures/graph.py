@@ -132,14 +132,16 @@ class StackGraph(_ListedGraph):
         return Move(*ends, _joined(move.read), f", {pop} → {_joined(move.push)}")
 
     def moves(self, state: int) -> list[Move]:
-        return [self._move(*pair) for pair in enumerate(self.machine.moves_from[self.names[state]])]
+        return [
+            self._move(*pair) for pair in enumerate(self.machine._moves_from[self.names[state]])
+        ]
 
     def walk(self, word: Word) -> Iterator[Move]:
         machine = self.machine
         text = decode(encode(word, machine.alphabet).tolist(), machine.alphabet)
         state, position, stack = machine.start, 0, [BOTTOM, *reversed(machine.initial_stack)]
-        while position < len(text) or not machine.qualifies(state, len(stack) == 1):
-            for key, move in enumerate(machine.moves_from[state]):
+        while position < len(text) or not machine._qualifies(state, len(stack) == 1):
+            for key, move in enumerate(machine._moves_from[state]):
                 top = tuple(stack[: -len(move.sees) - 1 : -1])
                 if text[position : position + len(move.read)] == move.read and top == move.sees:
                     yield self._move(key, move)
@@ -168,25 +170,27 @@ class TapeGraph(_ListedGraph):
         return Move(self.index[move.state], key, self.index[move.target], *label)
 
     def moves(self, state: int) -> list[Move]:
-        return [self._move(*pair) for pair in enumerate(self.machine.moves_from[self.names[state]])]
+        return [
+            self._move(*pair) for pair in enumerate(self.machine._moves_from[self.names[state]])
+        ]
 
     def walk(self, word: Word) -> Iterator[Move]:
         machine = self.machine
-        symbols, _ = encode_openly(word, machine.alphabet, machine.has_wildcards)
+        symbols, _ = encode_openly(word, machine.alphabet, machine._has_wildcards)
         cells = {(0, place): symbol for place, symbol in enumerate(symbols)}
         state, heads = machine.start, [0] * machine.tapes
-        while state not in machine.verdicts:
+        while state not in machine._verdicts:
             seen = [cells.get(place, machine.blank) for place in enumerate(heads)]
-            if (move := machine.move_on(state, seen)) is None:
+            if (move := machine._move_on(state, seen)) is None:
                 return
-            yield self._move(machine.moves_from[state].index(move), move)
+            yield self._move(machine._moves_from[state].index(move), move)
             for tape, (write, shift) in enumerate(zip(move.write, move.move, strict=True)):
                 cells[tape, heads[tape]] = write or seen[tape]
                 heads[tape] += SHIFTS[shift]
             state = move.target
 
     def remark(self, state: int) -> str:
-        verdict = self.machine.verdicts.get(self.names[state], True)
+        verdict = self.machine._verdicts.get(self.names[state], True)
         return {True: "", False: "rejects", None: "halts"}[verdict]
 
 

@@ -57,7 +57,7 @@ def test_the_moves_of_a_pushdown_walk_lead_to_the_stack_of_the_reference_run(see
     for word in product("01", repeat=4):
         stack, walked = machine.initial_stack, list(islice(graph_of(machine).walk(word), 300))
         for step in walked:
-            move = machine.moves_from[machine.states[step.source]][step.key]
+            move = machine._moves_from[machine.states[step.source]][step.key]
             stack = move.push + stack[len(move.pop) :]
         assert machine.run(word).stack == (None if len(walked) == 300 else stack)
 

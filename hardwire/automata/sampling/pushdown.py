@@ -61,8 +61,8 @@ class Walker:
     def _steps(self, control: Control, top: str) -> tuple[bool, list[Step]]:
         """Whether the input so far is accepted here for the first time, and the next steps."""
         state, held, begun, counted = control
-        accepts = not (held or begun or counted) and self.dpda.qualifies(state, top == BOTTOM)
-        window, moves = (*held, top), self.dpda.moves_from[state]
+        accepts = not (held or begun or counted) and self.dpda._qualifies(state, top == BOTTOM)
+        window, moves = (*held, top), self.dpda._moves_from[state]
         if any(len(m.sees) > len(window) and m.sees[: len(window)] == window for m in moves):
             return accepts, [Step(None, Control(state, window, (), counted or accepts), ())]
         steps = []

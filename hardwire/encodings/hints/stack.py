@@ -49,7 +49,9 @@ def from_moves(machine: DPDA, hinting: Hinting) -> Rules:
     """A rule is named (state, read, pop) for a move, and by the state alone for its verdict."""
     lowered = lower_to_controller(machine)
     table, (reader, stack) = lowered.controller, lowered.controller.wiring.devices
-    if lost := [q for q in machine.states if machine.moves_from[q] and q not in lowered.stands_for]:
+    if lost := [
+        q for q in machine.states if machine._moves_from[q] and q not in lowered.stands_for
+    ]:
         warnings.warn(
             f"no known move leads to {listing(lost)}, so the moves from there were not wired.",
             HardwireWarning,
@@ -70,7 +72,7 @@ def from_moves(machine: DPDA, hinting: Hinting) -> Rules:
                 return rows(state, (), ()) & ends
             case (str(state), read, pop) if state in machine.states:
                 popped = None if pop is None else symbols_of(pop, "the pop of a rule")
-                for move in machine.moves_from[state]:
+                for move in machine._moves_from[state]:
                     if (move.read, move.pop) == (symbols_of(read, "the read of a rule"), popped):
                         return rows(state, move.read, move.sees) & ~ends
         raise HardwireError(

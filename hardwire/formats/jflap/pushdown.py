@@ -41,7 +41,7 @@ def _doubt_bottom(machine: DPDA, options: Options) -> None:
     present = set(machine.initial_stack)
     for move in machine.moves:
         present.update(set(move.push).difference(move.pop or ()))
-    for move in (*machine.moves_from[machine.start], *machine.moves):
+    for move in (*machine._moves_from[machine.start], *machine.moves):
         if not present.issuperset(move.pop or ()):
             popped = "".join(move.pop or ())
             options.doubt(

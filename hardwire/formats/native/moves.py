@@ -93,7 +93,7 @@ def turing(document: Section, options: Options) -> TuringMachine:
         alphabet=alphabet_of(document, options),
         states=texts_at(document, "states") or None,
     )
-    _doubt_names(document, machine, machine.verdicts, options)
+    _doubt_names(document, machine, machine._verdicts, options)
     if "blank" not in document:
         doubt_blank(machine, options)
     if options.alphabet is None and "alphabet" not in document:

@@ -62,7 +62,7 @@ def verdict(machine: DPDA, top: Top, word: Symbols) -> bool | None:
     for _ in range(len(word) + _MOVES):
         state, stack = top
         empty = [stack == (BOTTOM,)] if stack else [True, False]
-        answers = {not word and machine.qualifies(state, case) for case in empty}
+        answers = {not word and machine._qualifies(state, case) for case in empty}
         if True in answers:
             return True if len(answers) == 1 else None
         move = _next_move(machine, top, word)
@@ -76,7 +76,7 @@ def verdict(machine: DPDA, top: Top, word: Symbols) -> bool | None:
 
 def _next_move(machine: DPDA, top: Top, word: Symbols) -> StackMove | None:
     """A move that nothing in sight rules out. It may need to see more of the stack."""
-    for move in machine.moves_from[top[0]]:
+    for move in machine._moves_from[top[0]]:
         fits = all(a == b for a, b in zip(move.sees, top[1], strict=False))
         if fits and word[: len(move.read)] == move.read:
             return move

@@ -28,12 +28,13 @@ def check_turing(machine: TuringMachine, controller: Controller) -> None:
     """Return only if ``controller`` makes the moves of ``machine``, and halts as it does."""
     wiring, tape = controller.wiring, controller.wiring.devices[0]
     stuck, names = len(wiring.names) - 1, wiring.names[:-1]
-    entered = [Ending(state, verdict, "entered") for state, verdict in machine.verdicts.items()]
+    entered = [Ending(state, verdict, "entered") for state, verdict in machine._verdicts.items()]
     _require(
         wiring.devices == (Device("tape", tape.symbols),) * machine.tapes
         and tape.symbols[0] == machine.blank
-        and sorted(tape.symbols) == sorted([*machine.alphabet, *[NAMELESS] * machine.has_wildcards])
-        and wiring.endings == (*entered, Ending(wiring.names[-1], machine.stuck_verdict, "stuck"))
+        and sorted(tape.symbols)
+        == sorted([*machine.alphabet, *[NAMELESS] * machine._has_wildcards])
+        and wiring.endings == (*entered, Ending(wiring.names[-1], machine._stuck_verdict, "stuck"))
         and sorted(names) == sorted(machine.states)
         and 0 <= controller.start < stuck
         and names[controller.start] == machine.start,
@@ -41,7 +42,7 @@ def check_turing(machine: TuringMachine, controller: Controller) -> None:
     )
     number, column = ({x: i for i, x in enumerate(items)} for items in (names, tape.symbols))
     for row in np.ndindex(len(wiring.states), *wiring.sizes):
-        move = machine.move_on(names[row[0]], [tape.symbols[s] or None for s in row[1:]])
+        move = machine._move_on(names[row[0]], [tape.symbols[s] or None for s in row[1:]])
         wanted = (stuck, [KEEP] * machine.tapes, [0] * machine.tapes)
         if move is not None:
             writes = [KEEP if symbol is None else column[symbol] for symbol in move.write]
@@ -177,9 +178,9 @@ class _Paths:
     def is_right(self, state: str, path: _Path) -> bool:
         """Whether the machine does just this, on every input and stack that begin as seen."""
         text, cells = path.text, path.cells
-        if text[0] == NAMELESS and self.machine.qualifies(state, cells[0] == BOTTOM):
+        if text[0] == NAMELESS and self.machine._qualifies(state, cells[0] == BOTTOM):
             return (self.outcome(path), path.stack) == (True, cells)
-        for move in self.machine.moves_from[state]:
+        for move in self.machine._moves_from[state]:
             read, sees = move.read, move.sees
             if read[: len(text)] == text[: len(read)] and sees[: len(cells)] == cells[: len(sees)]:
                 wanted = move.target, len(read), move.push + cells[len(move.pop or ()) :]

@@ -11,7 +11,7 @@ form B v - 2i + 1, for the new value v of its register. As v is a valid code (2 
 with tail in [0, 1], that saturates to 1 if top >= i and otherwise to 0. By induction the network
 holds the controller's configuration after every step, at any depth.
 
-A head's position decides which of the word's unnamed symbols a cell holds. The driver finds it in
+A head's position decides which of the word's unnamed symbols a cell holds. A run finds it in
 floats, tick by tick, so ``W_move`` may read only constants, and must give the whole move at once.
 
 Every product is computed in float64, and is refused unless that is exact.

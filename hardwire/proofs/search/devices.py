@@ -60,7 +60,7 @@ def _difference(found: Run, wanted: Run) -> str | None:
 
 def _words(machine: Acceptor) -> Iterator[tuple[str, ...]]:
     alphabet, draw = machine.alphabet, random.Random(0)
-    if isinstance(machine, TuringMachine) and machine.has_wildcards:
+    if isinstance(machine, TuringMachine) and machine._has_wildcards:
         alphabet += (fresh_name("?", alphabet),)
     lengths = count() if alphabet else [0]
     shortest = (word for length in lengths for word in product(alphabet, repeat=length))
@@ -78,8 +78,8 @@ def _walk(machine: DPDA, moves: int, draw: random.Random) -> tuple[str, ...]:
     """What the machine reads on a random run. Its second half prefers to empty the stack."""
     state, stack, word = machine.start, (*machine.initial_stack, BOTTOM), list[str]()
     for made in range(2 * moves):
-        options = [m for m in machine.moves_from[state] if stack[: len(m.sees)] == m.sees]
-        if not options or (made >= moves and machine.qualifies(state, len(stack) == 1)):
+        options = [m for m in machine._moves_from[state] if stack[: len(m.sees)] == m.sees]
+        if not options or (made >= moves and machine._qualifies(state, len(stack) == 1)):
             break
         shrinking = [m for m in options if made >= moves and len(m.push) < len(m.pop or ())]
         move = draw.choice(shrinking or options)

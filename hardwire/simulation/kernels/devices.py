@@ -1,4 +1,4 @@
-"""The driver's loop, compiled. Every unit is computed on every tick, whether it is on or off."""
+"""The loop of a stack or tape network, compiled. It computes every unit on every tick."""
 
 from collections.abc import Sequence
 from functools import lru_cache
