@@ -76,7 +76,7 @@ def _require_same_kind(net: Network, machine: object) -> None:
                 "cannot compare the two: the network accepts or rejects, and the machine gives "
                 "outputs. Give an acceptor, or name the network's output_labels as the machine's."
             )
-    elif isinstance(machine, DFA) and net.memory != "predictor":
+    elif isinstance(machine, DFA) and net.output_labels and net.memory != "predictor":
         raise HardwireError(
             f"cannot compare the two: the network's outputs are {listing(net.output_labels)}, and "
             "the machine accepts or rejects. An acceptor's output_labels are 'reject' and 'accept'."

@@ -194,9 +194,14 @@ def test_a_readout_that_ties_underflows_or_overflows_is_not_certified(factor):
 
 def test_two_labels_with_one_score_are_not_certified():
     weights = WIRED.weights()
+    said = {state: "yes" if state in TOMITA6.accepting else "no" for state in TOMITA6.states}
+    moore = hw.Moore(TOMITA6.transitions, start=TOMITA6.start, outputs=said)
+    assert hw.verify(
+        hw.from_weights(weights, "ctrn", alphabet="01", output_labels=["no", "yes"]), moore
+    )
     weights |= {name: weights[name][[0, 1, 1]] for name in ("W_out", "b_out")}
-    net = hw.from_weights(weights, "ctrn", alphabet="01", output_labels=["reject", "accept", "x"])
-    assert not hw.verify(net, TOMITA6, seconds=0)
+    net = hw.from_weights(weights, "ctrn", alphabet="01", output_labels=["no", "yes", "x"])
+    assert not hw.verify(net, moore, seconds=0)
 
 
 def test_a_history_a_hair_below_minus_one_is_not_certified():
