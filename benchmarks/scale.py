@@ -46,15 +46,27 @@ def theirs(states):
     return time.process_time() - began, peak_megabytes()
 
 
+def wide(outputs):
+    """The slower memory's time on a partial Mealy machine of 20 states and 512 symbols."""
+    machine, seconds = hw.catalog.random_mealy(20, 512, outputs, density=0.7), []
+    for memory in ("slfocc", "slsocc"):
+        began = time.process_time()
+        assert hw.compile(machine, memory).certificate
+        seconds.append(time.process_time() - began)
+    return max(seconds)
+
+
 def stages(name):
     """The other stages of the pipeline, on a chain: the worst case for searches by level."""
-    marks = [time.process_time()]
+    marks = []
 
     def mark(result):
         marks.append(time.process_time())
         return result
 
     with tempfile.TemporaryDirectory() as folder:
+        hw.compile(hw.catalog.get("parity")).save(f"{folder}/net.safetensors")
+        mark(hw.load(f"{folder}/net.safetensors"))  # Everything is imported by now.
         machine = mark(hw.catalog.get(name).minimize())
         mark(mark(hw.compile(machine)).save(f"{folder}/net.safetensors"))
         mark(hw.load(f"{folder}/net.safetensors"))
@@ -78,6 +90,8 @@ def main():
     peer = min(alone(theirs, 10**5) for _ in range(2))[0]
     print(f"10^5 states: {results[5][0] / peer:.2f} of automata-lib's {peer:.2f} s")
     print(f"10^6 states: {results[6][0] / results[5][0]:.1f} times 10^5")
+    for outputs in (8, 5000):
+        print(f"Mealy, 20 states, 512 symbols, {outputs:,} outputs: {alone(wide, outputs):.2f} s")
     small, large = alone(stages, "reset50000"), alone(stages, "reset500000")
     for stage, one, ten in zip(("minimise", "compile", "save", "load"), small, large, strict=True):
         print(f"chain of 500,000 states, {stage}: {ten:.2f} s, {ten / one:.1f} times 50,000")
