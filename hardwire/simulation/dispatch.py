@@ -12,7 +12,7 @@ from hardwire.networks.matrix import Matrix
 from hardwire.simulation import reference
 
 _KERNELS = "hardwire.simulation.kernels.finite"
-_SLICE = 1 << 29  # Weights used between two looks at the progress bar and at Ctrl-C.
+_SLICE = 1 << 31  # Weights used between two looks at the progress bar and at Ctrl-C.
 # Measured costs of the reference loop, in seconds.
 _STEP, _UNIT, _WEIGHT = 1e-5, 4e-9, 5e-10
 # Loading numba takes about a second. Small jobs stay on numpy until they have cost this much.
@@ -42,7 +42,7 @@ def advance(
     letters = np.require(letters, np.int32, ["C", "W"])
     record = states[:0] if history is None else history
     while running := int(np.count_nonzero(begin < end)):
-        stop = np.minimum(end, begin + max(_SLICE // (running * (net.units + weights) + 64), 16))
+        stop = np.minimum(end, begin + max(_SLICE // (running * (net.units + weights) + 64), 32))
         loop(states, letters, begin, stop, record)
         report(int((stop - begin).sum()))
         begin = stop

@@ -1,6 +1,7 @@
 """Sharing a batch of words between the two kernels and the cores."""
 
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from weakref import WeakKeyDictionary
 
 import numba
@@ -14,6 +15,7 @@ from hardwire.simulation.kernels.layouts import Layouts, arrange
 from hardwire.simulation.kernels.word import run_singly
 
 _WORTH_A_THREAD = 3e6  # Cycles. Starting one takes a tenth of that.
+_SHARES = 16  # For each thread.
 
 _layouts: WeakKeyDictionary[FiniteNet, Layouts | None] = WeakKeyDictionary()
 
@@ -39,17 +41,22 @@ def advance(
     cycles = np.minimum(together, singly).sum()
     threads = min(int(cycles / _WORTH_A_THREAD), -(-len(teamed) // LANES) + len(alone))
     threads = min(threads, numba.get_num_threads()) if threads > 1 else 1
+    # Threads take small shares from one queue, so that a core that is held up delays nobody.
+    shares = 1 if threads == 1 else _SHARES * threads
+    cuts = np.arange(1, shares) * (len(teamed) // LANES) // shares * LANES
+    jobs = [partial(run_singly, plan.word, alone[k::shares].copy()) for k in range(shares)]
+    jobs += [partial(run_in_lanes, plan.batch, part) for part in np.split(teamed, cuts)]
+    queue = iter([job for job in jobs if len(job.args[1])])
 
-    def work(thread: int) -> None:
-        if len(mine := teamed[np.arange(len(teamed)) // LANES % threads == thread]):
-            run_in_lanes(plan.batch, mine, states, letters, begin, end, history)
-        if len(mine := alone[threads - 1 - thread :: threads].copy()):
-            run_singly(plan.word, mine, states, letters, begin, end, history)
+    def work() -> None:
+        for job in queue:
+            job(states, letters, begin, end, history)
 
     if threads == 1:
-        return work(0)
+        return work()
     with ThreadPoolExecutor(threads - 1) as pool:
-        others = pool.map(work, range(1, threads))
-        work(0)
-        list(others)
+        others = [pool.submit(work) for _ in range(1, threads)]
+        work()
+        for other in others:
+            other.result()
     return None
