@@ -6,7 +6,7 @@ from hardwire.proofs.checker.arithmetic import FORMATS
 from hardwire.simulation.kernels import lanes
 
 SINGLE = FORMATS["float32"]
-BLOCK = 1 << 18
+BLOCK = 1 << 13  # Small enough that the allocator reuses its memory.
 INFINITY_BITS = 0x7F800000
 
 
