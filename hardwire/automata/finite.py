@@ -88,6 +88,10 @@ class FiniteMachine(Displayable, ABC):
             table=frozen(table.astype(np.int32)), _output=frozen(_output.astype(np.int32))
         )
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # numpy makes a copy writable, and a changed table would outlive its certificate.
+        vars(self).update(state, table=frozen(state["table"]))
+
     @property
     def transitions(self) -> dict[str, dict[str, Any]]:
         """The moves, as the constructor takes them."""

@@ -1,3 +1,5 @@
+import copy
+import pickle
 import re
 
 import numpy as np
@@ -111,3 +113,13 @@ def test_transducers_say_where_they_stick():
 def test_a_bad_machine_or_word_is_refused_by_name(make, message):
     with pytest.raises(hw.HardwireError, match=message):
         make()
+
+
+@pytest.mark.parametrize("name", ["tomita4", "reber"])
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda it: pickle.loads(pickle.dumps(it))])
+def test_a_copied_networks_machine_cannot_change_under_its_certificate(name, clone):
+    net = hw.compile(hw.catalog.get(name))
+    machine = clone(net).machine
+    assert machine.transitions == net.machine.transitions
+    with pytest.raises(ValueError, match="read-only"):
+        machine.table[0, 0] = 0
