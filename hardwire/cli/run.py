@@ -98,6 +98,8 @@ class _Batch(NamedTuple):
 
 def _read(path: str) -> Iterator[_Batch]:
     """Bytes that are not UTF-8 are let through as surrogates, to be refused with their line."""
+    if path == "-" and sys.stdin is None:
+        raise HardwireError("--words -: standard input is closed. Pipe words in, or name a file.")
     number, longest = 1, limits.FILE_BYTES.value
     with (
         reading(path),

@@ -92,6 +92,12 @@ def test_an_empty_word_file_gives_an_empty_list_and_a_warning(hardwire_cli):
     assert (result.stdout, "no word was run" in result.stderr) == ("[]\n", True)
 
 
+def test_closed_standard_input_is_named(monkeypatch):
+    monkeypatch.setattr("sys.stdin", None)
+    with pytest.raises(hw.HardwireError, match="standard input is closed"):
+        run.command.main(["parity", "--words", "-"], standalone_mode=False)
+
+
 def test_words_past_a_continuous_stacks_length_are_flagged(hardwire_cli):
     hw.compile(hw.catalog.get("dyck1"), max_length=4).save("net.safetensors")
     assert not hardwire_cli("run", "net.safetensors", "(())").stderr
