@@ -42,6 +42,12 @@ def listing(items: Sequence[object], most: int = 12) -> str:
     return f"[{shown}]" if len(items) <= most else f"[{shown}, ... {len(items) - most:,} more]"
 
 
+def require_absent(subject: str, **keywords: object) -> None:
+    for name, value in keywords.items():
+        if value is not None:
+            raise HardwireError(f"{name} does not apply to {subject}. Leave it out.")
+
+
 def require_choice(name: str, value: object, choices: Sequence[object]) -> None:
     """Refuse ``value`` unless it is one of ``choices``."""
     # Not anything that compares equal: numpy's float32 equals "float32", and is no name.

@@ -19,7 +19,7 @@ from hardwire.automata.pushdown import DPDA
 from hardwire.automata.sampling.teachers import input_symbols
 from hardwire.automata.stochastic import StochasticDFA, distributions
 from hardwire.automata.turing import TuringMachine
-from hardwire.errors import HardwireError, HardwireWarning, listing
+from hardwire.errors import HardwireError, HardwireWarning, listing, require_absent, require_number
 from hardwire.export.bundle import bare
 from hardwire.formats.samples.sample import Label, Sample
 from hardwire.networks.base import FiniteNet
@@ -31,6 +31,47 @@ from hardwire.words import Word, encode, encode_many, spell
 
 SAMPLING = tuple(name for name in signature(sample).parameters if name not in ("machine", "seed"))
 TEST_COUNT, TEST_STRETCH = 500, 4  # Test words are up to this many times as long.
+
+
+def plan(
+    machine: Machine | None,
+    design: Design,
+    words: Sample | None,
+    test: Sample | None,
+    hold_out: float | None,
+    seed: int,
+    sampling: Mapping[str, Any],
+) -> tuple[Sample, Sample | None]:
+    """The training words and the test words."""
+    for name in sampling:
+        if name not in SAMPLING:
+            raise HardwireError(
+                f"train has no keyword {name!r}. See help(hardwire.train). Besides its own, it "
+                f"takes those of sample: {listing(SAMPLING, 20)}."
+            )
+    given = words is not None
+    if words is None:
+        assert machine is not None
+        words = drawn(machine, design, seed, sampling)
+    else:
+        require_absent("words that are given, only to drawn ones", **sampling)
+    if sampling.get("actions") and design.memory != "cpa":
+        raise HardwireError("push and pop labels teach only a cpa. Leave out actions.")
+    if sampling.get("dead") and design.predicts:
+        raise HardwireError("a predictor sees no dead prefix. Leave out dead.")
+    words = usable(words, design)
+    if machine is not None and given:
+        warn_if_at_odds(machine, words)
+    if test is None and machine is None:
+        share = 0.2 if hold_out is None else require_number("hold_out", hold_out)
+        if share >= 1:
+            raise HardwireError(f"hold_out is {hold_out!r}. Give a share from 0 to below 1.")
+        words, test = split(words, share, seed)
+    else:
+        require_absent("training that has a machine or a test", hold_out=hold_out)
+    if test is None and machine is not None:
+        return words, longer(machine, words, design, seed)
+    return words, None if test is None else testable(test, design)
 
 
 def drawn(machine: Machine, design: Design, seed: int, given: Mapping[str, Any]) -> Sample:

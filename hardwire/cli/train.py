@@ -16,7 +16,8 @@ from hardwire.api.course import output_labels
 from hardwire.api.hint import hint
 from hardwire.api.network import Network, load
 from hardwire.api.source import Source, flag
-from hardwire.api.train import Training, train
+from hardwire.api.train import train
+from hardwire.api.training import Training
 from hardwire.automata.machine import Machine
 from hardwire.automata.sampling.drawing import MIXES, ORDERS
 from hardwire.cli.common import (

@@ -6,7 +6,7 @@ from statistics import mean, median
 
 from hardwire.api.experiments.report import Cell, Figures, Report
 from hardwire.api.experiments.trials import trained
-from hardwire.api.train import Training
+from hardwire.api.training import Training
 from hardwire.automata import catalog
 from hardwire.progress import progress
 

@@ -8,7 +8,7 @@ from typing import Any
 from hardwire.api.experiments.report import Cell, Figures, Report
 from hardwire.api.experiments.trials import trained
 from hardwire.api.network import Network
-from hardwire.api.train import Training
+from hardwire.api.training import Training
 from hardwire.automata import catalog
 from hardwire.automata.turing import TuringMachine
 from hardwire.progress import progress

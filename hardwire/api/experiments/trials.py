@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from hardwire.api.train import Training, train
+from hardwire.api.train import train
+from hardwire.api.training import Training
 from hardwire.automata.machine import Machine
 
 
