@@ -83,8 +83,10 @@ def advance(
                         else:
                             place = max(step + place, 0.0)
                             before = int(place)
-                            left, right = ring[before & mask, j], ring[(before + 1) & mask, j]
                             share = place - before
+                            # On a step, the next row may be unwritten, and 0 times NaN is NaN.
+                            after = before + (share > 0)
+                            left, right = ring[before & mask, j], ring[after & mask, j]
                         total += w[e] * (left + share * (right - left))
                     work[1, i] = tanh(gain * total)
                 work[2, i] = rates[i] * (work[1, i] - work[0, i])
