@@ -53,6 +53,8 @@ def test_bad_input_gets_one_message_and_touches_nothing(arguments, message, hard
 
 
 def test_the_round_trip_example_ends_in_a_certified_model(hardwire_cli, capsys):
-    runpy.run_path(Path(__file__).parents[2] / "examples" / "round_trip.py", run_name="__main__")
+    # The path becomes __file__, which must be text when torch inspects its importers.
+    example = str(Path(__file__).parents[2] / "examples" / "round_trip.py")
+    runpy.run_path(example, run_name="__main__")
     assert capsys.readouterr().out.splitlines()[-1].startswith("certified")
     assert Path("learned.onnx").exists()
