@@ -36,7 +36,7 @@ class Source:
         if self.name is None:
             from hardwire.formats.regex import from_regex
 
-            self._allow("a regular expression", "alphabet")
+            self.allow_only("a regular expression", "alphabet")
             return from_regex(self.regex or "", **self.options)
         if self.is_network:
             if (machine := self.network().machine) is None:
@@ -53,7 +53,7 @@ class Source:
                     raise HardwireError(
                         f"{self.name}: there is no such file, and {error}"
                     ) from None
-                self._allow("a machine from the catalogue")
+                self.allow_only("a machine from the catalogue")
                 return machine
         from hardwire.formats.read import read
 
@@ -66,10 +66,10 @@ class Source:
 
         if not self.is_network or self.regex is not None:
             return compile(self.machine())
-        self._allow("a saved network")
+        self.allow_only("a saved network")
         return load(self.name or "")
 
-    def _allow(self, subject: str, *allowed: str) -> None:
+    def allow_only(self, subject: str, *allowed: str) -> None:
         for name in self.options:
             if name not in allowed:
                 raise HardwireError(f"{flag(name)} does not apply to {subject}. Leave it out.")

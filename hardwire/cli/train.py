@@ -15,7 +15,7 @@ import click
 from hardwire.api.course import output_labels
 from hardwire.api.hint import hint
 from hardwire.api.network import Network, load
-from hardwire.api.source import Source, flag
+from hardwire.api.source import Source
 from hardwire.api.train import train
 from hardwire.api.training import Training
 from hardwire.automata.machine import Machine
@@ -145,8 +145,7 @@ def _subject(source: Source, words: str | None, start: Network | None) -> Machin
         return source.machine()
     if listed == (words is not None):
         raise HardwireError("name a machine, or one file of labelled words, or one of each.")
-    for name in source.options.keys() - {"format", "alphabet"}:
-        raise HardwireError(f"{flag(name)} does not apply to labelled words. Leave it out.")
+    source.allow_only("labelled words", "format", "alphabet")
     options = {"alphabet": None if start is None else start.alphabet, **source.options}
     return Sample.read(words or source.name or "", **options)
 

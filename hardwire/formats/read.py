@@ -13,7 +13,7 @@ from hardwire.automata.names import choose_alphabet
 from hardwire.automata.pushdown import ACCEPT_BY, DPDA
 from hardwire.automata.rows import symbols_of
 from hardwire.automata.turing import TuringMachine
-from hardwire.errors import HardwireError, HardwireWarning, naming, require_choice
+from hardwire.errors import HardwireError, HardwireWarning, naming, require_absent, require_choice
 from hardwire.files import PathLike, read_text
 from hardwire.formats.doubts import mixed_accents
 from hardwire.formats.guard import guarded
@@ -144,8 +144,6 @@ def _as_asked(machine: Machine, options: Options) -> Machine:
             f"kind is {options.kind!r}, but this is a {type(machine).__name__}. Leave kind out."
         )
     for name, cls in _ONLY_FOR.items():
-        if getattr(options, name) is not None and not isinstance(machine, cls):
-            raise HardwireError(
-                f"{name} does not apply to a {type(machine).__name__}. Leave it out."
-            )
+        if not isinstance(machine, cls):
+            require_absent(f"a {type(machine).__name__}", **{name: getattr(options, name)})
     return machine
