@@ -90,7 +90,8 @@ class FiniteMachine(Displayable, ABC):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # numpy makes a copy writable, and a changed table would outlive its certificate.
-        vars(self).update(state, table=frozen(state["table"]))
+        for name, value in state.items():
+            vars(self)[name] = frozen(value) if isinstance(value, np.ndarray) else value
 
     @property
     def transitions(self) -> dict[str, dict[str, Any]]:
