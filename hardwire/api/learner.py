@@ -4,12 +4,7 @@ from hardwire.api import course
 from hardwire.api.compile import compile
 from hardwire.automata.machine import Machine, kind_of
 from hardwire.encodings.request import Built
-from hardwire.errors import (
-    HardwireError,
-    require_absent,
-    require_choice,
-    require_whole,
-)
+from hardwire.errors import HardwireError, require_absent, require_choice, require_whole
 from hardwire.export.bundle import bare
 from hardwire.formats.samples.sample import Sample
 from hardwire.networks.activations import ACTIVATIONS
@@ -64,8 +59,8 @@ def blank(
         require_absent(f"the memory {design.memory}", window=window)
     elif design.output_layers == 1:
         require_absent("a window with no hidden layer", units=units)
-    alphabet = words.alphabet if machine is None or teacher is None else machine.alphabet
-    if machine is not None and kind_of(machine) != "turing":
+    alphabet = words.alphabet
+    if machine is not None and (teacher is not None or kind_of(machine) != "turing"):
         alphabet = machine.alphabet
     if not alphabet:
         raise HardwireError("the words have no symbols, so there is nothing to learn.")
