@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 # The large extras are byte-compiled as they are used, which halves the time to install them.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint benchmarks
+.PHONY: demo test sweeps lint benchmarks
 
 demo: $(VENV)/installed
 	$(BIN)/hardwire compile examples/tcp.yaml -o demo.safetensors
@@ -14,6 +14,9 @@ demo: $(VENV)/installed
 
 test: $(VENV)/installed-test
 	$(BIN)/python -m pytest -q -n auto --maxprocesses 4 --dist loadgroup
+
+sweeps: $(VENV)/installed-test
+	$(BIN)/python -m pytest -q -n auto --maxprocesses 4 --dist loadgroup -m sweep
 
 lint: $(VENV)/installed-test $(VENV)/installed-lint
 	$(BIN)/ruff check .
