@@ -33,18 +33,18 @@ if TYPE_CHECKING:
     from hardwire.automata.pushdown import DPDA as DPDA
     from hardwire.automata.stochastic import StochasticDFA as StochasticDFA
     from hardwire.automata.turing import TuringMachine as TuringMachine
-    from hardwire.errors import HardwireError as HardwireError
-    from hardwire.errors import HardwireWarning as HardwireWarning
-    from hardwire.errors import Impossible as Impossible
-    from hardwire.errors import NotCertified as NotCertified
+    from hardwire.data.sample import Sample as Sample
     from hardwire.formats.read import read as read
     from hardwire.formats.regex import from_regex as from_regex
-    from hardwire.formats.samples.sample import Sample as Sample
     from hardwire.formats.write import write as write
     from hardwire.pictures.picture import Picture as Picture
     from hardwire.results import Run as Run
     from hardwire.results import Trace as Trace
     from hardwire.results import Verdict as Verdict
+    from hardwire.support.errors import HardwireError as HardwireError
+    from hardwire.support.errors import HardwireWarning as HardwireWarning
+    from hardwire.support.errors import Impossible as Impossible
+    from hardwire.support.errors import NotCertified as NotCertified
 
 __version__ = "0.1.0"
 
@@ -52,16 +52,16 @@ _HOMES = {
     "CTRN": "api.ctrn:CTRN",
     "DFA": "automata.finite:DFA",
     "DPDA": "automata.pushdown:DPDA",
-    "HardwireError": "errors:HardwireError",
-    "HardwireWarning": "errors:HardwireWarning",
-    "Impossible": "errors:Impossible",
+    "HardwireError": "support.errors:HardwireError",
+    "HardwireWarning": "support.errors:HardwireWarning",
+    "Impossible": "support.errors:Impossible",
     "Mealy": "automata.finite:Mealy",
     "Moore": "automata.finite:Moore",
     "Network": "api.network:Network",
-    "NotCertified": "errors:NotCertified",
+    "NotCertified": "support.errors:NotCertified",
     "Picture": "pictures.picture:Picture",
     "Run": "results:Run",
-    "Sample": "formats.samples.sample:Sample",
+    "Sample": "data.sample:Sample",
     "StochasticDFA": "automata.stochastic:StochasticDFA",
     "Trace": "results:Trace",
     "TuringMachine": "automata.turing:TuringMachine",

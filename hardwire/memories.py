@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import Any
 
-from hardwire.errors import require_choice
+from hardwire.support.errors import require_choice
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from hardwire.arrays import Array
-from hardwire.display import Displayable
-from hardwire.errors import require_whole
-from hardwire.text import plain
+from hardwire.support.arrays import Array
+from hardwire.support.display import Displayable
+from hardwire.support.errors import require_whole
+from hardwire.support.text import plain
 
 ACCEPTOR_LABELS = ("reject", "accept")
 DEFAULT_MAX_STEPS = 1_000_000

@@ -7,12 +7,12 @@ from collections.abc import Iterable
 from itertools import product
 from typing import Any
 
-from hardwire import extras
 from hardwire.automata.finite import DFA
 from hardwire.automata.names import choose_alphabet
 from hardwire.automata.pushdown import ACCEPT_BY, DPDA
 from hardwire.automata.turing import TuringMachine
-from hardwire.errors import HardwireError, require_choice, require_whole
+from hardwire.support import extras
+from hardwire.support.errors import HardwireError, require_choice, require_whole
 
 extras.require("hypothesis", "hardwire.strategies")
 

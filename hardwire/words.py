@@ -8,9 +8,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from hardwire.arrays import Ints, boundaries
-from hardwire.errors import HardwireError, HardwireWarning, listing, naming
-from hardwire.text import plain
+from hardwire.support.arrays import Ints, boundaries
+from hardwire.support.errors import HardwireError, HardwireWarning, listing, naming
+from hardwire.support.text import plain
 
 Word: TypeAlias = Sequence[str]
 

@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 import hardwire as hw
-from hardwire.budget import Budget
+from hardwire.support.budget import Budget
 
 
 def plenty():

@@ -3,21 +3,21 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from hardwire.api.analysis import deciding
-from hardwire.api.analysis.codes import encoding_findings, read_codes
-from hardwire.api.analysis.findings import Analysis, Finding
+from hardwire.analysis import deciding
+from hardwire.analysis.codes import encoding_findings, read_codes
+from hardwire.analysis.findings import Analysis, Finding
 from hardwire.api.machines import as_machine, has_room
 from hardwire.automata.finite import DFA, FiniteMachine, Mealy, Moore, lower
 from hardwire.automata.monoid import find_cycle, monoid_size
 from hardwire.automata.pushdown import DPDA
 from hardwire.automata.reduced import reduced
 from hardwire.automata.turing import TuringMachine
-from hardwire.budget import Budget, OutOfBudget
 from hardwire.encodings.fewest.build import KINDS as SEARCHED
-from hardwire.errors import HardwireError, require_choice, require_positive
 from hardwire.memories import MEMORIES
 from hardwire.proofs.checker.witnesses import check_cycle
 from hardwire.proofs.search.counting import find_counting
+from hardwire.support.budget import Budget, OutOfBudget
+from hardwire.support.errors import HardwireError, require_choice, require_positive
 
 DEFAULT_SECONDS = 12.0
 _EXTRA = 1 / 8  # The most of the whole budget that one fact besides the verdicts may take.

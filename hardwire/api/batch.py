@@ -12,7 +12,9 @@ from typing import Any
 
 from hardwire.api.network import Network, load
 from hardwire.api.source import Source
-from hardwire.errors import (
+from hardwire.formats.read import read
+from hardwire.formats.recognise import EXTENSIONS
+from hardwire.support.errors import (
     HardwireError,
     HardwireWarning,
     Impossible,
@@ -20,10 +22,8 @@ from hardwire.errors import (
     require_choice,
     require_whole,
 )
-from hardwire.files import PathLike, make_folder, require_path
-from hardwire.formats.read import read
-from hardwire.formats.recognise import EXTENSIONS
-from hardwire.progress import progress
+from hardwire.support.files import PathLike, make_folder, require_path
+from hardwire.support.progress import progress
 
 _TASKS = ("compile", "analyze", "verify")
 _SAVED = ".safetensors"

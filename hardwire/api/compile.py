@@ -2,24 +2,24 @@
 
 from dataclasses import fields
 
-from hardwire.api.analysis.regularity import require_room_or_witness
+from hardwire.analysis.regularity import require_room_or_witness
 from hardwire.api.machines import as_machine
 from hardwire.api.network import Network
 from hardwire.automata.finite import FiniteMachine
 from hardwire.automata.machine import Machine, kind_of
 from hardwire.encodings.request import Request
-from hardwire.errors import (
+from hardwire.memories import DEFAULT_MEMORY, MEMORIES, lookup
+from hardwire.networks.activations import ACTIVATIONS
+from hardwire.networks.floats import DTYPES, dtype_name
+from hardwire.results import Verdict
+from hardwire.storage.bundle import wrap
+from hardwire.support.errors import (
     HardwireError,
     NotCertified,
     require_choice,
     require_positive,
     require_whole,
 )
-from hardwire.export.bundle import wrap
-from hardwire.memories import DEFAULT_MEMORY, MEMORIES, lookup
-from hardwire.networks.activations import ACTIVATIONS
-from hardwire.networks.floats import DTYPES, dtype_name
-from hardwire.results import Verdict
 
 
 def compile(

@@ -8,16 +8,16 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, cast
 
 from hardwire.api.network import Network
-from hardwire.errors import HardwireError
-from hardwire.files import PathLike
 from hardwire.networks.ctrn import GAIN, ContinuousNet, Input
 from hardwire.networks.reals import Reals, rational
 from hardwire.simulation.ctrn import reader_of, signals
 from hardwire.simulation.ctrn.trajectory import Trajectory, integrate
+from hardwire.support.errors import HardwireError
+from hardwire.support.files import PathLike
 from hardwire.words import Word, encode
 
 if TYPE_CHECKING:
-    from hardwire.formats.samples.sample import Sample
+    from hardwire.data.sample import Sample
     from hardwire.training.generators import GeneratorClassifier
 
 
@@ -147,7 +147,7 @@ class CTRN(Network):
             examples: A mapping from words to labels, a ``Sample``, or a file that holds one.
             alphabet: The symbols, if the words to predict have more than the examples do.
         """
-        from hardwire.formats.samples.sample import Sample
+        from hardwire.data.sample import Sample
         from hardwire.training.generators import learn
 
         if isinstance(examples, Mapping):

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hardwire import limits
 from hardwire.api.compile import compile
 from hardwire.api.network import Network
 from hardwire.api.weights import from_weights
 from hardwire.automata.machine import Machine
 from hardwire.encodings.disguise import camouflage
-from hardwire.errors import HardwireError, NotCertified, require_number, require_whole
-from hardwire.export.bundle import Bundle, bare
-from hardwire.progress import progress
+from hardwire.storage.bundle import Bundle, bare
+from hardwire.support import limits
+from hardwire.support.errors import HardwireError, NotCertified, require_number, require_whole
+from hardwire.support.progress import progress
 
 _EXPONENTS = (-24.0, 0.0)  # From float32's rounding to noise as large as the weights.
 _HALVINGS = 9  # The most noise is then found to within 2^(24/512), or 3.3%.

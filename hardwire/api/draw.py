@@ -8,14 +8,20 @@ import numpy as np
 
 from hardwire.api.compile import compile
 from hardwire.api.machines import as_machine
-from hardwire.arrays import Ints
 from hardwire.automata.pushdown import DPDA
 from hardwire.automata.turing import TuringMachine
-from hardwire.errors import HardwireError, Impossible, listing, require_choice, require_whole
-from hardwire.extras import require
 from hardwire.pictures.picture import Picture
 from hardwire.pictures.scene import MAX_STEPS, Scene, Witness, word_of
 from hardwire.results import Verdict
+from hardwire.support.arrays import Ints
+from hardwire.support.errors import (
+    HardwireError,
+    Impossible,
+    listing,
+    require_choice,
+    require_whole,
+)
+from hardwire.support.extras import require
 from hardwire.words import Word
 
 VIEWS = ("diagram", "weights", "run", "tape", "trajectory", "curve", "memories")

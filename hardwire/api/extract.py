@@ -12,14 +12,14 @@ from hardwire.automata.finite import lower
 from hardwire.automata.lifting import Lifted, lift
 from hardwire.automata.machine import describe
 from hardwire.automata.table import Table
-from hardwire.budget import Budget, OutOfBudget
-from hardwire.errors import HardwireError, require_number, require_whole
-from hardwire.export.bundle import bare
-from hardwire.extras import require
 from hardwire.proofs.search.guesses import pattern_automaton
 from hardwire.proofs.search.investigate import NOT_SHORTEST
 from hardwire.results import ACCEPTOR_LABELS, Run, Verdict
-from hardwire.text import plain
+from hardwire.storage.bundle import bare
+from hardwire.support.budget import Budget, OutOfBudget
+from hardwire.support.errors import HardwireError, require_number, require_whole
+from hardwire.support.extras import require
+from hardwire.support.text import plain
 from hardwire.words import encode
 
 DEFAULT_SECONDS = 20.0

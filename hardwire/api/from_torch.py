@@ -6,10 +6,10 @@ from typing import Any
 from hardwire.api.network import Network
 from hardwire.api.weights import from_weights
 from hardwire.encodings.request import Recipe
-from hardwire.errors import HardwireError
-from hardwire.export.bundle import wrap
-from hardwire.extras import require
 from hardwire.results import ACCEPTOR_LABELS
+from hardwire.storage.bundle import wrap
+from hardwire.support.errors import HardwireError
+from hardwire.support.extras import require
 
 
 def from_torch(

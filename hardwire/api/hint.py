@@ -8,17 +8,23 @@ import numpy as np
 
 from hardwire.api.machines import as_machine, require_room
 from hardwire.api.network import Network
-from hardwire.arrays import Ints
 from hardwire.automata.finite import DFA, FiniteMachine
 from hardwire.automata.machine import Machine
 from hardwire.automata.pushdown import DPDA
 from hardwire.automata.rows import symbols_of
 from hardwire.encodings.hints import finite, stack
-from hardwire.encodings.hints.finite import Draft
+from hardwire.encodings.hints.finite import HintedArrays
 from hardwire.encodings.hints.knowledge import knowledge
 from hardwire.encodings.hints.request import Hinting
 from hardwire.encodings.request import Recipe
-from hardwire.errors import (
+from hardwire.memories import lookup
+from hardwire.networks.base import Net
+from hardwire.networks.floats import dtype_name, rounded
+from hardwire.networks.stack import StackNet, stack_weights
+from hardwire.results import ACCEPTOR_LABELS
+from hardwire.storage.bundle import wrap
+from hardwire.support.arrays import Ints
+from hardwire.support.errors import (
     HardwireError,
     listing,
     require_choice,
@@ -26,12 +32,6 @@ from hardwire.errors import (
     require_share,
     require_whole,
 )
-from hardwire.export.bundle import wrap
-from hardwire.memories import lookup
-from hardwire.networks.base import Net
-from hardwire.networks.floats import dtype_name, rounded
-from hardwire.networks.stack import StackNet, stack_weights
-from hardwire.results import ACCEPTOR_LABELS
 
 
 def hint(
@@ -99,13 +99,13 @@ def hint(
     if memory == "cpa":
         if output_labels is not None:
             raise HardwireError("a stack network only rejects or accepts. Leave out output_labels.")
-        net, draft, fact = _with_stack(source, hinting, actions, dtype)
+        net, hinted, fact = _with_stack(source, hinting, actions, dtype)
     else:
         assert isinstance(source, FiniteMachine)
-        net, draft, fact = _finite(
+        net, hinted, fact = _finite(
             source, memory, hinting, free_half, activation, dtype, output_labels
         )
-    masks = tuple((name, mask) for name, mask in draft.fixed.items() if mask.any())
+    masks = tuple((name, mask) for name, mask in hinted.fixed.items() if mask.any())
     facts = [f"hint strength {hinting.strength:g}, noise {hinting.noise:g}: {fact}"]
     facts += [f"{sum(int(mask.sum()) for _, mask in masks):,} weights are fixed"] * bool(masks)
     network: Network = wrap(net, None, Recipe(facts=tuple(facts), fixed=masks))
@@ -120,41 +120,41 @@ def _finite(
     activation: str,
     dtype: str,
     labels: Any,
-) -> tuple[Net, Draft, str]:
+) -> tuple[Net, HintedArrays, str]:
     if labels is not None:
         listed = labels if isinstance(labels, Iterable) else [labels]
         labels = symbols_of([label for label in listed if label is not None], "output_labels")
     known = knowledge(machine, hinting, labels)
     if free_half is not None:
-        draft = finite.pair(known, hinting, free_half == "cascade")
+        hinted = finite.pair(known, hinting, free_half == "cascade")
     else:
-        draft = (finite.second_order if memory == "slsocc" else finite.first_order)(known, hinting)
-    draft = replace(draft, arrays=hinting.shaken(draft.arrays, draft.fixed))
+        hinted = (finite.second_order if memory == "slsocc" else finite.first_order)(known, hinting)
+    hinted = replace(hinted, arrays=hinting.shaken(hinted.arrays, hinted.fixed))
     if activation == "tanh":
-        draft = finite.with_tanh(draft)
+        hinted = finite.with_tanh(hinted)
     names = {"alphabet": known.alphabet, "output_labels": known.labels}
     kind = lookup(memory).part("net")
     net = kind.from_arrays(
-        draft.arrays, **names, unit_names=draft.unit_names, activation=activation, dtype=dtype
+        hinted.arrays, **names, unit_names=hinted.unit_names, activation=activation, dtype=dtype
     )
-    return net, draft, known.summary
+    return net, hinted, known.summary
 
 
 def _with_stack(
     machine: Machine, hinting: Hinting, actions: Ints, dtype: str
-) -> tuple[Net, Draft, str]:
+) -> tuple[Net, HintedArrays, str]:
     if isinstance(machine, DPDA):
         rules = stack.from_moves(machine, hinting)
     elif isinstance(machine, DFA):
         rules = stack.from_actions(machine, hinting, actions)
     else:
         raise HardwireError("a stack network gives one verdict, so it takes a DFA or a DPDA.")
-    draft, wiring = stack.third_order(rules, hinting)
-    arrays = hinting.shaken(draft.arrays, draft.fixed)
+    hinted, wiring = stack.third_order(rules, hinting)
+    arrays = hinting.shaken(hinted.arrays, hinted.fixed)
     net = StackNet(
         alphabet=machine.alphabet,
         output_labels=ACCEPTOR_LABELS,
-        unit_names=draft.unit_names,
+        unit_names=hinted.unit_names,
         activation="sigmoid",
         dtype=dtype,
         wiring=wiring,
@@ -163,7 +163,7 @@ def _with_stack(
         w=stack_weights(arrays["W"], dtype),
     )
     rows = rules.certainty
-    return net, draft, f"{np.count_nonzero(rows):,} of {rows.size:,} controller rows are wired"
+    return net, hinted, f"{np.count_nonzero(rows):,} of {rows.size:,} controller rows are wired"
 
 
 def _require_memory(

@@ -1,8 +1,8 @@
 """Taking a machine from a user, and matching it to a memory."""
 
 from hardwire.automata.machine import KINDS, Machine, kind_of
-from hardwire.errors import Impossible
 from hardwire.memories import MEMORIES, lookup
+from hardwire.support.errors import Impossible
 
 _NEEDS = {"pushdown": ("a pushdown automaton", "stack"), "turing": ("a Turing machine", "tape")}
 

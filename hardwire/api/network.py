@@ -5,17 +5,17 @@ from typing import Any, Self
 
 import numpy as np
 
-from hardwire.arrays import Bools, Ints
 from hardwire.automata.machine import describe
-from hardwire.errors import HardwireError, naming
-from hardwire.export import saved
-from hardwire.export.bundle import Bundle, wrap
-from hardwire.files import PathLike
 from hardwire.memories import lookup
 from hardwire.networks.floats import dtype_name
 from hardwire.networks.matrix import Matrix
 from hardwire.results import DEFAULT_MAX_STEPS, Run, Trace, is_acceptor
-from hardwire.text import plain
+from hardwire.storage import saved
+from hardwire.storage.bundle import Bundle, wrap
+from hardwire.support.arrays import Bools, Ints
+from hardwire.support.errors import HardwireError, naming
+from hardwire.support.files import PathLike
+from hardwire.support.text import plain
 from hardwire.words import Word, index_rows
 
 

@@ -5,9 +5,9 @@ from typing import cast
 import numpy as np
 
 from hardwire.api.network import Network
-from hardwire.arrays import Floats
 from hardwire.networks.predictor import PredictorNet
 from hardwire.simulation.predictor import scores
+from hardwire.support.arrays import Floats
 from hardwire.words import Word, encode
 
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 from importlib import import_module
 
-from hardwire.errors import HardwireError, listing, require_whole
-from hardwire.progress import progress
 from hardwire.proofs.theorems.claims import Claim, Theorem, examine
+from hardwire.support.errors import HardwireError, listing, require_whole
+from hardwire.support.progress import progress
 
 DEFAULT_TRIALS = 50
 _SUBJECTS = ("windows", "wired", "few_units", "devices", "cascades", "stochastic")

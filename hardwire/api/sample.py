@@ -6,19 +6,25 @@ from itertools import pairwise
 from numbers import Real
 from random import Random
 
-from hardwire import limits
 from hardwire.api.machines import as_machine
 from hardwire.automata.finite import DFA, FiniteMachine
 from hardwire.automata.machine import Machine
 from hardwire.automata.names import choose_alphabet
 from hardwire.automata.pushdown import DPDA
-from hardwire.automata.sampling import teachers
-from hardwire.automata.sampling.coverage import Coverage, cover, word_chances
-from hardwire.automata.sampling.drawing import MIXES, ORDERS, PHASED, Supply, arranged, in_phases
 from hardwire.automata.stochastic import StochasticDFA
 from hardwire.automata.turing import TuringMachine
-from hardwire.errors import HardwireError, listing, require_choice, require_share, require_whole
-from hardwire.formats.samples.sample import Sample
+from hardwire.data.sample import Sample
+from hardwire.data.sampling import teachers
+from hardwire.data.sampling.coverage import Coverage, cover, word_chances
+from hardwire.data.sampling.drawing import MIXES, ORDERS, PHASED, Supply, arranged, in_phases
+from hardwire.support import limits
+from hardwire.support.errors import (
+    HardwireError,
+    listing,
+    require_choice,
+    require_share,
+    require_whole,
+)
 
 _MAX_LENGTH = 16
 _MAX_STEPS = 10_000

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from hardwire.errors import HardwireError
+from hardwire.support.errors import HardwireError
 
 if TYPE_CHECKING:
     from hardwire.api.network import Network
@@ -26,7 +26,7 @@ class Source:
 
     @property
     def is_network(self) -> bool:
-        from hardwire.export.saved import is_saved
+        from hardwire.storage.saved import is_saved
 
         return self.name is not None and len(self.name) < 256 and is_saved(self.name)
 

@@ -4,9 +4,9 @@ import warnings
 from collections.abc import Iterable
 
 from hardwire.api.network import Network
-from hardwire.errors import HardwireWarning
 from hardwire.networks.stack import StackNet
 from hardwire.results import DEFAULT_MAX_STEPS, Run, Trace
+from hardwire.support.errors import HardwireWarning
 from hardwire.words import Word
 
 

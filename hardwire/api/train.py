@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from hardwire.api import course, learner
+from hardwire.api import datasets, initial_network
 from hardwire.api.machines import as_machine, has_room
 from hardwire.api.network import Network
 from hardwire.api.predictor import Predictor
@@ -16,22 +16,22 @@ from hardwire.api.training import Training
 from hardwire.automata.finite import Mealy, Moore
 from hardwire.automata.machine import Machine, kind_of
 from hardwire.automata.stochastic import StochasticDFA
+from hardwire.data.sample import Sample
 from hardwire.encodings.request import Built, Recipe
-from hardwire.errors import (
+from hardwire.memories import DEFAULT_MEMORY
+from hardwire.networks.base import Net
+from hardwire.networks.devices import DeviceNet
+from hardwire.networks.floats import dtype_name
+from hardwire.storage.bundle import bare, wrap
+from hardwire.support.errors import (
     HardwireError,
     HardwireWarning,
     require_absent,
     require_number,
     require_whole,
 )
-from hardwire.export.bundle import bare, wrap
-from hardwire.extras import require
-from hardwire.formats.samples.sample import Sample
-from hardwire.memories import DEFAULT_MEMORY
-from hardwire.networks.base import Net
-from hardwire.networks.devices import DeviceNet
-from hardwire.networks.floats import dtype_name
-from hardwire.progress import progress
+from hardwire.support.extras import require
+from hardwire.support.progress import progress
 from hardwire.training import lessons, starts
 from hardwire.training.curve import Epoch
 from hardwire.training.designs import WIRED, Design, choose, usual_settings
@@ -113,20 +113,22 @@ def train(
     if chosen.growth == "fixed":
         require_absent("a network of fixed size", max_units=max_units)
     seed, dtype = require_whole("seed", seed), None if dtype is None else dtype_name(dtype)
-    words, test = course.plan(machine, chosen, words, test, hold_out, seed, sampling)
+    words, test = datasets.plan(machine, chosen, words, test, hold_out, seed, sampling)
 
     chance = starts.Chance(np.random.default_rng(seed))
-    teacher = learner.tape_teacher(machine, chosen, given)
+    teacher = initial_network.tape_teacher(machine, chosen, given)
     if given is None:
-        built = learner.blank(
+        built = initial_network.blank(
             chosen, machine, words, teacher, chance, units, window, activation, dtype
         )
     else:
         require_absent("a given start", units=units, window=window, activation=activation)
-        built = starts.resumed(replace(given, net=learner.trainable(given.net, dtype)), chosen)
+        built = starts.resumed(
+            replace(given, net=initial_network.trainable(given.net, dtype)), chosen
+        )
     for name, sample in (("the sample", words), ("the test", test)):
         if sample is not None:
-            course.require_fit(wrap(built.net), sample, name)
+            datasets.require_fit(wrap(built.net), sample, name)
     phases = _phases(words, built.net, teacher)
     _warn_if_sorted(words, settings["batch_size"], shuffle)
 
@@ -241,6 +243,6 @@ def _tested(training: Training, machine: Machine | None) -> Training:
         return training
     error = None
     if isinstance(network, Predictor) and isinstance(machine, StochasticDFA):
-        error = course.probability_error(network, training.words.words + test.words, machine)
-    right = course.accuracy(network, test, machine)
+        error = datasets.probability_error(network, training.words.words + test.words, machine)
+    right = datasets.accuracy(network, test, machine)
     return replace(training, test_accuracy=right, probability_error=error)

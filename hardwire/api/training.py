@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from hardwire.api.network import Network
-from hardwire.display import Displayable
-from hardwire.formats.samples.sample import Sample
+from hardwire.data.sample import Sample
+from hardwire.support.display import Displayable
 from hardwire.training.curve import Epoch
 from hardwire.training.designs import Design
 

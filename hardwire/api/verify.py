@@ -5,13 +5,19 @@ from dataclasses import replace
 from hardwire.api.machines import as_machine, require_room
 from hardwire.api.network import Network
 from hardwire.automata.finite import DFA, Mealy, Moore
-from hardwire.budget import Budget
-from hardwire.errors import HardwireError, Impossible, listing, require_choice, require_number
-from hardwire.export.bundle import bare
 from hardwire.memories import lookup
 from hardwire.networks.floats import DTYPES, dtype_name
 from hardwire.proofs.direct import direct_proof
 from hardwire.results import Verdict, is_acceptor
+from hardwire.storage.bundle import bare
+from hardwire.support.budget import Budget
+from hardwire.support.errors import (
+    HardwireError,
+    Impossible,
+    listing,
+    require_choice,
+    require_number,
+)
 
 DEFAULT_SECONDS = 8.0
 

@@ -5,12 +5,12 @@ from typing import Any
 
 from hardwire.api.network import Network
 from hardwire.automata.names import choose_alphabet
-from hardwire.errors import HardwireError
-from hardwire.export.bundle import wrap
 from hardwire.memories import MEMORIES, lookup
 from hardwire.networks.base import Given
 from hardwire.networks.floats import DTYPES, dtype_name
 from hardwire.results import ACCEPTOR_LABELS
+from hardwire.storage.bundle import wrap
+from hardwire.support.errors import HardwireError
 
 
 def from_weights(

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from hardwire.arrays import Ints, frozen
 from hardwire.automata.graphs import reachable
 from hardwire.automata.names import fresh_name
 from hardwire.automata.table import Table
 from hardwire.automata.tabulate import require_size
+from hardwire.support.arrays import Ints, frozen
 
 
 def completed(moves: Ints) -> Ints:

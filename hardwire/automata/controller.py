@@ -6,9 +6,9 @@ from math import prod
 
 import numpy as np
 
-from hardwire import limits
-from hardwire.arrays import Array, Ints
-from hardwire.wiring import KEEP, Wiring
+from hardwire.device_layout import KEEP, DeviceLayout
+from hardwire.support import limits
+from hardwire.support.arrays import Array, Ints
 
 STOPS, NEVER = -1, -2
 
@@ -21,14 +21,14 @@ class Controller:
     axis, for the device that gets them.
     """
 
-    wiring: Wiring
+    wiring: DeviceLayout
     start: int
     target: Ints
     write: Ints
     move: Ints
 
     @classmethod
-    def idle(cls, wiring: Wiring, start: int, target: int) -> "Controller":
+    def idle(cls, wiring: DeviceLayout, start: int, target: int) -> "Controller":
         """A table to fill in, whose every row goes to ``target`` and does nothing."""
         shape = (len(wiring.states), *wiring.sizes)
         limits.CONTROLLER_ROWS.check(max(shape[0], 1) * prod(wiring.sizes), "the controller")
@@ -61,7 +61,7 @@ class Rule:
     write: Ints
     move: Ints
 
-    def name(self, wiring: Wiring) -> str:
+    def name(self, wiring: DeviceLayout) -> str:
         seen = ", ".join(wiring.devices[d].label(s) for d, s in self.tests.items())
         return f"{wiring.states[self.state]} on {seen if self.tests else 'anything'}"
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hardwire import limits
-from hardwire.arrays import Ints
 from hardwire.automata.graphs import pair_levels
 from hardwire.automata.table import Table
+from hardwire.support import limits
+from hardwire.support.arrays import Ints
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -9,7 +9,6 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hardwire.arrays import Ints, frozen, row_classes
 from hardwire.automata.completion import mealy_table, moore_table
 from hardwire.automata.equivalence import compare
 from hardwire.automata.minimize import merge_partial
@@ -23,9 +22,10 @@ from hardwire.automata.tabulate import (
     require_size,
     tabulate,
 )
-from hardwire.display import Displayable
-from hardwire.errors import HardwireError, listing
 from hardwire.results import ACCEPTOR_LABELS, Run, run_from_outputs
+from hardwire.support.arrays import Ints, frozen, row_classes
+from hardwire.support.display import Displayable
+from hardwire.support.errors import HardwireError, listing
 from hardwire.words import Word, encode
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from hardwire.arrays import Bools, Ints, boundaries, spans
+from hardwire.support.arrays import Bools, Ints, boundaries, spans
 
 _WIDE = 64  # Transitions in a frontier from which arrays beat the loop.
 

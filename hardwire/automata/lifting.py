@@ -4,11 +4,11 @@ from typing import TypeAlias
 
 import numpy as np
 
-from hardwire.arrays import Ints
 from hardwire.automata.finite import DFA, Mealy, Moore
 from hardwire.automata.graphs import in_order_of_reaching
 from hardwire.automata.table import Table
 from hardwire.results import ACCEPTOR_LABELS, is_acceptor
+from hardwire.support.arrays import Ints
 
 Lifted: TypeAlias = DFA | Moore | Mealy
 

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hardwire import limits
 from hardwire.automata.controller import NEVER, Controller, Summaries, summarise
 from hardwire.automata.finite import DFA
 from hardwire.automata.pushdown import BOTTOM, DPDA, StackMove, without_stack
 from hardwire.automata.turing import SHIFTS, TuringMachine
-from hardwire.errors import HardwireError
-from hardwire.wiring import KEEP, NAMELESS, UNBOUNDED, Device, Ending, Wiring
+from hardwire.device_layout import KEEP, NAMELESS, UNBOUNDED, Device, DeviceLayout, Ending
+from hardwire.support import limits
+from hardwire.support.errors import HardwireError
 
 ACCEPT = Ending("ACCEPT", True, "entered")
 REJECT = Ending("REJECT", False, "stuck")
@@ -54,7 +54,7 @@ def _lower_turing(machine: TuringMachine) -> Controller:
     marks = [symbol for symbol in machine.alphabet if symbol != machine.blank]
     symbols = (machine.blank, *marks, *[NAMELESS] * machine._has_wildcards)
     endings = [Ending(state, verdict, "entered") for state, verdict in machine._verdicts.items()]
-    wiring = Wiring(
+    wiring = DeviceLayout(
         kind="turing",
         devices=(Device("tape", symbols),) * machine.tapes,
         states=tuple(state for state in machine.states if state not in machine._verdicts),
@@ -119,7 +119,7 @@ def _lower_pushdown(machine: DPDA, kind: str) -> Lowered:
                     places.append(step.place)
                 rows.append((number[step.place], KEEP, column[step.pushed], *step[1:3]))
     table = np.array(rows, dtype=np.int32).reshape(len(places), len(letters), len(tops), 5)
-    wiring = Wiring(
+    wiring = DeviceLayout(
         kind=kind,
         devices=(Device("input", letters), Device("stack", tops)),
         states=tuple(map(str, places)),

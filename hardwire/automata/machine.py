@@ -6,8 +6,8 @@ from hardwire.automata.finite import DFA, FiniteMachine, Mealy, Moore, lower
 from hardwire.automata.graphs import reachable
 from hardwire.automata.pushdown import DPDA
 from hardwire.automata.turing import TuringMachine
-from hardwire.errors import listing
-from hardwire.text import counted
+from hardwire.support.errors import listing
+from hardwire.support.text import counted
 
 Machine: TypeAlias = DFA | Moore | Mealy | DPDA | TuringMachine
 

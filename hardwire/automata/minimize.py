@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from hardwire.arrays import Ints, boundaries
 from hardwire.automata.completion import completed
 from hardwire.automata.graphs import reachable
 from hardwire.automata.table import Table
+from hardwire.support.arrays import Ints, boundaries
 
 
 def equivalent_states(delta: Ints, colours: Ints) -> Ints:

@@ -11,12 +11,12 @@ from typing import TypeAlias
 
 import numpy as np
 
-from hardwire import limits
-from hardwire.arrays import Bools, Ints, boundaries
 from hardwire.automata.reduced import components, reduced
 from hardwire.automata.table import Table
 from hardwire.automata.witnesses import NODE_BYTES, Cycle, separating_word, word_to
-from hardwire.budget import Budget, require_room
+from hardwire.support import limits
+from hardwire.support.arrays import Bools, Ints, boundaries
+from hardwire.support.budget import Budget, require_room
 from hardwire.words import decode
 
 _Spelling: TypeAlias = tuple["_Spelling", int] | None  # A word as its prefix and last letter.

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Collection, Iterable
 
-from hardwire import limits
-from hardwire.errors import HardwireError, listing
+from hardwire.support import limits
+from hardwire.support.errors import HardwireError, listing
 
 
 def require_strings(items: Iterable[object], role: str) -> None:

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hardwire import limits
-from hardwire.arrays import Ints
 from hardwire.automata.finite import DFA
 from hardwire.results import ACCEPTOR_LABELS
+from hardwire.support import limits
+from hardwire.support.arrays import Ints
 
 LAMBDA = -1
 _MEMBERS_NAMED = 8

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from hardwire import limits
 from hardwire.automata.finite import DFA
 from hardwire.automata.names import choose_alphabet, require_strings
 from hardwire.automata.rows import by_state, choose_states, five_parts, some_states, symbols_of
-from hardwire.display import Displayable
-from hardwire.errors import HardwireError, listing, require_choice
 from hardwire.results import Run, step_limit
+from hardwire.support import limits
+from hardwire.support.display import Displayable
+from hardwire.support.errors import HardwireError, listing, require_choice
 from hardwire.words import Word, decode, encode
 
 ACCEPT_BY = (

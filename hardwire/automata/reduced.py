@@ -7,9 +7,9 @@ import numpy as np
 from scipy.sparse import csr_matrix
 from scipy.sparse.csgraph import connected_components
 
-from hardwire.arrays import Ints, row_classes
 from hardwire.automata.minimize import minimal
 from hardwire.automata.table import Table
+from hardwire.support.arrays import Ints, row_classes
 
 
 @lru_cache(maxsize=1)  # Several searches in a row ask about one table, which cannot change.

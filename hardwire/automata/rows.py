@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields
 from typing import Any
 
-from hardwire import limits
 from hardwire.automata.names import require_distinct, require_strings
-from hardwire.errors import HardwireError, listing
+from hardwire.support import limits
+from hardwire.support.errors import HardwireError, listing
 
 
 def five_parts(moves: Iterable[Any], parsed: type[Any], form: str) -> list[Sequence[Any]]:

@@ -11,14 +11,14 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hardwire import limits
-from hardwire.arrays import Bools, Floats, Ints, frozen, row_classes
 from hardwire.automata.equivalence import compare
 from hardwire.automata.finite import DFA, FiniteMachine, Moore, lower
 from hardwire.automata.names import require_strings
 from hardwire.automata.table import Table
-from hardwire.errors import HardwireError, listing
 from hardwire.results import ACCEPTOR_LABELS
+from hardwire.support import limits
+from hardwire.support.arrays import Bools, Floats, Ints, frozen, row_classes
+from hardwire.support.errors import HardwireError, listing
 from hardwire.words import Word
 
 Chance: TypeAlias = float | str | Fraction

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hardwire.arrays import Ints
-from hardwire.errors import HardwireError, listing
+from hardwire.support.arrays import Ints
+from hardwire.support.errors import HardwireError, listing
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, eq=False)

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from hardwire import limits
-from hardwire.arrays import Ints
 from hardwire.automata.names import choose_alphabet, require_strings
-from hardwire.errors import HardwireError
+from hardwire.support import limits
+from hardwire.support.arrays import Ints
+from hardwire.support.errors import HardwireError
 
 
 def require_size(states: int, symbols: int) -> None:

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
 
-from hardwire import limits
 from hardwire.automata.names import choose_alphabet, require_strings
 from hardwire.automata.rows import by_state, choose_states, five_parts, some_states, symbols_of
-from hardwire.display import Displayable
-from hardwire.errors import HardwireError, listing, require_whole
 from hardwire.results import Run, run_from_tapes, step_limit
+from hardwire.support import limits
+from hardwire.support.display import Displayable
+from hardwire.support.errors import HardwireError, listing, require_whole
 from hardwire.words import Word, encode_openly
 
 SHIFTS = {"L": -1, "S": 0, "R": 1}

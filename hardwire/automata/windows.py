@@ -12,8 +12,6 @@ from itertools import combinations, count
 
 import numpy as np
 
-from hardwire import limits
-from hardwire.arrays import Bools, Ints, row_classes
 from hardwire.automata.reduced import reduced
 from hardwire.automata.table import Table
 from hardwire.automata.witnesses import (
@@ -25,8 +23,10 @@ from hardwire.automata.witnesses import (
     shortest_path,
     word_to,
 )
-from hardwire.budget import Budget, OutOfBudget, require_room
-from hardwire.text import counted
+from hardwire.support import limits
+from hardwire.support.arrays import Bools, Ints, row_classes
+from hardwire.support.budget import Budget, OutOfBudget, require_room
+from hardwire.support.text import counted
 from hardwire.words import decode
 
 _Moves = Callable[[Pair], Iterator[tuple[int, Pair]]]

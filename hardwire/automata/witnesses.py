@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias, TypeVar
 
-from hardwire import limits
 from hardwire.automata.table import Table
-from hardwire.budget import Budget, require_room
+from hardwire.support import limits
+from hardwire.support.budget import Budget, require_room
 from hardwire.words import Word, spell
 
 Pair: TypeAlias = tuple[int, int]

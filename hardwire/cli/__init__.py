@@ -8,8 +8,8 @@ from typing import Any
 
 import click
 
-from hardwire.errors import HardwireError, Impossible, NotCertified
-from hardwire.text import plain
+from hardwire.support.errors import HardwireError, Impossible, NotCertified
+from hardwire.support.text import plain
 
 COMMANDS = {
     "compile": "Wire a machine into a certified network.",

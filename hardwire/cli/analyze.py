@@ -9,7 +9,7 @@ from hardwire.api.analyze import DEFAULT_SECONDS, analyze
 from hardwire.api.source import Source
 from hardwire.cli.common import emit, example, json_option
 from hardwire.cli.many import is_many, report_batch, sources_options
-from hardwire.errors import HardwireError
+from hardwire.support.errors import HardwireError
 
 
 @click.command(

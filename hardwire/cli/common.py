@@ -12,8 +12,8 @@ from typing import Any
 import click
 
 from hardwire.api.source import Source, flag
-from hardwire.errors import HardwireError, Impossible
-from hardwire.text import plain
+from hardwire.support.errors import HardwireError, Impossible
+from hardwire.support.text import plain
 from hardwire.words import parse
 
 Command = Callable[..., Any]

@@ -11,8 +11,8 @@ from hardwire.api.source import Source
 from hardwire.api.verify import verify
 from hardwire.cli.common import emit, example, json_option, require_new, source_options
 from hardwire.cli.summaries import network_facts
-from hardwire.errors import HardwireError
-from hardwire.extras import require
+from hardwire.support.errors import HardwireError
+from hardwire.support.extras import require
 
 _FORMATS = {".onnx": "onnx", ".pt": "torch", ".pth": "torch", ".npz": "npz"}
 

@@ -5,16 +5,16 @@ from fractions import Fraction
 
 import click
 
-from hardwire import limits
 from hardwire.api.ctrn import CTRN
 from hardwire.api.network import load
 from hardwire.cli.common import emit, example, json_option, require_new, to_json
-from hardwire.errors import HardwireError
-from hardwire.export.saved import is_saved
-from hardwire.files import require_suffix, write_bytes
 from hardwire.formats.trajectories import as_csv, cells
 from hardwire.networks.reals import rational
 from hardwire.simulation.ctrn.trajectory import FLOAT_METHODS, PRECISE_METHODS
+from hardwire.storage.saved import is_saved
+from hardwire.support import limits
+from hardwire.support.errors import HardwireError
+from hardwire.support.files import require_suffix, write_bytes
 from hardwire.words import parse
 
 _UNTIL, _EVERY = 10, "0.1"

@@ -11,8 +11,8 @@ import click
 
 from hardwire.cli.common import Command, emit, reader_options
 from hardwire.cli.summaries import network_facts
-from hardwire.errors import HardwireError
-from hardwire.text import plain, table_lines
+from hardwire.support.errors import HardwireError
+from hardwire.support.text import plain, table_lines
 
 if TYPE_CHECKING:
     from hardwire.api.batch import Outcome

@@ -2,8 +2,8 @@
 
 import click
 
-from hardwire.api.experiments import EXPERIMENTS, reproduce
 from hardwire.cli.common import emit, example, json_option
+from hardwire.experiments import EXPERIMENTS, reproduce
 
 _LISTING = "\n".join(f"{name:<14}{about}" for name, (_, about) in EXPERIMENTS.items())
 

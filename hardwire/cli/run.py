@@ -11,17 +11,17 @@ from typing import Any, NamedTuple, TypeAlias
 
 import click
 
-from hardwire import limits
 from hardwire.api.network import Network
 from hardwire.api.source import Source
 from hardwire.cli.common import example, json_option, reader_options, to_json
 from hardwire.cli.summaries import run_text, trace_lines
-from hardwire.errors import HardwireError, HardwireWarning, naming, require_whole
-from hardwire.export.bundle import bare
-from hardwire.files import reading
 from hardwire.networks.devices import WiredNet
-from hardwire.progress import progress
 from hardwire.results import DEFAULT_MAX_STEPS, Run, Trace
+from hardwire.storage.bundle import bare
+from hardwire.support import limits
+from hardwire.support.errors import HardwireError, HardwireWarning, naming, require_whole
+from hardwire.support.files import reading
+from hardwire.support.progress import progress
 from hardwire.words import Word, parse, spell
 
 _BATCH = 1 << 18  # Characters of a word file that are run together.

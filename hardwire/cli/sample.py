@@ -9,7 +9,6 @@ from click.core import ParameterSource
 
 from hardwire.api.sample import coverage, sample
 from hardwire.api.source import Source
-from hardwire.automata.sampling.drawing import MIXES, ORDERS
 from hardwire.cli.common import (
     emit,
     example,
@@ -18,10 +17,11 @@ from hardwire.cli.common import (
     source_options,
     to_json,
 )
-from hardwire.errors import HardwireError
-from hardwire.formats.samples import flare
-from hardwire.formats.samples.files import FORMATS, render
-from hardwire.formats.samples.sample import Sample
+from hardwire.data import flare
+from hardwire.data.files import FORMATS, render
+from hardwire.data.sample import Sample
+from hardwire.data.sampling.drawing import MIXES, ORDERS
+from hardwire.support.errors import HardwireError
 from hardwire.words import parse
 
 

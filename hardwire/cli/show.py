@@ -12,10 +12,10 @@ from hardwire.api.network import Network
 from hardwire.api.source import Source
 from hardwire.cli.common import emit, example, json_option, require_new, source_options
 from hardwire.cli.summaries import machine_facts, machine_text, network_facts
-from hardwire.errors import HardwireError, require_positive
-from hardwire.export.bundle import wrap
 from hardwire.pictures.picture import require_drawable
 from hardwire.pictures.scene import MAX_STEPS
+from hardwire.storage.bundle import wrap
+from hardwire.support.errors import HardwireError, require_positive
 from hardwire.words import parse
 
 _VIEWS = ("diagram", "weights", "run", "tape", "trajectory", "memories")

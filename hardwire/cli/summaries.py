@@ -9,7 +9,7 @@ from hardwire.api.network import Network, largest_weight
 from hardwire.automata.finite import DFA, FiniteMachine, Moore
 from hardwire.automata.machine import Machine, describe
 from hardwire.results import Cells, Run, Trace
-from hardwire.text import plain, table_lines
+from hardwire.support.text import plain, table_lines
 from hardwire.words import spell
 
 _ROWS = 60  # Rows of a machine's table that are printed.

@@ -12,14 +12,13 @@ from typing import Any
 
 import click
 
-from hardwire.api.course import output_labels
+from hardwire.api.datasets import output_labels
 from hardwire.api.hint import hint
 from hardwire.api.network import Network, load
 from hardwire.api.source import Source
 from hardwire.api.train import train
 from hardwire.api.training import Training
 from hardwire.automata.machine import Machine
-from hardwire.automata.sampling.drawing import MIXES, ORDERS
 from hardwire.cli.common import (
     emit,
     example,
@@ -28,10 +27,11 @@ from hardwire.cli.common import (
     require_new,
     source_options,
 )
-from hardwire.errors import HardwireError
-from hardwire.formats.samples import flare
-from hardwire.formats.samples.files import FORMATS
-from hardwire.formats.samples.sample import Sample
+from hardwire.data import flare
+from hardwire.data.files import FORMATS
+from hardwire.data.sample import Sample
+from hardwire.data.sampling.drawing import MIXES, ORDERS
+from hardwire.support.errors import HardwireError
 from hardwire.training.designs import DESIGNS, GROWTHS, RULES, USUAL
 from hardwire.words import parse
 

@@ -10,7 +10,7 @@ from hardwire.api.source import Source, flag
 from hardwire.api.verify import DEFAULT_SECONDS, verify
 from hardwire.cli.common import emit, example, json_option
 from hardwire.cli.many import is_many, report_batch, sources_options
-from hardwire.errors import HardwireError
+from hardwire.support.errors import HardwireError
 
 
 @click.command(

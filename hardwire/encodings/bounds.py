@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from hardwire.encodings.request import Recipe, Request
-from hardwire.errors import HardwireError
+from hardwire.support.errors import HardwireError
 
 THESIS_WEIGHTS = 250_000  # Up to this many non-zero weights, the thesis's network is tried first.
 _DOUBLINGS = 8  # Tomita 1-7 need up to 32 times the least c in bfloat16.

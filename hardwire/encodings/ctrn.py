@@ -12,8 +12,6 @@ from math import exp, log
 
 import numpy as np
 
-from hardwire import limits
-from hardwire.arrays import Floats, boundaries
 from hardwire.automata.finite import FiniteMachine, lower
 from hardwire.automata.graphs import reachable
 from hardwire.automata.table import Table
@@ -23,6 +21,8 @@ from hardwire.networks.ctrn import GAIN, ContinuousNet, Reader
 from hardwire.networks.floats import rounded
 from hardwire.networks.matrix import Matrix
 from hardwire.networks.reals import Reals
+from hardwire.support import limits
+from hardwire.support.arrays import Floats, boundaries
 
 _K = 0.2  # The paper's least. A pulse then peaks at 0.918, and decays to 1/148 in a symbol.
 _STROBE = Fraction(1, 2)

@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from hardwire import limits
 from hardwire.automata.controller import Controller
 from hardwire.automata.finite import DFA
 from hardwire.automata.pushdown import DPDA
 from hardwire.automata.turing import TuringMachine
 from hardwire.encodings.bounds import THESIS_WEIGHTS
 from hardwire.encodings.request import Request
-from hardwire.errors import HardwireError
 from hardwire.networks.floats import rounded
 from hardwire.results import ACCEPTOR_LABELS
+from hardwire.support import limits
+from hardwire.support.errors import HardwireError
 
 Acceptor = DFA | DPDA | TuringMachine
 

@@ -4,7 +4,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from hardwire.arrays import Array, Floats
+from hardwire.support.arrays import Array, Floats
 
 Arrays: TypeAlias = dict[str, Floats]
 

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from hardwire.arrays import Ints
 from hardwire.automata.finite import FiniteMachine, lower
 from hardwire.automata.table import Table
 from hardwire.encodings.bounds import THESIS_WEIGHTS, Bound, output_bias, output_bound
+from hardwire.encodings.connections import Connections, connections
 from hardwire.encodings.request import Built, Request
-from hardwire.encodings.wires import Wires, wires
-from hardwire.errors import HardwireError
+from hardwire.support.arrays import Ints
+from hardwire.support.errors import HardwireError
 
 Builder = Callable[[Table, Request], Iterator[Built]]
 
@@ -64,13 +64,13 @@ def thesis_output_bound(table: Table, state_of: Ints, layers: int) -> Bound:
 
 def thesis_output_layers(
     table: Table, state_of: Ints, layers: int, epsilon: float, gain: float
-) -> list[Wires]:
+) -> list[Connections]:
     """Theorem 4-10, corrected: a unit that is on when one of its sources is.
 
     One layer gathers each label's units. Of two, the first gathers each state's.
     """
     return [
-        wires(
+        connections(
             len(rows),
             rows,
             np.arange(len(rows)),
@@ -81,7 +81,7 @@ def thesis_output_layers(
     ]
 
 
-def shared_fields(table: Table, request: Request, outputs: list[Wires]) -> dict[str, Any]:
+def shared_fields(table: Table, request: Request, outputs: list[Connections]) -> dict[str, Any]:
     """The fields of a ``FiniteNet`` that do not depend on its memory."""
     *hidden, out = (layer.layer(request.dtype) for layer in outputs)
     return {

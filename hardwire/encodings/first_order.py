@@ -5,17 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from hardwire import limits
-from hardwire.arrays import Bools, Ints, boundaries, hashes
 from hardwire.automata.finite import FiniteMachine, lower
 from hardwire.automata.table import Table
 from hardwire.encodings import bounds, finite, tight
+from hardwire.encodings.connections import connections, from_every_unit
 from hardwire.encodings.request import Built, Request
-from hardwire.encodings.wires import from_every_unit, wires
-from hardwire.errors import HardwireError
 from hardwire.networks.activations import off_value
 from hardwire.networks.first_order import FirstOrderNet
 from hardwire.networks.floats import numpy_type, rounded
+from hardwire.support import limits
+from hardwire.support.arrays import Bools, Ints, boundaries, hashes
+from hardwire.support.errors import HardwireError
 
 
 def build(machine: FiniteMachine, request: Request) -> Iterator[Built]:
@@ -48,7 +48,7 @@ def by_theorem(table: Table, request: Request) -> Iterator[Built]:
     output_bound = finite.thesis_output_bound(table, state_of, layers)
     for epsilon, gain, output_gain, recipe in bounds.choices(request, memory_bound, output_bound):
         bias = np.where(fan_in > 0, bounds.split_bias(epsilon, np.maximum(fan_in, 1)), -1)
-        memory = wires(units, rows, columns, gain / fan_in[rows], gain * bias)
+        memory = connections(units, rows, columns, gain / fan_in[rows], gain * bias)
         outputs = finite.thesis_output_layers(table, state_of, layers, epsilon, output_gain)
         if not all(part.fits(dtype) for part in (memory, *outputs)):
             return

@@ -7,8 +7,8 @@ from math import gcd, lcm
 import numpy as np
 from scipy.optimize import linprog
 
-from hardwire.arrays import Array, Bools, Ints
-from hardwire.budget import Budget, OutOfBudget
+from hardwire.support.arrays import Array, Bools, Ints
+from hardwire.support.budget import Budget, OutOfBudget
 
 # A vertex's coordinates are ratios of small determinants. This is far above those, and far below
 # the square root of the solver's precision, so the nearest such fraction is the true value.

@@ -12,11 +12,11 @@ import numpy as np
 
 from hardwire.automata.finite import FiniteMachine
 from hardwire.automata.stochastic import distributions, predictions, require_stochastic, support
+from hardwire.encodings.connections import connections
 from hardwire.encodings.first_order import by_gates
 from hardwire.encodings.request import Built, Request
-from hardwire.encodings.wires import wires
-from hardwire.errors import HardwireError
 from hardwire.networks.predictor import PredictorNet
+from hardwire.support.errors import HardwireError
 
 DEFAULT_TOLERANCE = 1e-4
 _ROOM = 4.0  # B's lead over logit(tolerance) and the rarest symbol: σ(-B) is under 2% of either.
@@ -42,7 +42,7 @@ def build(machine: FiniteMachine, request: Request) -> Iterator[Built]:
         entry, rows = np.nonzero(allowed[states])
         weights = depth + np.minimum(logits[states[entry], rows], depth)
         bias = np.full(chances.shape[1], -depth)
-        out = wires(built.net.units, rows, readout.columns[entry], weights, bias)
+        out = connections(built.net.units, rows, readout.columns[entry], weights, bias)
         parts |= {"out": out.layer(request.dtype), "output_labels": (*machine.alphabet, None)}
         net = PredictorNet(**parts, tolerance=tolerance, cutoff=_ROOM / 2 - depth)
         fact = f"an output unit has the bias -{depth:g}, and weights {depth:g} + logit(p)"

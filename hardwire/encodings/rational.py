@@ -14,16 +14,16 @@ from typing import TypeAlias
 
 import numpy as np
 
-from hardwire import limits
 from hardwire.automata.controller import Rule, rules
 from hardwire.automata.lowering import lower_to_controller
+from hardwire.device_layout import KEEP
 from hardwire.encodings.devices import Acceptor, shared_fields
 from hardwire.encodings.request import Built, Recipe, Request
-from hardwire.errors import HardwireError
 from hardwire.networks.floats import fits
 from hardwire.networks.matrix import Matrix
 from hardwire.networks.rational import RationalNet, Register, layout
-from hardwire.wiring import KEEP
+from hardwire.support import limits
+from hardwire.support.errors import HardwireError
 
 Affine: TypeAlias = dict[int, float]  # A weight for each unit, and the constant under _ONE.
 _ONE = -1

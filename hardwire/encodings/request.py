@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from hardwire.arrays import Bools
 from hardwire.networks.base import Net
+from hardwire.support.arrays import Bools
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

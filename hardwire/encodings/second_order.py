@@ -8,15 +8,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from hardwire.arrays import Ints
 from hardwire.automata.finite import FiniteMachine, lower
 from hardwire.automata.table import Table
 from hardwire.encodings import bounds, finite, tight
+from hardwire.encodings.connections import connections
 from hardwire.encodings.request import Built, Request
-from hardwire.encodings.wires import wires
 from hardwire.networks.activations import off_value
 from hardwire.networks.floats import rounded
 from hardwire.networks.second_order import SecondOrderNet
+from hardwire.support.arrays import Ints
 
 
 def build(machine: FiniteMachine, request: Request) -> Iterator[Built]:
@@ -37,8 +37,10 @@ def by_theorem(table: Table, request: Request) -> Iterator[Built]:
     output_bound = finite.thesis_output_bound(table, states, layers) if layers else None
     for epsilon, gain, output_gain, recipe in bounds.choices(request, memory_bound, output_bound):
         stored = float(rounded(gain, dtype))
-        memory = wires(units, rows, columns, 2 * stored, np.zeros(units * len(table.alphabet)))
-        outputs = [wires(units, labels, len(states) + labels, 1, 0 * labels)]
+        memory = connections(
+            units, rows, columns, 2 * stored, np.zeros(units * len(table.alphabet))
+        )
+        outputs = [connections(units, labels, len(states) + labels, 1, 0 * labels)]
         if layers:
             outputs = finite.thesis_output_layers(table, states, layers, epsilon, output_gain)
         if not all(part.fits(dtype) for part in (memory, *outputs)):

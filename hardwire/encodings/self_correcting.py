@@ -11,17 +11,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from hardwire import limits
 from hardwire.automata.controller import Controller
+from hardwire.device_layout import KEEP, UNBOUNDED, Device
 from hardwire.encodings.bounds import logit
 from hardwire.encodings.devices import Acceptor, above, shared_fields
 from hardwire.encodings.request import Built, Recipe, Request
-from hardwire.errors import HardwireError
 from hardwire.networks.devices import layout, levels
 from hardwire.networks.floats import fits, rounded
 from hardwire.networks.matrix import Matrix
 from hardwire.networks.stack import StackNet
-from hardwire.wiring import KEEP, UNBOUNDED, Device
+from hardwire.support import limits
+from hardwire.support.errors import HardwireError
 
 # The action's weights. A push has length tanh(2/2) = 0.76. With x of the read above the colour
 # below, a pop has length tanh((6x - 2.75)/2), which is 0.02 to 0.06 short of x in [0.75, 0.97].

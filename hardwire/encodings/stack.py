@@ -13,17 +13,17 @@ from itertools import count
 
 import numpy as np
 
-from hardwire.arrays import Floats, Ints
 from hardwire.automata.controller import Controller
 from hardwire.automata.lowering import lower_to_controller
 from hardwire.encodings.bounds import logit, second_order_margin
 from hardwire.encodings.devices import TIGHT_GAINS, Acceptor, above, shared_fields, styles
 from hardwire.encodings.request import Built, Recipe, Request
-from hardwire.errors import HardwireError, require_choice
 from hardwire.networks.devices import layout, levels
 from hardwire.networks.floats import fits, rounded
 from hardwire.networks.matrix import Matrix
 from hardwire.networks.stack import StackNet
+from hardwire.support.arrays import Floats, Ints
+from hardwire.support.errors import HardwireError, require_choice
 
 STACKS = ("discrete", "continuous", "self-correcting")
 _DOUBLINGS = 6  # Enough to make the units that are off exactly 0.

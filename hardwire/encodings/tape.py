@@ -13,8 +13,6 @@ from typing import Any
 
 import numpy as np
 
-from hardwire import limits
-from hardwire.arrays import boundaries
 from hardwire.automata.controller import rules
 from hardwire.automata.lowering import lower_to_controller
 from hardwire.encodings import bounds
@@ -24,6 +22,8 @@ from hardwire.networks.devices import ABSENT, layout, levels
 from hardwire.networks.floats import fits, rounded
 from hardwire.networks.matrix import Matrix
 from hardwire.networks.tape import TapeNet
+from hardwire.support import limits
+from hardwire.support.arrays import boundaries
 
 
 def rule_bias(epsilon: Any, tests: Any) -> Any:

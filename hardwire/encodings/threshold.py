@@ -6,10 +6,10 @@ from math import ceil, log, log2
 
 import numpy as np
 
-from hardwire.arrays import Array, Floats
 from hardwire.networks.base import Layer
 from hardwire.networks.floats import rounded
 from hardwire.networks.matrix import Matrix
+from hardwire.support.arrays import Array, Floats
 
 # A sum of -1 then becomes -256: the logistic is exactly 0 there, with room for rounding.
 _SATURATING = 256

@@ -11,11 +11,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hardwire.arrays import Bools, Ints
 from hardwire.automata.graphs import reachable
 from hardwire.automata.table import Table
+from hardwire.encodings.connections import Connections, connections
 from hardwire.encodings.request import Recipe, Request
-from hardwire.encodings.wires import Wires, wires
+from hardwire.support.arrays import Bools, Ints
 
 # (32, 16) holds a fan-in of 100,000 in float32. At (256, 192) the logistic of an off-unit is
 # exactly 0, so fan-in no longer matters. At (128, 64) tanh is exactly ±1. ReLU needs no gain.
@@ -46,11 +46,11 @@ class Gate:
         """A sum that turns a unit on."""
         return (self.gain - self.threshold) * self.scale
 
-    def any_of(self, shape: tuple[int, int], rows: Ints, columns: Ints) -> Wires:
+    def any_of(self, shape: tuple[int, int], rows: Ints, columns: Ints) -> Connections:
         weight, bias = self.gain * self.scale**2, np.full(shape[0], -self.threshold * self.scale)
         if self.activation == "tanh":
             bias += weight * np.bincount(rows, minlength=shape[0])
-        return wires(shape[1], rows, columns, weight, bias)
+        return connections(shape[1], rows, columns, weight, bias)
 
     @property
     def recipe(self) -> Recipe:
@@ -94,7 +94,7 @@ def needs_units(table: Table) -> Bools:
     return needed
 
 
-def readout(table: Table, gate: Gate, label_of: Ints) -> Wires:
+def readout(table: Table, gate: Gate, label_of: Ints) -> Connections:
     """A label scores the number of its units that are on, and the default scores one half.
 
     ``label_of`` gives each unit's label, or -1.
@@ -105,10 +105,10 @@ def readout(table: Table, gate: Gate, label_of: Ints) -> Wires:
     bias[default] = 0.5
     if gate.activation == "tanh":
         bias = 2 * bias + np.bincount(label_of[speaking], minlength=count)
-    return wires(len(label_of), label_of[speaking], speaking, 1, bias)
+    return connections(len(label_of), label_of[speaking], speaking, 1, bias)
 
 
-def output_layers(table: Table, gate: Gate, state_of: Ints, layers: int) -> list[Wires]:
+def output_layers(table: Table, gate: Gate, state_of: Ints, layers: int) -> list[Connections]:
     """The readout of units that stand for ``state_of``. Two layers have a hidden unit a state."""
     if layers == 1:
         return [readout(table, gate, table.output[state_of])]

@@ -12,21 +12,21 @@ from typing import Any
 
 import numpy as np
 
-from hardwire import limits
-from hardwire.arrays import Bools, Ints, row_classes
 from hardwire.automata.finite import FiniteMachine, lower
 from hardwire.automata.reduced import reduced
 from hardwire.automata.table import Table
 from hardwire.automata.windows import Window, least_window, window_units
 from hardwire.automata.witnesses import Lookalikes
-from hardwire.budget import Budget, require_room
 from hardwire.encodings.request import Built, Recipe, Request
 from hardwire.encodings.threshold import Scale, gains
-from hardwire.errors import HardwireError, Impossible
 from hardwire.networks.base import Layer
 from hardwire.networks.floats import rounded
 from hardwire.networks.matrix import Matrix
 from hardwire.networks.window import FeedbackWindowNet, InputWindowNet, window_names
+from hardwire.support import limits
+from hardwire.support.arrays import Bools, Ints, row_classes
+from hardwire.support.budget import Budget, require_room
+from hardwire.support.errors import HardwireError, Impossible
 
 _TASK = "the window's output function"
 _Answers = list[tuple[list[list[int]], Any]]  # The units that show each, and the runs that fit it.

@@ -6,15 +6,15 @@ Each function loads its own module, so that compiling a machine imports neither 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from hardwire.extras import require
+from hardwire.support.extras import require
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
     from torch import nn
 
-    from hardwire.export.bundle import Bundle
     from hardwire.export.modules.base import Trainable
-    from hardwire.files import PathLike
+    from hardwire.storage.bundle import Bundle
+    from hardwire.support.files import PathLike
 
 __all__ = ["to_npz", "to_onnx", "to_stock_torch", "to_torch"]
 

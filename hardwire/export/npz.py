@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from hardwire import limits
-from hardwire.arrays import Array, Ints
-from hardwire.errors import HardwireError, HardwireWarning
-from hardwire.export.bundle import bare
-from hardwire.files import PathLike, replacing
 from hardwire.networks.base import Net
 from hardwire.networks.devices import DeviceNet, WiredNet
 from hardwire.networks.matrix import Matrix
 from hardwire.networks.rational import RationalNet
+from hardwire.storage.bundle import bare
+from hardwire.support import limits
+from hardwire.support.arrays import Array, Ints
+from hardwire.support.errors import HardwireError, HardwireWarning
+from hardwire.support.files import PathLike, replacing
 
 
 def write(network: object, path: PathLike, sparse: bool) -> None:

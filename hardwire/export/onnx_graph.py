@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
-from hardwire.arrays import Array, spans
-from hardwire.errors import HardwireError
 from hardwire.networks.base import Layer
 from hardwire.networks.floats import numpy_type, rounded
 from hardwire.networks.matrix import Matrix
+from hardwire.support.arrays import Array, spans
+from hardwire.support.errors import HardwireError
 
 OPSET = 14  # The first in which every operator here takes float64.
 _MOST_BYTES = 2**31 - 2**24  # A protobuf message ends at 2 GB, and the nodes need some of that.

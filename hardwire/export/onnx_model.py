@@ -6,16 +6,16 @@ import warnings
 import numpy as np
 from onnx import ModelProto, TensorProto, helper
 
-from hardwire.errors import HardwireError, HardwireWarning
-from hardwire.export.bundle import bare
 from hardwire.export.onnx_graph import OPSET, Graph
-from hardwire.files import PathLike, write_bytes
 from hardwire.networks.base import FiniteNet
 from hardwire.networks.cascade import CascadeNet
 from hardwire.networks.first_order import FirstOrderNet
 from hardwire.networks.matrix import Matrix
 from hardwire.networks.second_order import SecondOrderNet
 from hardwire.networks.window import WindowNet
+from hardwire.storage.bundle import bare
+from hardwire.support.errors import HardwireError, HardwireWarning
+from hardwire.support.files import PathLike, write_bytes
 
 _value = helper.make_tensor_value_info
 

@@ -5,11 +5,11 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from hardwire.arrays import Array
-from hardwire.errors import HardwireError
-from hardwire.export.bundle import Bundle
 from hardwire.export.modules.tensors import dtype_name, to_array, to_tensor
-from hardwire.files import PathLike, replacing
+from hardwire.storage.bundle import Bundle
+from hardwire.support.arrays import Array
+from hardwire.support.errors import HardwireError
+from hardwire.support.files import PathLike, replacing
 
 
 def stock_modules(network: Bundle) -> tuple[nn.RNN, nn.Linear]:

@@ -7,12 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from hardwire import limits
-from hardwire.arrays import Floats
+from hardwire.encodings.connections import Connections, connections
 from hardwire.encodings.request import Built, Recipe, Request
-from hardwire.encodings.wires import Wires, wires
-from hardwire.errors import HardwireError, HardwireWarning, NotCertified
-from hardwire.export.bundle import Bundle, bare, wrap
 from hardwire.memories import lookup
 from hardwire.networks.base import FiniteNet
 from hardwire.networks.first_order import FirstOrderNet
@@ -20,6 +16,10 @@ from hardwire.networks.floats import fits, rounded
 from hardwire.networks.matrix import Matrix
 from hardwire.networks.second_order import SecondOrderNet
 from hardwire.results import Verdict
+from hardwire.storage.bundle import Bundle, bare, wrap
+from hardwire.support import limits
+from hardwire.support.arrays import Floats
+from hardwire.support.errors import HardwireError, HardwireWarning, NotCertified
 
 _SATURATED = 32.0  # tanh is exactly ±1 from 20 on, and the rest is room for rounding.
 _CONVERTED_UNITS = 2048  # Past 16 MB in float32, a tight network is worth more than the same units.
@@ -110,13 +110,13 @@ def _converted(net: FiniteNet, second_order: bool) -> Iterator[FirstOrderNet]:
     start = np.full(copies * net.units, -1.0)
     start[: net.units] = (net.h0.astype(np.float64) - shift) / scale + (copies - 1)
 
-    def on_copies(matrix: Matrix, bias: Floats, factor: float) -> Wires:
+    def on_copies(matrix: Matrix, bias: Floats, factor: float) -> Connections:
         entries = matrix.sparse().tocoo()
         values = factor * entries.data.astype(np.float64)
         columns = (entries.col + net.units * np.arange(copies)[:, None]).ravel()
         bias = factor * bias + shift * np.bincount(entries.row, values, len(bias))
         rows = np.tile(entries.row, copies)
-        return wires(len(start), rows, columns, scale * np.tile(values, copies), bias)
+        return connections(len(start), rows, columns, scale * np.tile(values, copies), bias)
 
     bias = np.tile(net.bias.astype(np.float64), copies)
     memory = on_copies(net.w if isinstance(net, SecondOrderNet) else net.w_rec, bias, scale)

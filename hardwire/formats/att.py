@@ -3,13 +3,13 @@
 import math
 import re
 
-from hardwire import limits
 from hardwire.automata.machine import Machine
-from hardwire.errors import HardwireError
-from hardwire.formats.doubts import names_lambda
-from hardwire.formats.draft import Draft
+from hardwire.formats.likely_mistakes import names_lambda
 from hardwire.formats.lines import quoted
+from hardwire.formats.machine_builder import MachineBuilder
 from hardwire.formats.options import Options, option
+from hardwire.support import limits
+from hardwire.support.errors import HardwireError
 
 _Row = tuple[int, list[str]]
 
@@ -25,25 +25,25 @@ def parse(text: str, options: Options) -> Machine:
     arcs = [row for row in rows if len(row[1]) > 2]
     width = _label_columns(arcs, options)
     symbol = _symbols({label for _, row in arcs for label in row[2 : 2 + width]}, options)
-    draft, accepting, mealy = Draft([rows[0][1][0]]), [], options.kind == "mealy"
+    builder, accepting, mealy = MachineBuilder([rows[0][1][0]]), [], options.kind == "mealy"
     if width == 2 and options.kind is None:
         mealy = any(symbol[row[2]] != symbol[row[3]] for _, row in arcs)
     for line, row in rows:
         if len(row) <= 2:
-            draft.states[row[0]]
+            builder.states[row[0]]
             if _is_present(row[1:], line, options):
                 accepting.append(row[0])
         elif _is_present(row[2 + width :], line, options):
-            draft.add(row[0], symbol[row[2]], row[1], symbol[row[3]] if mealy else "", line)
+            builder.add(row[0], symbol[row[2]], row[1], symbol[row[3]] if mealy else "", line)
     if not mealy:
-        return draft.acceptor([rows[0][1][0]], accepting, options.alphabet)
-    if options.kind is None and 0 < len(set(accepting)) < len(draft.states):
+        return builder.acceptor([rows[0][1][0]], accepting, options.alphabet)
+    if options.kind is None and 0 < len(set(accepting)) < len(builder.states):
         options.doubt(
             "finals",
             "the arcs have outputs, so this is read as a Mealy machine, which has no final "
             f"states. For the language of its inputs, give {option('kind', 'nfa')}.",
         )
-    return draft.mealy([rows[0][1][0]], options.alphabet)
+    return builder.mealy([rows[0][1][0]], options.alphabet)
 
 
 def _rows(text: str) -> list[_Row]:

@@ -4,9 +4,9 @@ import re
 from string import ascii_uppercase
 
 from hardwire.automata.turing import TuringMachine
-from hardwire.errors import HardwireError
 from hardwire.formats.lines import quoted, records
 from hardwire.formats.options import Options
+from hardwire.support.errors import HardwireError
 
 _TRIPLE = r"(?:[0-9][LR][A-Z]|---)"
 _MACHINE = re.compile(rf"{_TRIPLE}++(?:_{_TRIPLE}++)*+")

@@ -2,10 +2,10 @@
 
 import re
 
-from hardwire.errors import HardwireError, naming
-from hardwire.files import PathLike
 from hardwire.formats.documents import Section, load
 from hardwire.networks.ctrn import ContinuousNet
+from hardwire.support.errors import HardwireError, naming
+from hardwire.support.files import PathLike
 
 _REQUIRED = ("w", "theta", "k")
 _OPTIONAL = ("tau", "gain", "history", "v", "inputs", "unit_names")

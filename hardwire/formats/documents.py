@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Any
 
-from hardwire import limits
-from hardwire.errors import HardwireError, listing, naming
-from hardwire.files import PathLike, read_text
 from hardwire.formats.guard import guarded
+from hardwire.support import limits
+from hardwire.support.errors import HardwireError, listing, naming
+from hardwire.support.files import PathLike, read_text
 
 _STANDARD_TAGS = {None, *(f"tag:yaml.org,2002:{name}" for name in ("str", "seq", "map"))}
 _MERGE = type("Merge", (str,), {})("<<")  # Only the key without quotes merges a mapping.

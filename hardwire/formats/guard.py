@@ -4,8 +4,8 @@ import gc
 from collections.abc import Callable
 from typing import TypeVar
 
-from hardwire import limits
-from hardwire.errors import HardwireError
+from hardwire.support import limits
+from hardwire.support.errors import HardwireError
 
 Parsed = TypeVar("Parsed")
 

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hardwire import limits
-from hardwire.arrays import Ints
 from hardwire.automata.finite import Mealy
 from hardwire.automata.names import choose_alphabet
-from hardwire.errors import HardwireError, listing
-from hardwire.formats.draft import Numbering, mealy_from_tables
 from hardwire.formats.lines import quoted, records
+from hardwire.formats.machine_builder import Numbering, mealy_from_tables
 from hardwire.formats.options import Options
+from hardwire.support import limits
+from hardwire.support.arrays import Ints
+from hardwire.support.errors import HardwireError, listing
 
 _ANY = ("*", "ANY", "-")
 _SETTINGS = (".i", ".o", ".p", ".s", ".r")

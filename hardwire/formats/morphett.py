@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from hardwire import limits
 from hardwire.automata.turing import Pattern, TuringMachine
-from hardwire.errors import HardwireError
 from hardwire.formats.lines import quoted, records
 from hardwire.formats.options import Options
+from hardwire.support import limits
+from hardwire.support.errors import HardwireError
 
 _ANY, _START = "*", "0"
 _SHIFTS = {"l": "L", "r": "R", _ANY: "S"}

@@ -8,9 +8,9 @@ from hardwire.automata.machine import Machine
 from hardwire.automata.names import fresh_name
 from hardwire.automata.pushdown import DPDA
 from hardwire.automata.turing import TuringMachine
-from hardwire.errors import HardwireError
-from hardwire.formats.draft import Draft
+from hardwire.formats.machine_builder import MachineBuilder
 from hardwire.formats.options import Options
+from hardwire.support.errors import HardwireError
 
 
 def convert(source: object, options: Options | None = None) -> Machine:
@@ -87,13 +87,13 @@ def _automata_lib(source: Any, symbols: Iterable[Any], options: Options) -> Any:
 
 def _acceptor(source: Any, options: Options, several: bool) -> Machine:
     names, alphabet = _automata_lib(source, source.input_symbols, options)
-    draft = Draft(names.values())
+    builder = MachineBuilder(names.values())
     for state, name in names.items():
         for symbol, targets in source.transitions.get(state, {}).items():
             for target in targets if several else [targets]:
-                draft.add(name, _text(symbol), names[target])
+                builder.add(name, _text(symbol), names[target])
     accepting = [names[state] for state in source.final_states]
-    return draft.acceptor([names[source.initial_state]], accepting, alphabet)
+    return builder.acceptor([names[source.initial_state]], accepting, alphabet)
 
 
 def _pushdown(source: Any, options: Options, several: bool) -> DPDA:
@@ -157,22 +157,22 @@ def _aalpy(source: Any, target_of: Callable[[Any], list[Any]]) -> tuple[list[Any
 
 def _learned(source: Any, options: Options, kind: str) -> Machine:
     states, names = _aalpy(source, lambda target: [target])
-    draft, starts = Draft(names.values()), [names[id(source.initial_state)]]
+    builder, starts = MachineBuilder(names.values()), [names[id(source.initial_state)]]
     for state in states:
         for symbol, target in state.transitions.items():
             if target is not None:
                 output = _text(state.output_fun[symbol]) if kind == "mealy" else ""
-                draft.add(names[id(state)], _text(symbol), names[id(target)], output)
+                builder.add(names[id(state)], _text(symbol), names[id(target)], output)
     if kind == "mealy":
         _symbols((output for state in states for output in state.output_fun.values()), "output")
-        return draft.mealy(starts, options.alphabet)
+        return builder.mealy(starts, options.alphabet)
     if kind == "moore":
         spell = _symbols((state.output for state in states), "output")
-        return draft.moore(
+        return builder.moore(
             starts, {names[id(q)]: spell(q.output) for q in states}, options.alphabet
         )
     accepting = [names[id(state)] for state in states if state.is_accepting]
-    return draft.acceptor(starts, accepting, options.alphabet)
+    return builder.acceptor(starts, accepting, options.alphabet)
 
 
 def _visibly_pushdown(source: Any, options: Options) -> DPDA:

@@ -13,12 +13,18 @@ from hardwire.automata.names import choose_alphabet
 from hardwire.automata.pushdown import ACCEPT_BY, DPDA
 from hardwire.automata.rows import symbols_of
 from hardwire.automata.turing import TuringMachine
-from hardwire.errors import HardwireError, HardwireWarning, naming, require_absent, require_choice
-from hardwire.files import PathLike, read_text
-from hardwire.formats.doubts import mixed_accents
 from hardwire.formats.guard import guarded
+from hardwire.formats.likely_mistakes import mixed_accents
 from hardwire.formats.options import COMMA_LABELS, KINDS, Options
 from hardwire.formats.recognise import is_one_liner, recognise, refuse_binary
+from hardwire.support.errors import (
+    HardwireError,
+    HardwireWarning,
+    naming,
+    require_absent,
+    require_choice,
+)
+from hardwire.support.files import PathLike, read_text
 
 # The module that has each format's ``parse(text, options)``.
 _READERS = {

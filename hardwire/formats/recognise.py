@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from hardwire.errors import HardwireError
-from hardwire.files import reading
+from hardwire.support.errors import HardwireError
+from hardwire.support.files import reading
 
 EXTENSIONS = {
     ".jff": "jflap",

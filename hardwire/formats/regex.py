@@ -14,12 +14,12 @@ from typing import Any
 
 import numpy as np
 
-from hardwire import limits
-from hardwire.arrays import Bools, row_classes, spans
 from hardwire.automata.finite import DFA
 from hardwire.automata.names import choose_alphabet
 from hardwire.automata.nfa import LAMBDA, NFA, determinise
-from hardwire.errors import HardwireError, HardwireWarning, listing
+from hardwire.support import limits
+from hardwire.support.arrays import Bools, row_classes, spans
+from hardwire.support.errors import HardwireError, HardwireWarning, listing
 
 _SUBJECT = "the regular expression"
 # A pattern is written out before its states are known. A symbol takes about three parts of it,

@@ -4,10 +4,10 @@ import re
 from typing import Any
 
 from hardwire.automata.turing import TuringMachine
-from hardwire.errors import HardwireError
 from hardwire.formats import documents
 from hardwire.formats.documents import Section, suggestion
 from hardwire.formats.options import Options
+from hardwire.support.errors import HardwireError
 
 _NOTHING = (None, "null", "~")
 

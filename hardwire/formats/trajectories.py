@@ -7,8 +7,8 @@ from decimal import Context
 from fractions import Fraction
 from typing import Any
 
-from hardwire.arrays import Array
-from hardwire.text import plain
+from hardwire.support.arrays import Array
+from hardwire.support.text import plain
 
 
 def cells(times: Sequence[Fraction], values: Array, digits: int | None) -> list[list[Any]]:

@@ -8,10 +8,10 @@ from hardwire.automata.machine import Machine
 from hardwire.automata.pushdown import DPDA, StackMove
 from hardwire.automata.stochastic import StochasticDFA
 from hardwire.automata.turing import Pattern, TapeMove, TuringMachine
-from hardwire.errors import HardwireError
-from hardwire.files import PathLike, require_suffix, write_bytes
 from hardwire.formats.native.moves import is_misleading
 from hardwire.formats.objects import convert
+from hardwire.support.errors import HardwireError
+from hardwire.support.files import PathLike, require_suffix, write_bytes
 
 
 def write(machine: Machine | object, path: PathLike) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from hardwire.arrays import Array
+from hardwire.support.arrays import Array
 
 
 def sigmoid(z: Array) -> Array:

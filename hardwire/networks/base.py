@@ -7,11 +7,11 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from hardwire.arrays import Array, Ints, frozen
-from hardwire.errors import HardwireError, listing, require_choice
 from hardwire.networks.activations import ACTIVATIONS
 from hardwire.networks.floats import require_weights, rounded
 from hardwire.networks.matrix import Matrix
+from hardwire.support.arrays import Array, Ints, frozen
+from hardwire.support.errors import HardwireError, listing, require_choice
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from hardwire.arrays import Array, Ints, frozen, spans
-from hardwire.errors import HardwireError
 from hardwire.networks.activations import ACTIVATIONS
 from hardwire.networks.base import FiniteNet, Given
 from hardwire.networks.floats import require_weights
 from hardwire.networks.matrix import Matrix
+from hardwire.support.arrays import Array, Ints, frozen, spans
+from hardwire.support.errors import HardwireError
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)

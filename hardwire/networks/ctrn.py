@@ -7,12 +7,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from hardwire.arrays import Array, Floats, Ints, boundaries
-from hardwire.errors import HardwireError, listing
 from hardwire.networks.base import Given, Layer, Net
 from hardwire.networks.floats import DTYPES, rounded
 from hardwire.networks.matrix import Matrix
 from hardwire.networks.reals import Reals, rational
+from hardwire.support.arrays import Array, Floats, Ints, boundaries
+from hardwire.support.errors import HardwireError, listing
 
 GAIN = 1.5  # Chen and Wermter's.
 _PARAMETERS = ("w", "tau", "theta", "k", "gain", "history", "v")

@@ -8,13 +8,13 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from hardwire.arrays import Array, Floats, Ints, frozen
-from hardwire.errors import HardwireError, require_choice
+from hardwire.device_layout import KEEP, DeviceLayout
 from hardwire.networks.activations import sigmoid
 from hardwire.networks.base import Given, Net
 from hardwire.networks.floats import require_weights
 from hardwire.networks.matrix import Matrix
-from hardwire.wiring import KEEP, Wiring
+from hardwire.support.arrays import Array, Floats, Ints, frozen
+from hardwire.support.errors import HardwireError, require_choice
 
 ABSENT = -1
 PUSH_ABOVE, POP_BELOW = 0.75, 0.25  # A signed action a = 2u - 1 acts when |a| > 1/2.
@@ -41,7 +41,7 @@ class Port(NamedTuple):
         return self.forward == self.backward
 
 
-def layout(wiring: Wiring, signed: bool) -> tuple[tuple[Port, ...], list[str]]:
+def layout(wiring: DeviceLayout, signed: bool) -> tuple[tuple[Port, ...], list[str]]:
     """The ports, and the names of the state units and the command units that follow them."""
     ports, names = [], list(wiring.names)
     for number, device in enumerate(wiring.devices):
@@ -83,7 +83,7 @@ class WiredNet(Net):
 
     ticks: ClassVar[int]
 
-    wiring: Wiring
+    wiring: DeviceLayout
     h0: Array
     bias: Array
 

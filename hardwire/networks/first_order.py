@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
-from hardwire.arrays import Array, Ints, frozen
 from hardwire.networks.activations import ACTIVATIONS
 from hardwire.networks.base import FiniteNet, Given
 from hardwire.networks.floats import require_weights
 from hardwire.networks.matrix import Matrix
+from hardwire.support.arrays import Array, Ints, frozen
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hardwire.arrays import Array
-from hardwire.errors import HardwireError, require_choice
+from hardwire.support.arrays import Array
+from hardwire.support.errors import HardwireError, require_choice
 
 DTYPES = ("float32", "float64", "float16", "bfloat16")
 

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hardwire import limits
-from hardwire.arrays import Array, Ints, boundaries, frozen
-from hardwire.errors import HardwireError
 from hardwire.networks.floats import accumulator, require_weights, rounded
+from hardwire.support import limits
+from hardwire.support.arrays import Array, Ints, boundaries, frozen
+from hardwire.support.errors import HardwireError
 
 _ALWAYS_DENSE = 1 << 14  # Entries below which one dense product beats scipy's call overhead.
 

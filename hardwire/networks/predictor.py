@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hardwire.arrays import Array, Bools
-from hardwire.errors import HardwireError
 from hardwire.networks.activations import sigmoid
 from hardwire.networks.first_order import FirstOrderNet
+from hardwire.support.arrays import Array, Bools
+from hardwire.support.errors import HardwireError
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)

@@ -6,12 +6,12 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from hardwire.arrays import Array
-from hardwire.errors import require_choice
+from hardwire.device_layout import DeviceLayout
 from hardwire.networks.devices import WiredNet
 from hardwire.networks.floats import rounded
 from hardwire.networks.matrix import Matrix
-from hardwire.wiring import Wiring
+from hardwire.support.arrays import Array
+from hardwire.support.errors import require_choice
 
 
 class Register(NamedTuple):
@@ -39,7 +39,7 @@ class Register(NamedTuple):
         return range(self.unit + 1, self.unit + self.symbols)
 
 
-def layout(wiring: Wiring) -> tuple[list[list[Register]], list[str]]:
+def layout(wiring: DeviceLayout) -> tuple[list[list[Register]], list[str]]:
     """Each device's registers, and the names of the state units and of theirs, which follow."""
     registers: list[list[Register]] = []
     names = list(wiring.names)

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from hardwire.arrays import Array, Floats, Ints, frozen
-from hardwire.errors import HardwireError
+from hardwire.support.arrays import Array, Floats, Ints, frozen
+from hardwire.support.errors import HardwireError
 
 _EXPONENT = 300  # Decimal exponents within this leave a number normal in float64.
 

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from hardwire.arrays import Array
-from hardwire.errors import HardwireError, require_choice
 from hardwire.networks.activations import sigmoid
 from hardwire.networks.base import Given
 from hardwire.networks.devices import DeviceNet
 from hardwire.networks.floats import require_weights
 from hardwire.networks.matrix import Matrix
+from hardwire.support.arrays import Array
+from hardwire.support.errors import HardwireError, require_choice
 
 LENGTH_BITS = 52  # The continuous stack holds lengths exactly, as multiples of 2^-52.
 

@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from hardwire.arrays import Array, boundaries
 from hardwire.networks.devices import DeviceNet
 from hardwire.networks.matrix import Matrix
+from hardwire.support.arrays import Array, boundaries
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)

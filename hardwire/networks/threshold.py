@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from hardwire.arrays import Ints
-from hardwire.errors import require_choice
+from hardwire.support.arrays import Ints
+from hardwire.support.errors import require_choice
 
 FIRST_ORDER = "first_order"
 SECOND_ORDER = "second_order"

@@ -6,10 +6,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from hardwire.arrays import Array, Ints
-from hardwire.errors import HardwireError, require_whole
 from hardwire.networks.base import FiniteNet, Given
 from hardwire.networks.matrix import Matrix
+from hardwire.support.arrays import Array, Ints
+from hardwire.support.errors import HardwireError, require_whole
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)

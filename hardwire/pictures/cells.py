@@ -8,12 +8,12 @@ from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgb
 from matplotlib.lines import Line2D
 
-from hardwire.arrays import Floats
 from hardwire.pictures.grids import draw_cells
 from hardwire.pictures.panel import Panel
 from hardwire.pictures.style import COLOURS, GREY, INK, ORANGE, SMALL, width_of
 from hardwire.pictures.wording import short
 from hardwire.results import Cells
+from hardwire.support.arrays import Floats
 
 _LETTERED = 700  # Cells up to which each has its symbol written in it.
 _COLUMNS = 600  # The most that are drawn. Past that, neighbours blend.

@@ -11,14 +11,14 @@ import numpy as np
 from matplotlib.patches import Ellipse, FancyBboxPatch, PathPatch, Polygon
 from matplotlib.path import Path
 
-from hardwire.arrays import Floats
 from hardwire.pictures.graph import Graph, Move
 from hardwire.pictures.highlight import Highlight
 from hardwire.pictures.layout import Route, Size, lay_out
 from hardwire.pictures.panel import Panel
 from hardwire.pictures.style import GREY, INK, ORANGE, PAPER, SIZE, SMALL, width_of
 from hardwire.pictures.wording import short
-from hardwire.text import counted
+from hardwire.support.arrays import Floats
+from hardwire.support.text import counted
 
 # By default a diagram stops growing at these. Past them, labels cannot be matched to arrows.
 _STATES, _ARROWS, _LINES = 30, 48, 100

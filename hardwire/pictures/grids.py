@@ -9,11 +9,11 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import to_rgb
 from matplotlib.image import BboxImage
 
-from hardwire.arrays import Array, Floats, Ints, batches
 from hardwire.networks.matrix import Matrix
 from hardwire.pictures.panel import Panel
 from hardwire.pictures.style import GREY, INK, RULE, SMALL, width_of
 from hardwire.pictures.wording import short
+from hardwire.support.arrays import Array, Floats, Ints, batches
 
 NAMED = 48  # The most rows or columns that each get a name.
 BINS = 200  # The most that are drawn. Past that, neighbours share one.

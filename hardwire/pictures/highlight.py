@@ -8,11 +8,11 @@ from hardwire.automata.finite import FiniteMachine
 from hardwire.automata.machine import Machine
 from hardwire.automata.turing import TuringMachine
 from hardwire.automata.witnesses import Counting, Cycle, Lookalikes
-from hardwire.errors import HardwireError
 from hardwire.pictures.graph import Graph, Move
 from hardwire.pictures.scene import Witness, word_of
 from hardwire.pictures.style import BLUE, GREEN, ORANGE
 from hardwire.pictures.wording import outcome, quoted, short
+from hardwire.support.errors import HardwireError
 from hardwire.words import Word
 
 _STEPS = "①②③④⑤⑥⑦⑧⑨⑩"

@@ -12,9 +12,9 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from hardwire import limits
-from hardwire.arrays import Floats
-from hardwire.errors import HardwireError
+from hardwire.support import limits
+from hardwire.support.arrays import Floats
+from hardwire.support.errors import HardwireError
 
 Size: TypeAlias = tuple[float, float]
 

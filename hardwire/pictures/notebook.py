@@ -3,11 +3,11 @@
 from base64 import b64encode
 from html import escape
 
-from hardwire.errors import HardwireError
-from hardwire.extras import require
 from hardwire.pictures.scene import Scene
 from hardwire.pictures.wording import outcome
 from hardwire.results import Verdict
+from hardwire.support.errors import HardwireError
+from hardwire.support.extras import require
 
 _BORDERS = {"certified": "#009e73", "bounded": "#0072b2", "refuted": "#d55e00", "unknown": "grey"}
 

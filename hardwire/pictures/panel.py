@@ -13,7 +13,7 @@ from matplotlib.text import Text
 from matplotlib.transforms import Affine2D, Bbox, TransformedBbox
 
 from hardwire.pictures.style import GREY, INK, SIZE, SMALL
-from hardwire.text import plain
+from hardwire.support.text import plain
 
 _GAP, _MARGIN, _PAGE = 30, 12, 960
 

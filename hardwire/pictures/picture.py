@@ -5,9 +5,9 @@ import warnings
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from hardwire.errors import HardwireWarning
-from hardwire.extras import require
-from hardwire.files import PathLike, require_suffix, write_bytes
+from hardwire.support.errors import HardwireWarning
+from hardwire.support.extras import require
+from hardwire.support.files import PathLike, require_suffix, write_bytes
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hardwire.arrays import Ints
 from hardwire.pictures import grids
 from hardwire.pictures.cells import draw_history
 from hardwire.pictures.grids import Axis, figure_of, signed_colours
@@ -12,6 +11,7 @@ from hardwire.pictures.panel import Panel
 from hardwire.pictures.style import ANSWERS, GREY, INK, SMALL, width_of
 from hardwire.pictures.wording import short
 from hardwire.results import Trace
+from hardwire.support.arrays import Ints
 
 _GAP = 12
 

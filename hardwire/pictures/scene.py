@@ -3,13 +3,13 @@
 from dataclasses import dataclass, replace
 from typing import Any, Self, TypeAlias
 
-from hardwire.arrays import Ints
 from hardwire.automata.machine import Machine
 from hardwire.automata.witnesses import Counting, Cycle, Lookalikes
-from hardwire.export.bundle import Bundle
 from hardwire.networks.devices import WiredNet
 from hardwire.results import Trace
 from hardwire.simulation.ctrn.trajectory import Trajectory
+from hardwire.storage.bundle import Bundle
+from hardwire.support.arrays import Ints
 
 Witness: TypeAlias = Cycle | Lookalikes | Counting
 

@@ -10,8 +10,8 @@ from hardwire.pictures.panel import Panel
 from hardwire.pictures.style import GREY, SMALL, width_of
 from hardwire.pictures.wording import short
 from hardwire.results import Run
-from hardwire.simulation.devices import DiscreteMotor
-from hardwire.simulation.rational import RationalMotor
+from hardwire.simulation.devices import DiscreteExecution
+from hardwire.simulation.rational import RationalExecution
 from hardwire.words import Word
 
 _ROWS, _CELLS = 400, 4_000_000  # The most moments that are kept, and cells in all of them.
@@ -22,14 +22,18 @@ def draw_spacetime(panel: Panel, net: DeviceNet | RationalNet, word: Word, run: 
     moves, cells = run.steps or 0, len(word) + sum(map(len, run.tapes or ())) + 1
     rows = min(moves + 1, _ROWS, max(_CELLS // cells, 20))
     steps = np.linspace(0, moves, rows).round().astype(int).tolist()
-    motor = RationalMotor(net, word) if isinstance(net, RationalNet) else DiscreteMotor(net, word)
+    execution = (
+        RationalExecution(net, word)
+        if isinstance(net, RationalNet)
+        else DiscreteExecution(net, word)
+    )
     moments, states = [], []
     with np.errstate(over="ignore", invalid="ignore"):
         for step in steps:
-            while motor.ticks < step * net.ticks and motor.ending() is None:
-                motor.advance(step * net.ticks - motor.ticks)
-            moments.append(motor.memories())
-            states.append(motor.state(steps_ago=0))
+            while execution.ticks < step * net.ticks and execution.ending() is None:
+                execution.advance(step * net.ticks - execution.ticks)
+            moments.append(execution.memories())
+            states.append(execution.state(steps_ago=0))
     named = rows == moves + 1 <= NAMED
     height, x = 13 * rows if named else 400, 0.0
     panel.text(-6, -7, "move", SMALL, ha="right", color=GREY)

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 
-from hardwire.arrays import Array, Floats, Ints
-from hardwire.errors import HardwireError
 from hardwire.pictures import grids
 from hardwire.pictures.grids import Axis, figure_of, signed_colours
 from hardwire.pictures.panel import Panel
 from hardwire.pictures.style import BLUE, COLOURS, PAPER, RULE, SMALL
 from hardwire.pictures.wording import short
+from hardwire.support.arrays import Array, Floats, Ints
+from hardwire.support.errors import HardwireError
 
 _WIDTH, _LANE = 480, 26
 _TOGETHER, _LANES = 4, 20  # The most neurons on shared axes, and the most with a lane each.

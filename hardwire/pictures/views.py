@@ -7,7 +7,6 @@ import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
-from hardwire import limits
 from hardwire.automata.machine import Machine
 from hardwire.memories import MEMORIES
 from hardwire.pictures import highlight
@@ -25,7 +24,8 @@ from hardwire.pictures.style import ANSWERS, GREY, house_style
 from hardwire.pictures.trajectory import draw_trajectory
 from hardwire.pictures.weights import draw_weights
 from hardwire.pictures.wording import outcome, quoted
-from hardwire.text import counted
+from hardwire.support import limits
+from hardwire.support.text import counted
 
 _DETAIL = 20  # The units of a large network whose weights are also drawn by name.
 _SAMPLES = 40  # Times in a trajectory for each symbol.

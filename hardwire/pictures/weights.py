@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hardwire.arrays import Array, Floats, Ints
 from hardwire.networks.base import Net
 from hardwire.networks.devices import WiredNet
 from hardwire.networks.matrix import Matrix
@@ -17,6 +16,7 @@ from hardwire.pictures.grids import Axis, figure_of, signed_colours
 from hardwire.pictures.panel import Panel
 from hardwire.pictures.style import SMALL, width_of
 from hardwire.pictures.wording import short
+from hardwire.support.arrays import Array, Floats, Ints
 
 # What the rows and the columns of each array stand for. Any other vector has a row for each unit.
 _AXES = {

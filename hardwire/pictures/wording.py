@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from hardwire.results import Run
-from hardwire.text import counted, plain
+from hardwire.support.text import counted, plain
 from hardwire.words import spell
 
 

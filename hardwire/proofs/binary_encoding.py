@@ -10,10 +10,7 @@ from math import perm
 
 import numpy as np
 
-from hardwire import limits
-from hardwire.arrays import Bools, Ints
 from hardwire.automata.table import Table
-from hardwire.budget import Budget, OutOfBudget, require_room
 from hardwire.encodings.linear import Conflict, solve
 from hardwire.networks.threshold import FIRST_ORDER, LETTER_BIAS, SECOND_ORDER, features, least_bits
 from hardwire.proofs.checker.farkas import (
@@ -22,6 +19,9 @@ from hardwire.proofs.checker.farkas import (
     check_refutations,
     check_weights,
 )
+from hardwire.support import limits
+from hardwire.support.arrays import Bools, Ints
+from hardwire.support.budget import Budget, OutOfBudget, require_room
 
 KINDS = (FIRST_ORDER, SECOND_ORDER, LETTER_BIAS)
 _TASK = "the search for a binary encoding"

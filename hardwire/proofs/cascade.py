@@ -4,18 +4,18 @@ from collections.abc import Callable
 
 import numpy as np
 
-from hardwire import limits
-from hardwire.arrays import Array, Bools, row_classes
 from hardwire.automata.equivalence import compare
 from hardwire.automata.finite import FiniteMachine, lower
 from hardwire.automata.table import Table
-from hardwire.budget import Budget, OutOfBudget, require_room
 from hardwire.networks.activations import off_value
 from hardwire.networks.cascade import CascadeNet
 from hardwire.proofs.checker.arithmetic import FORMATS, Rejected, assumptions
 from hardwire.proofs.checker.cascade import Certificate, check
 from hardwire.proofs.checker.patterns import check_pairs
 from hardwire.results import Verdict
+from hardwire.support import limits
+from hardwire.support.arrays import Array, Bools, row_classes
+from hardwire.support.budget import Budget, OutOfBudget, require_room
 
 _TASK = "the proof of the cascade"
 _BATCH = 1 << 22  # Activations in one step: a deep cascade pays for each level once a batch.

@@ -11,7 +11,7 @@ from hardwire.encodings.self_correcting import phases
 from hardwire.networks.devices import DeviceNet
 from hardwire.networks.stack import StackNet
 from hardwire.proofs.checker.arithmetic import FORMATS, Rejected, assumptions
-from hardwire.proofs.checker.continuous import covered_length, sweep_blurred, sweep_coloured
+from hardwire.proofs.checker.continuous_stack import covered_length, sweep_blurred, sweep_coloured
 from hardwire.proofs.checker.controller import Ledger, sweep
 from hardwire.proofs.lowering import checked_controller
 from hardwire.proofs.search.invariants import find

@@ -11,16 +11,16 @@ from time import monotonic
 
 import numpy as np
 
-from hardwire.arrays import Ints
 from hardwire.automata.equivalence import compare
 from hardwire.automata.finite import FiniteMachine, lower
 from hardwire.automata.table import Table
-from hardwire.errors import HardwireError
 from hardwire.networks.ctrn import ContinuousNet
 from hardwire.proofs.checker.arithmetic import Rejected
-from hardwire.proofs.checker.ctrn import Proof, Wiring, check
+from hardwire.proofs.checker.ctrn import NeuronTable, Proof, check
 from hardwire.results import Verdict
 from hardwire.simulation import ctrn as simulation
+from hardwire.support.arrays import Ints
+from hardwire.support.errors import HardwireError
 from hardwire.words import decode
 
 # The totals of ε over all neurons to try. The first leaves room for both a margin and errors.
@@ -34,16 +34,16 @@ def prove(net: ContinuousNet, machine: FiniteMachine, arithmetic: str) -> Verdic
     simulation.reader_of(net)
     table = lower(machine).in_order(net.alphabet)
     try:
-        wiring, proof = _first_proof(net)
+        neurons, proof = _first_proof(net)
     except Rejected as rejection:
         return Verdict(status="unknown", arithmetic="exact", reason=str(rejection))
     followed = Table(
         alphabet=net.alphabet,
         labels=net.output_labels,
         names=net.unit_names,
-        delta=wiring.successor,
-        output=wiring.output,
-        start=wiring.start,
+        delta=neurons.successor,
+        output=neurons.output,
+        start=neurons.start,
     )
     if (word := compare(followed, table).word) is not None:
         return Verdict(
@@ -57,24 +57,24 @@ def prove(net: ContinuousNet, machine: FiniteMachine, arithmetic: str) -> Verdic
         arithmetic="exact",
         margin=proof.margin if len(net.output_labels) > 1 else None,
         noise=noise,
-        delay_tolerance=_delay_tolerance(net, wiring),
+        delay_tolerance=_delay_tolerance(net, neurons),
         assumptions=(_ASSUMPTION,),
         details=() if arithmetic in ("exact", "float64") else (f"parameters: in {arithmetic}",),
     )
 
 
-def _first_proof(net: ContinuousNet) -> tuple[Wiring, Proof]:
-    wiring, rejections = _read_wiring(net), []
+def _first_proof(net: ContinuousNet) -> tuple[NeuronTable, Proof]:
+    neurons, rejections = _read_neurons(net), []
     for leak in _LEAKS:
-        wiring = replace(wiring, epsilon=leak / net.units)
+        neurons = replace(neurons, epsilon=leak / net.units)
         try:
-            return wiring, check(net, wiring)
+            return neurons, check(net, neurons)
         except Rejected as rejection:
             rejections.append(rejection)
     raise rejections[0]
 
 
-def _read_wiring(net: ContinuousNet) -> Wiring:
+def _read_neurons(net: ContinuousNet) -> NeuronTable:
     """A guess: a neuron's symbol is its strongest input, and so on for successors and labels."""
     n, p, out = net.units, len(net.alphabet), simulation.reader_of(net).out
     successor = np.zeros((n, p), dtype=np.int64)
@@ -90,15 +90,15 @@ def _read_wiring(net: ContinuousNet) -> Wiring:
     output = np.full(n, quiet.argmax())
     output[matrix.columns[rising]] = matrix.rows[rising]
     start = int(net.history.nearest.argmax())
-    return Wiring(start=start, successor=successor, output=output, epsilon=0.0)
+    return NeuronTable(start=start, successor=successor, output=output, epsilon=0.0)
 
 
-def _delay_tolerance(net: ContinuousNet, wiring: Wiring) -> float:
+def _delay_tolerance(net: ContinuousNet, neurons: NeuronTable) -> float:
     """The most thousandths by which every delay may move, found a bit at a time."""
     proved = 0
     for bit in (128, 64, 32, 16, 8, 4, 2, 1):
         try:
-            check(net, wiring, (proved + bit) / 1000)
+            check(net, neurons, (proved + bit) / 1000)
         except Rejected:
             continue
         proved += bit

@@ -2,11 +2,11 @@
 
 from hardwire.automata.finite import FiniteMachine
 from hardwire.automata.machine import Machine
-from hardwire.budget import Budget
 from hardwire.memories import lookup
 from hardwire.networks.base import FiniteNet, Net
 from hardwire.proofs.search.guesses import blurred
 from hardwire.results import Verdict
+from hardwire.support.budget import Budget
 
 _EXPONENTIAL = ("lrsi", "wit", "ciir")  # Their direct proof is a search too, and takes a budget.
 

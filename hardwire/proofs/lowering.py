@@ -3,16 +3,16 @@
 from dataclasses import replace
 from math import prod
 
-from hardwire import limits
 from hardwire.automata.finite import DFA
 from hardwire.automata.lowering import Lowered, lower_to_controller
 from hardwire.automata.pushdown import DPDA, without_stack
 from hardwire.automata.turing import TuringMachine
 from hardwire.encodings.devices import Acceptor
-from hardwire.errors import HardwireError, listing
 from hardwire.networks.devices import WiredNet
 from hardwire.proofs.checker.arithmetic import Rejected
 from hardwire.proofs.checker.lowering import check_pushdown, check_turing
+from hardwire.support import limits
+from hardwire.support.errors import HardwireError, listing
 
 
 def checked_controller(net: WiredNet, machine: Acceptor) -> Lowered:

@@ -10,7 +10,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from hardwire.arrays import Array, Bools, Floats, Ints, row_classes
 from hardwire.automata.finite import FiniteMachine, lower
 from hardwire.automata.graphs import pair_levels
 from hardwire.automata.stochastic import distributions, require_stochastic, support
@@ -20,6 +19,7 @@ from hardwire.proofs.checker.predictor import Generator, check, memory_of
 from hardwire.proofs.search.patterns import find
 from hardwire.results import Verdict
 from hardwire.simulation.predictor import scores
+from hardwire.support.arrays import Array, Bools, Floats, Ints, row_classes
 
 _BEAM = 1 << 13  # Unit values kept at each length of the search for a counterexample.
 _LONGEST = 2_000

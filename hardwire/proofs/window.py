@@ -2,11 +2,11 @@
 
 from hardwire.automata.finite import FiniteMachine, lower
 from hardwire.automata.graphs import reachable
-from hardwire.budget import Budget, OutOfBudget
 from hardwire.networks.window import WindowNet
 from hardwire.proofs.checker.arithmetic import FORMATS, Rejected, assumptions
 from hardwire.proofs.checker.window import check
 from hardwire.results import Verdict
+from hardwire.support.budget import Budget, OutOfBudget
 
 
 def prove(

@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from hardwire.arrays import Floats
 from hardwire.networks.stack import LENGTH_BITS
+from hardwire.support.arrays import Floats
 
 _ONE = 1 << LENGTH_BITS
 

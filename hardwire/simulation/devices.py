@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hardwire import limits
-from hardwire.arrays import Array
+from hardwire.device_layout import KEEP
 from hardwire.networks.devices import ABSENT, POP_BELOW, PUSH_ABOVE, DeviceNet, Port
 from hardwire.networks.stack import StackNet
 from hardwire.results import Run, Trace
 from hardwire.simulation.continuous_stack import ContinuousStack
-from hardwire.simulation.motor import Motor, drive, record
-from hardwire.wiring import KEEP
+from hardwire.simulation.device_loop import Execution, drive, record
+from hardwire.support import limits
+from hardwire.support.arrays import Array
 from hardwire.words import Word
 
 _KERNELS = "hardwire.simulation.kernels.devices"
@@ -33,10 +33,10 @@ def trace(net: DeviceNet, word: Word, max_steps: int | None = None) -> Trace:
         return record(_motor(net, word), max_steps)
 
 
-def _motor(net: DeviceNet, word: Word) -> Motor:
+def _motor(net: DeviceNet, word: Word) -> Execution:
     if isinstance(net, StackNet) and net.stack == "continuous":
-        return ContinuousMotor(net, word)
-    return DiscreteMotor(net, word)
+        return ContinuousExecution(net, word)
+    return DiscreteExecution(net, word)
 
 
 def decode(port: Port, units: Sequence[float]) -> tuple[int, int]:
@@ -54,7 +54,7 @@ def decode(port: Port, units: Sequence[float]) -> tuple[int, int]:
     return KEEP, move
 
 
-class DiscreteMotor(Motor):
+class DiscreteExecution(Execution):
     """Each device is a row of ``cells`` with a head. Every device starts at column ``origin``.
 
     A stack grows rightwards from its bottom there, and an input is followed by its end.
@@ -149,7 +149,7 @@ _VERBS = {
 }
 
 
-class ContinuousMotor(DiscreteMotor):
+class ContinuousExecution(DiscreteExecution):
     """The thesis's stack, on which a push or a pop is as long as the action is strong."""
 
     def __init__(self, net: StackNet, word: Word) -> None:
@@ -157,7 +157,7 @@ class ContinuousMotor(DiscreteMotor):
         self.third_order, self.stack = net, ContinuousStack(net.wiring.sizes[1])
 
     def advance(self, ticks: int) -> None:
-        Motor.advance(self, ticks)
+        Execution.advance(self, ticks)
 
     def _respond(self) -> Array:
         read = self.stack.read()

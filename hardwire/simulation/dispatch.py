@@ -6,10 +6,10 @@ from functools import partial
 
 import numpy as np
 
-from hardwire.arrays import Array, Ints
 from hardwire.networks.base import FiniteNet
 from hardwire.networks.matrix import Matrix
 from hardwire.simulation import reference
+from hardwire.support.arrays import Array, Ints
 
 _KERNELS = "hardwire.simulation.kernels.finite"
 _SLICE = 1 << 31  # Weights used between two looks at the progress bar and at Ctrl-C.

@@ -5,12 +5,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from hardwire import limits
-from hardwire.arrays import Array, Bools, Ints, batches
 from hardwire.networks.base import FiniteNet
-from hardwire.progress import progress
 from hardwire.results import Run, Trace, is_acceptor, run_from_labels, run_from_outputs
 from hardwire.simulation.dispatch import advance
+from hardwire.support import limits
+from hardwire.support.arrays import Array, Bools, Ints, batches
+from hardwire.support.progress import progress
 from hardwire.words import Word, decode, encode, encode_many
 
 _HELD = 1 << 24  # Activations in memory at once.

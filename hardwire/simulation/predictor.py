@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from hardwire import limits
-from hardwire.arrays import Array, Ints
 from hardwire.networks.predictor import PredictorNet
 from hardwire.results import Run, Trace
+from hardwire.support import limits
+from hardwire.support.arrays import Array, Ints
 from hardwire.words import Word, decode, encode
 
 

@@ -6,20 +6,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hardwire.errors import HardwireError
 from hardwire.networks.floats import rounded
 from hardwire.networks.rational import RationalNet, Register
 from hardwire.results import Run, Trace
-from hardwire.simulation.motor import Motor, drive, record
+from hardwire.simulation.device_loop import Execution, drive, record
+from hardwire.support.errors import HardwireError
 from hardwire.words import Word
 
 
 def run(net: RationalNet, word: Word, max_steps: int | None = None) -> Run:
-    return drive(RationalMotor(net, word), max_steps)
+    return drive(RationalExecution(net, word), max_steps)
 
 
 def trace(net: RationalNet, word: Word, max_steps: int | None = None) -> Trace:
-    return record(RationalMotor(net, word), max_steps)
+    return record(RationalExecution(net, word), max_steps)
 
 
 class _Integers(NamedTuple):
@@ -45,7 +45,7 @@ def _integers(net: RationalNet) -> _Integers:
     return _Integers(scale.bit_length() - 1, columns, bias, h0)
 
 
-class RationalMotor(Motor):
+class RationalExecution(Execution):
     """The units are the integers ``exact``, over 2^``bits``.
 
     A network in floats makes each tick in its own format too, and stops when the two differ.

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from hardwire.arrays import Array, Ints
 from hardwire.networks.base import FiniteNet
+from hardwire.support.arrays import Array, Ints
 
 
 def advance(

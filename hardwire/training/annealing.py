@@ -12,11 +12,11 @@ import numpy as np
 from joblib import Parallel, delayed
 from numba import njit
 
-from hardwire import limits
-from hardwire.arrays import Floats, Ints
 from hardwire.networks.ctrn import GAIN, ContinuousNet
-from hardwire.progress import progress
 from hardwire.simulation.ctrn.runge_kutta import WORK_ROWS, advance
+from hardwire.support import limits
+from hardwire.support.arrays import Floats, Ints
+from hardwire.support.progress import progress
 
 EVALUATIONS = 10_000
 _PER_SYMBOL = 10  # Runge–Kutta steps. The window of 0.2 is then the two steps of Simpson's rule.

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from hardwire.errors import HardwireError, require_choice
+from hardwire.support.errors import HardwireError, require_choice
 
 RULES = {
     "bptt": "back-propagation through time",

@@ -6,7 +6,7 @@ from functools import reduce
 import numpy as np
 from scipy.optimize import minimize
 
-from hardwire.arrays import Floats, Ints
+from hardwire.support.arrays import Floats, Ints
 
 WIDTHS = (1, 2, 3, 4, 6, 8, 12)  # Chen and Wermter needed from 1 to 9 hidden units.
 _ITERATIONS = 200

@@ -6,9 +6,9 @@ from numbers import Integral
 
 import numpy as np
 
-from hardwire.arrays import Floats, Ints
-from hardwire.errors import HardwireError
-from hardwire.formats.samples.sample import Sample
+from hardwire.data.sample import Sample
+from hardwire.support.arrays import Floats, Ints
+from hardwire.support.errors import HardwireError
 from hardwire.training import annealing, feedforward
 from hardwire.words import Word, encode
 

@@ -9,16 +9,16 @@ import torch
 from torch import Tensor
 from torch.nn.functional import linear
 
-from hardwire.arrays import Array
+from hardwire.device_layout import DeviceLayout
 from hardwire.encodings.request import Built
 from hardwire.export.modules.base import Weights
 from hardwire.networks.base import Net
 from hardwire.networks.devices import WiredNet
 from hardwire.networks.window import WindowNet, window_names
+from hardwire.support.arrays import Array
 from hardwire.training.batches import Batch
 from hardwire.training.learners import FiniteLearner, Learner, State
 from hardwire.training.starts import Chance, assemble
-from hardwire.wiring import Wiring
 
 _SMALL = 0.1  # A new weight moves a sum by at most this, so what was learned survives.
 _CANDIDATES = 16  # They are trained side by side, at nearly the cost of one.
@@ -72,7 +72,7 @@ def enlarged(built: Built, chance: Chance) -> Built:
 def _names(net: Net) -> dict[str, Any]:
     """The fields that are not weights or sizes."""
     values = {field.name: getattr(net, field.name) for field in fields(net)}
-    return {k: v for k, v in values.items() if isinstance(v, str | float | tuple | Wiring)}
+    return {k: v for k, v in values.items() if isinstance(v, str | float | tuple | DeviceLayout)}
 
 
 def _spliced(array: Array, part: Array, at: int, axis: int) -> Array:

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hardwire import limits
-from hardwire.arrays import Array, Bools, Ints
-from hardwire.errors import HardwireError, listing
-from hardwire.formats.samples.sample import Label, Sample
+from hardwire.data.sample import Label, Sample
 from hardwire.networks.base import Net
 from hardwire.networks.devices import DeviceNet
 from hardwire.networks.stack import StackNet
 from hardwire.results import ACCEPTOR_LABELS
-from hardwire.simulation.devices import DiscreteMotor
+from hardwire.simulation.devices import DiscreteExecution
+from hardwire.support import limits
+from hardwire.support.arrays import Array, Bools, Ints
+from hardwire.support.errors import HardwireError, listing
 from hardwire.words import Word, encode, spell
 
 _ACTIONS = {"push": 1.0, "pop": -1.0, "keep": 0.0}
@@ -111,16 +111,16 @@ def imitating(sample: Sample, teacher: DeviceNet) -> Iterator[Lesson]:
 
 
 def _demonstration(teacher: DeviceNet, word: Word) -> Lesson:
-    motor, outputs = DiscreteMotor(teacher, word), commands(teacher)
+    execution, outputs = DiscreteExecution(teacher, word), commands(teacher)
     shown, targets = [(0,) * len(teacher.ports)], [teacher.h0[outputs]]
-    while motor.ending() is None:
-        if motor.ticks == MOST_MOVES * teacher.ticks:
+    while execution.ending() is None:
+        if execution.ticks == MOST_MOVES * teacher.ticks:
             raise HardwireError(
                 f"the machine is still running after {MOST_MOVES:,} moves on the word "
                 f"{spell(word, teacher.alphabet)!r}. Train on words on which it halts sooner."
             )
         with np.errstate(over="ignore"):
-            motor.tick()
-        shown.append(motor.shown)
-        targets.append(motor.recent[-1][outputs])
+            execution.tick()
+        shown.append(execution.shown)
+        targets.append(execution.recent[-1][outputs])
     return Lesson(np.array(shown), np.array(targets) > 0.5, np.arange(len(shown)) > 0)

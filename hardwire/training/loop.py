@@ -9,8 +9,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from hardwire import limits
 from hardwire.encodings.request import Built
+from hardwire.support import limits
 from hardwire.training.batches import Batch, batches
 from hardwire.training.curve import Epoch
 from hardwire.training.designs import Design

@@ -12,8 +12,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import linear
 
-from hardwire import limits
 from hardwire.export.modules.base import Weights
+from hardwire.support import limits
 from hardwire.training.batches import Batch
 from hardwire.training.learners import Learner, StackLearner, State
 

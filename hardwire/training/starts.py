@@ -7,11 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from hardwire import limits
-from hardwire.arrays import Array, Floats
 from hardwire.automata.lowering import ACCEPT, REJECT
+from hardwire.device_layout import NAMELESS, Device, DeviceLayout
 from hardwire.encodings.request import Built, Recipe
-from hardwire.errors import HardwireError
 from hardwire.memories import lookup
 from hardwire.networks.activations import off_value
 from hardwire.networks.base import FiniteNet, Net
@@ -21,8 +19,10 @@ from hardwire.networks.matrix import Matrix
 from hardwire.networks.stack import StackNet, stack_weights
 from hardwire.networks.tape import TapeNet
 from hardwire.networks.window import window_names
+from hardwire.support import limits
+from hardwire.support.arrays import Array, Floats
+from hardwire.support.errors import HardwireError
 from hardwire.training.designs import WINDOWS, Design
-from hardwire.wiring import NAMELESS, Device, Wiring
 
 ALWAYS_ON = "always on"
 
@@ -161,7 +161,7 @@ def pushdown(units: int, chance: Chance, **names: Any) -> Built:
     accepted only on an empty stack. A unit that is always on gives each symbol and top a bias.
     """
     symbols = (NAMELESS, *names["alphabet"])
-    wiring = Wiring(
+    wiring = DeviceLayout(
         kind="pushdown",
         devices=(Device("input", symbols), Device("stack", symbols)),
         states=(ALWAYS_ON, *(f"h{unit}" for unit in range(units))),
@@ -192,7 +192,7 @@ def pushdown(units: int, chance: Chance, **names: Any) -> Built:
     return Built(net, Recipe(fixed=(("W", ~free), ("bias", ~free_bias))))
 
 
-def tape(teacher: Wiring, units: int, chance: Chance, **names: Any) -> Built:
+def tape(teacher: DeviceLayout, units: int, chance: Chance, **names: Any) -> Built:
     """A network with the teacher's devices and endings, and ``units`` free units for its states.
 
     A move takes two ticks, so one more unit is wired as a clock. The other weights start large,

@@ -4,7 +4,7 @@ from fractions import Fraction
 import pytest
 
 import hardwire as hw
-from hardwire.api.analysis import deciding
+from hardwire.analysis import deciding
 from tests import corpus
 from tests.small_machines import last_output, plenty, words
 
@@ -118,7 +118,7 @@ def test_with_no_time_nothing_is_guessed():
 
 
 def test_without_the_sat_extra_only_the_fewest_units_are_missing(monkeypatch):
-    monkeypatch.setattr("hardwire.extras.find_spec", lambda module: None)
+    monkeypatch.setattr("hardwire.support.extras.find_spec", lambda module: None)
     analysis = hw.analyze(PARITY, seconds=AMPLE)
     assert verdicts(analysis) == "ppiippppp"
     assert "'.[sat]'" in analysis.memories["slfocc"].fewest_units.reason

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import hardwire as hw
-from hardwire.export.bundle import bare
+from hardwire.storage.bundle import bare
 
 PAIR = {"w": [[0, "-1/3"], [2, 0.5]], "theta": ["0.1", 0], "k": "0.7", "tau": [[0, "0.3"], [1, 0]]}
 

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import hardwire as hw
-from hardwire import budget, extras
 from hardwire.automata.equivalence import compare
 from hardwire.automata.finite import lower
+from hardwire.support import budget, extras
 from tests import corpus
 from tests.small_machines import rebuilt
 from tests.soft_networks import one_unit, softened

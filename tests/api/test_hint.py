@@ -4,7 +4,7 @@ import torch
 from torch.nn.functional import cross_entropy
 
 import hardwire as hw
-from hardwire.api.experiments import reproduce
+from hardwire.experiments import reproduce
 from tests.small_machines import words
 
 TOMITA = hw.catalog.get("tomita4")

@@ -5,7 +5,7 @@ import pytest
 import torch
 
 import hardwire as hw
-from hardwire.api import course
+from hardwire.api import datasets
 from hardwire.training.designs import DESIGNS, GROWTHS, RULES, USUAL, Design, objection
 
 TOMITA, ANBN, PARITY = map(hw.catalog.get, ("tomita4", "anbn", "parity"))
@@ -165,10 +165,10 @@ def test_words_that_the_machine_would_label_otherwise_get_a_warning():
 
 def test_the_longest_words_of_a_sample_are_held_out():
     words = hw.sample(TOMITA, 200, max_length=20)
-    kept, held = course.split(words, 0.2, 0)
+    kept, held = datasets.split(words, 0.2, 0)
     assert max(map(len, kept.words)) < min(map(len, held.words))
     assert 20 <= len(held) == 200 - len(kept) <= 40
-    kept, held = course.split(hw.sample(TOMITA, None, max_length=4), 0.2, 0)
+    kept, held = datasets.split(hw.sample(TOMITA, None, max_length=4), 0.2, 0)
     assert len(held) == 6 and not {*held.words} & {*kept.words}
 
 

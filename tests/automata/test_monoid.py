@@ -4,8 +4,8 @@ import pytest
 import hardwire as hw
 from hardwire.automata.finite import lower
 from hardwire.automata.monoid import find_cycle, monoid_size
-from hardwire.budget import Budget, OutOfBudget
 from hardwire.proofs.checker.witnesses import check_cycle
+from hardwire.support.budget import Budget, OutOfBudget
 from tests import corpus
 from tests.small_machines import last_output, plenty, words
 

@@ -6,10 +6,10 @@ import pytest
 import hardwire as hw
 from hardwire.automata.finite import lower
 from hardwire.automata.reduced import reduced
-from hardwire.budget import Budget
 from hardwire.encodings.fewest import clauses
 from hardwire.encodings.fewest.build import KINDS
 from hardwire.encodings.fewest.search import attempt, fewest
+from hardwire.support.budget import Budget
 from tests.small_machines import minimal_dfas, plenty, words
 
 pytest.importorskip("pysat")

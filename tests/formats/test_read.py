@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import hardwire as hw
-from hardwire import limits
+from hardwire.support import limits
 from tests.formats.machine_files import SAMPLES, jflap
 
 pytestmark = pytest.mark.filterwarnings("error::hardwire.HardwireWarning")

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import hardwire as hw
-from hardwire import extras
+from hardwire.support import extras
 from tests.pictures.looking import elements, needs_dot, texts
 
 PARITY = hw.catalog.get("parity")

@@ -8,7 +8,7 @@ import matplotlib
 import pytest
 
 import hardwire as hw
-from hardwire.text import plain
+from hardwire.support.text import plain
 from tests.pictures.looking import elements, needs_dot, texts
 
 NAMES = ['a"b\\', "<b>x</b>", "[red]", "$x$", "$\\no$", "=1+1", "a\nb", "&lt;\x00", "_é\ud800"]

@@ -8,11 +8,11 @@ import pytest
 import hardwire as hw
 from hardwire.automata.controller import NEVER, STOPS
 from hardwire.automata.lowering import lower_to_controller
-from hardwire.export.bundle import wrap
+from hardwire.device_layout import Device
 from hardwire.proofs.checker.arithmetic import FORMATS, Box, Rejected
 from hardwire.proofs.checker.controller import Invariant, sweep
 from hardwire.proofs.checker.lowering import check_pushdown, check_turing
-from hardwire.wiring import Device
+from hardwire.storage.bundle import wrap
 from tests.pushdowns import BRACKETS, LAMBDA_LOOP, words, wordy_dpda
 
 NETWORKS = [

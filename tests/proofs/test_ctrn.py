@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 
 import hardwire as hw
 from hardwire.automata.finite import lower
-from hardwire.export.bundle import bare, wrap
 from hardwire.networks.ctrn import ContinuousNet, Input
 from hardwire.networks.reals import Reals
 from hardwire.proofs.checker.arithmetic import Rejected
 from hardwire.proofs.checker.ctrn import check
 from hardwire.proofs.ctrn import _first_proof
+from hardwire.storage.bundle import bare, wrap
 
 TOMITA6 = hw.catalog.get("tomita6")
 WIRED = hw.compile(TOMITA6, memory="ctrn")
@@ -254,13 +254,13 @@ def test_the_proof_is_about_behaviour_and_not_about_states():
 
 def test_the_checker_refuses_every_false_reading_of_a_right_network():
     net = bare(WIRED)
-    wiring, _ = _first_proof(net)
-    lies = [replace(wiring, start=3), replace(wiring, output=1 - wiring.output)]
-    lies += [replace(wiring, epsilon=epsilon) for epsilon in (0, 1e-9, 0.3, float("nan"))]
+    neurons, _ = _first_proof(net)
+    lies = [replace(neurons, start=3), replace(neurons, output=1 - neurons.output)]
+    lies += [replace(neurons, epsilon=epsilon) for epsilon in (0, 1e-9, 0.3, float("nan"))]
     for place, shift in product(np.ndindex(6, 2), range(1, 6)):
-        successor = wiring.successor.copy()
+        successor = neurons.successor.copy()
         successor[place] = (successor[place] + shift) % 6
-        lies.append(replace(wiring, successor=successor))
+        lies.append(replace(neurons, successor=successor))
     for lie in lies:
         with pytest.raises(Rejected):
             check(net, lie)

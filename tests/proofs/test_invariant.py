@@ -7,9 +7,9 @@ import pytest
 
 import hardwire as hw
 from hardwire.automata.finite import lower
-from hardwire.export.bundle import bare
 from hardwire.proofs.checker.arithmetic import FORMATS, Box, Rejected
 from hardwire.proofs.checker.invariant import Certificate, Dynamics, check
+from hardwire.storage.bundle import bare
 from tests.small_machines import rebuilt, with_one_verdict_flipped
 from tests.soft_networks import EVERYTHING, one_unit
 

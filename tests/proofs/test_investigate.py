@@ -8,9 +8,7 @@ import pytest
 
 import hardwire as hw
 from benchmarks.trained import passes_long_words, train
-from hardwire import budget
 from hardwire.automata.finite import lower
-from hardwire.export.bundle import bare
 from hardwire.networks.first_order import FirstOrderNet
 from hardwire.proofs.checker.arithmetic import FORMATS, Box, Rejected
 from hardwire.proofs.checker.invariant import Certificate, Dynamics, check
@@ -18,6 +16,8 @@ from hardwire.proofs.search import boxes
 from hardwire.proofs.search.guesses import blurred
 from hardwire.proofs.search.investigate import NOT_SHORTEST, investigate
 from hardwire.proofs.search.runs import Runner
+from hardwire.storage.bundle import bare
+from hardwire.support import budget
 from tests.small_machines import rebuilt, with_one_verdict_flipped, words
 from tests.soft_networks import EVERYTHING, one_unit, random_net, softened
 

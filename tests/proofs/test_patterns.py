@@ -7,11 +7,11 @@ import pytest
 
 import hardwire as hw
 from hardwire.automata.finite import lower
-from hardwire.export.bundle import wrap
 from hardwire.networks.matrix import Matrix
 from hardwire.proofs.checker.arithmetic import FORMATS, Rejected
 from hardwire.proofs.checker.patterns import Obligations, check_pairs
 from hardwire.proofs.search.patterns import find
+from hardwire.storage.bundle import wrap
 from tests.small_machines import rebuilt, with_one_verdict_flipped, words
 
 MEMORIES = ["slfocc", "slsocc"]

@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 
 import hardwire as hw
-from hardwire.export.bundle import bare
 from hardwire.proofs import predictor
 from hardwire.proofs.checker import cases
 from hardwire.proofs.checker.arithmetic import FORMATS, Rejected
 from hardwire.proofs.checker.patterns import Obligations
 from hardwire.proofs.checker.predictor import check, memory_of
 from hardwire.proofs.search.patterns import find
+from hardwire.storage.bundle import bare
 from tests.proofs import naive
 
 REBER = hw.catalog.get("reber")

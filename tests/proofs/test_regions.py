@@ -4,10 +4,10 @@ import mpmath
 import numpy as np
 import pytest
 
-from hardwire.export.bundle import bare
 from hardwire.proofs.checker.arithmetic import FORMATS, Box
 from hardwire.proofs.checker.invariant import Dynamics
 from hardwire.proofs.checker.regions import Region, activated, linked
+from hardwire.storage.bundle import bare
 from tests.small_machines import rebuilt
 from tests.soft_networks import random_net
 

@@ -9,10 +9,10 @@ import pytest
 from scipy.integrate import solve_ivp
 
 import hardwire as hw
-from hardwire.export.bundle import bare
 from hardwire.simulation.ctrn import chebyshev, precise
 from hardwire.simulation.ctrn.problem import pose
 from hardwire.simulation.ctrn.signals import held
+from hardwire.storage.bundle import bare
 
 RING = {
     "w": [["0.5", "-2", "0"], ["2", "0", "-1"], ["0", "1.5", "-0.7"]],

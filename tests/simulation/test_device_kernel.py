@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import hardwire as hw
-from hardwire.simulation.devices import DiscreteMotor
+from hardwire.simulation.devices import DiscreteExecution
 from hardwire.simulation.kernels.devices import _layout
 
 pytestmark = pytest.mark.xdist_group("devices")
@@ -31,7 +31,7 @@ def test_the_kernel_gives_the_reference_loops_units_and_devices(machine, memory,
     wired = hw.compile(machine, memory, dtype=dtype, bounds="tight", certify=False)._net
     for net in (scrambled(wired, seed) for seed in range(4)):
         assert _layout(net).dense == dense
-        slow, fast = (DiscreteMotor(net, machine.alphabet * 3) for _ in range(2))
+        slow, fast = (DiscreteExecution(net, machine.alphabet * 3) for _ in range(2))
         for _ in range(100):
             slow.tick()
         while fast.ticks < 100:
@@ -42,7 +42,7 @@ def test_the_kernel_gives_the_reference_loops_units_and_devices(machine, memory,
 
 def test_the_kernel_adds_a_fill_to_sparse_weights():
     net = hw.compile(CASES[-1][0], bounds="thesis", gain=16, certify=False)._net
-    slow, fast = DiscreteMotor(net, "0101"), DiscreteMotor(net, "0101")
+    slow, fast = DiscreteExecution(net, "0101"), DiscreteExecution(net, "0101")
     slow.tick()
     fast.burst(1)
     assert (_layout(net).dense, net.w.fill) == (False, -16)

@@ -7,10 +7,10 @@ from automata.pda.dpda import DPDA
 from automata.tm.dtm import DTM
 
 import hardwire as hw
+from hardwire.device_layout import KEEP
 from hardwire.networks.devices import layout, levels
 from hardwire.simulation.continuous_stack import ContinuousStack
 from hardwire.simulation.devices import decode
-from hardwire.wiring import KEEP
 from tests import corpus
 from tests.pushdowns import words, wordy_dpda
 

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 import hardwire as hw
-from hardwire.arrays import boundaries
 from hardwire.simulation import reference
 from hardwire.simulation.kernels import finite, layouts
 from hardwire.simulation.kernels.batch import run_in_lanes
 from hardwire.simulation.kernels.word import run_singly
+from hardwire.support.arrays import boundaries
 
 # Compiling the kernels once serves all of these.
 pytestmark = pytest.mark.xdist_group("kernels")

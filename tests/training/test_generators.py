@@ -7,9 +7,9 @@ from click.testing import CliRunner
 from scipy.optimize import approx_fprime
 
 import hardwire as hw
-from hardwire.api.experiments import chen_wermter
 from hardwire.cli import main
-from hardwire.export.bundle import wrap
+from hardwire.experiments import chen_wermter
+from hardwire.storage.bundle import wrap
 from hardwire.training import annealing, feedforward
 from hardwire.training.generators import Generators
 

@@ -3,7 +3,7 @@ import pytest
 
 import hardwire as hw
 from hardwire.encodings.request import Built
-from hardwire.export.bundle import bare, wrap
+from hardwire.storage.bundle import bare, wrap
 from hardwire.training.growth import enlarged, increment
 from hardwire.training.starts import Chance
 

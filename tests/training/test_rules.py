@@ -6,7 +6,7 @@ import torch
 from scipy.special import expit, log_softmax, softmax
 
 import hardwire as hw
-from hardwire.export.bundle import bare
+from hardwire.storage.bundle import bare
 from hardwire.training import lessons, starts
 from hardwire.training.batches import batches
 from hardwire.training.designs import Design

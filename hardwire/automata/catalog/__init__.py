@@ -13,7 +13,7 @@ from hardwire.automata.catalog.chains import chain
 from hardwire.automata.catalog.finite import random_dfa, random_mealy, random_moore
 from hardwire.automata.catalog.pushdown import random_dpda
 from hardwire.automata.catalog.turing import random_turing
-from hardwire.errors import HardwireError, listing
+from hardwire.support.errors import HardwireError, listing
 
 if TYPE_CHECKING:
     from hardwire.automata.machine import Machine

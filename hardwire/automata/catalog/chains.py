@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from hardwire.automata.finite import DFA
 from hardwire.automata.names import choose_alphabet
 from hardwire.automata.rows import symbols_of
-from hardwire.errors import require_whole
+from hardwire.support.errors import require_whole
 from hardwire.words import Word
 
 

@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from hardwire import limits
 from hardwire.automata.finite import DFA, Mealy, Moore
-from hardwire.errors import HardwireError, require_share, require_whole
+from hardwire.support import limits
+from hardwire.support.errors import HardwireError, require_share, require_whole
 
 BRACKETS = ("()", "[]", "{}", "<>")
 

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from itertools import product
 from typing import Any
 
-from hardwire import limits
 from hardwire.automata.catalog.finite import BRACKETS, seeded
 from hardwire.automata.pushdown import ACCEPT_BY, DPDA
-from hardwire.errors import require_share
+from hardwire.support import limits
+from hardwire.support.errors import require_share
 
 
 def anbn() -> DPDA:

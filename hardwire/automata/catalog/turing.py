@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import partial
 from itertools import product
 
-from hardwire import limits
 from hardwire.automata.catalog.finite import seeded
 from hardwire.automata.turing import TuringMachine
+from hardwire.support import limits
 
 # The binary machines that run longest from a blank tape: 6, 21, 107 and 47,176,870 moves.
 _BEAVERS = {

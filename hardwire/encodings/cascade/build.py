@@ -6,12 +6,12 @@ from hardwire.automata.finite import FiniteMachine, lower
 from hardwire.automata.monoid import find_cycle
 from hardwire.automata.reduced import reduced
 from hardwire.automata.table import Table
-from hardwire.budget import Budget
 from hardwire.encodings.cascade.circuit import Circuit, candidates
 from hardwire.encodings.cascade.gates import wire
 from hardwire.encodings.cascade.latches import holonomy, thermometer
 from hardwire.encodings.request import Built, Request
-from hardwire.errors import HardwireError, Impossible
+from hardwire.support.budget import Budget
+from hardwire.support.errors import HardwireError, Impossible
 
 # Where a thermometer is at hand, holonomy is given up once it has this many more configurations
 # than states. With 127 more, on MLRegTest's piecewise-testable file, it has over twice the units.

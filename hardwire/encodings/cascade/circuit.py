@@ -6,13 +6,13 @@ from typing import TypeAlias
 
 import numpy as np
 
-from hardwire.arrays import Ints
 from hardwire.automata.table import Table
 from hardwire.encodings.request import Built, Recipe, Request
 from hardwire.encodings.threshold import Scale, gains, least_gain, row_totals
 from hardwire.networks.base import Layer
 from hardwire.networks.cascade import CascadeNet
 from hardwire.networks.matrix import Matrix
+from hardwire.support.arrays import Ints
 
 # An integer combination of units (from 0 up), the constant 1, and letters (below it).
 Form: TypeAlias = dict[int, int]

@@ -13,10 +13,10 @@ from operator import and_, or_
 
 import numpy as np
 
-from hardwire.arrays import Bools
-from hardwire.budget import Budget
 from hardwire.encodings.cascade.circuit import Circuit, Form, combine, letter
 from hardwire.encodings.cascade.latches import Latches
+from hardwire.support.arrays import Bools
+from hardwire.support.budget import Budget
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -6,11 +6,11 @@ from functools import cache
 
 import numpy as np
 
-from hardwire import limits
-from hardwire.arrays import Bools, Ints
 from hardwire.automata.reduced import components
 from hardwire.automata.table import Table
-from hardwire.budget import Budget, require_room
+from hardwire.support import limits
+from hardwire.support.arrays import Bools, Ints
+from hardwire.support.budget import Budget, require_room
 
 _HOLD = -1
 _TASK = "building the cascade"

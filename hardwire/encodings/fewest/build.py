@@ -6,19 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from hardwire import extras
-from hardwire.arrays import Ints
 from hardwire.automata.finite import FiniteMachine, lower
 from hardwire.automata.reduced import reduced
 from hardwire.automata.table import Table
-from hardwire.budget import Budget, OutOfBudget
 from hardwire.encodings.fewest.clauses import CASCADE
 from hardwire.encodings.fewest.search import Fewest, ThresholdNet, attempt, fewest
 from hardwire.encodings.request import Built, Recipe, Request
 from hardwire.encodings.threshold import gains
-from hardwire.errors import HardwireError
 from hardwire.memories import lookup
 from hardwire.networks.threshold import FIRST_ORDER, LETTER_BIAS, SHARED_BIAS
+from hardwire.support import extras
+from hardwire.support.arrays import Ints
+from hardwire.support.budget import Budget, OutOfBudget
+from hardwire.support.errors import HardwireError
 
 KINDS = {"slfocc": FIRST_ORDER, "slsocc": LETTER_BIAS, "lrsi": CASCADE}
 

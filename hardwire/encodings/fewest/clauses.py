@@ -11,9 +11,9 @@ from itertools import combinations, product
 
 import numpy as np
 
-from hardwire.arrays import Ints, row_classes
 from hardwire.automata.table import Table
 from hardwire.networks.threshold import FIRST_ORDER, SHARED_BIAS, features
+from hardwire.support.arrays import Ints, row_classes
 
 CASCADE = "cascade"
 

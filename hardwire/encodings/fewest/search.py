@@ -11,15 +11,15 @@ from typing import Any, Literal
 
 import numpy as np
 
-from hardwire import extras, limits
-from hardwire.arrays import Bools, Ints
 from hardwire.automata.graphs import in_order_of_reaching
 from hardwire.automata.table import Table
-from hardwire.budget import Budget, require_room
 from hardwire.encodings.fewest.clauses import CASCADE, Formula, estimate
 from hardwire.encodings.linear import Conflict, solve
-from hardwire.errors import HardwireError
 from hardwire.networks.threshold import least_bits
+from hardwire.support import extras, limits
+from hardwire.support.arrays import Bools, Ints
+from hardwire.support.budget import Budget, require_room
+from hardwire.support.errors import HardwireError
 
 # Work is counted in conflicts, not seconds, so that the same machine always gives the same net.
 _CONFLICTS = 100_000  # For one size: 5 to 15 s. Then the next size is tried.

@@ -10,13 +10,13 @@ from math import prod
 
 import numpy as np
 
-from hardwire.arrays import Bools, Floats, Ints
 from hardwire.encodings.hints.knowledge import Knowledge
 from hardwire.encodings.hints.request import SURE, Hinting, require_size
+from hardwire.support.arrays import Bools, Floats, Ints
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Draft:
+class HintedArrays:
     """The arrays of a network in float64, and for each a mask of the entries that are fixed."""
 
     unit_names: tuple[str, ...]
@@ -24,57 +24,57 @@ class Draft:
     fixed: dict[str, Bools]
 
 
-def second_order(known: Knowledge, hinting: Hinting) -> Draft:
+def second_order(known: Knowledge, hinting: Hinting) -> HintedArrays:
     """One unit for each state. The rule for (q, a) is the column ``W[:, q, a]``."""
     states, letters = len(known.names), len(known.alphabet)
     units = states + hinting.spare_units
-    draft = _blank(known, hinting, known.names, np.arange(states), W=(units, units, letters))
+    hinted = _blank(known, hinting, known.names, np.arange(states), W=(units, units, letters))
     prior = hinting.prior(units)
-    draft.arrays["W"][:, :states] = _moves(known, units, hinting.strength, prior)
-    draft.arrays["bias"][:] = prior
-    draft.fixed["W"][:, :states] = known.fixed[:, :-1]
-    draft.fixed["bias"][:] = known.fixed[:, :-1].any()
-    return draft
+    hinted.arrays["W"][:, :states] = _moves(known, units, hinting.strength, prior)
+    hinted.arrays["bias"][:] = prior
+    hinted.fixed["W"][:, :states] = known.fixed[:, :-1]
+    hinted.fixed["bias"][:] = known.fixed[:, :-1].any()
+    return hinted
 
 
-def first_order(known: Knowledge, hinting: Hinting) -> Draft:
+def first_order(known: Knowledge, hinting: Hinting) -> HintedArrays:
     """Theorem 4-3's unit for each state and letter. Every other letter vetoes it."""
     prior = hinting.prior(len(known.names) + hinting.spare_units)
     return _split(known, hinting, hinting.strength, prior)
 
 
-def pair(known: Knowledge, hinting: Hinting, cascade: bool) -> Draft:
+def pair(known: Knowledge, hinting: Hinting, cascade: bool) -> HintedArrays:
     """Frasconi's two memories, which meet only in the output: one wired and fixed, one free.
 
     The wired half is saturated, and after an unknown move all its units stay off. In a cascade, a
     free unit sees only itself and the free units before it.
     """
-    draft = _split(known, hinting, SURE, -SURE)
-    arrays, fixed = draft.arrays, draft.fixed
-    wired = len(draft.unit_names) - hinting.spare_units
+    hinted = _split(known, hinting, SURE, -SURE)
+    arrays, fixed = hinted.arrays, hinted.fixed
+    wired = len(hinted.unit_names) - hinting.spare_units
     for name in ("W_in", "W_rec", "bias"):
         arrays[name][wired:], fixed[name][:wired], fixed[name][wired:] = 0, True, False
     fixed["W_rec"][wired:, :wired] = True
     if cascade:
         fixed["W_rec"][wired:, wired:] = ~np.tri(hinting.spare_units, dtype=bool)
-    return draft
+    return hinted
 
 
-def _split(known: Knowledge, hinting: Hinting, strength: float, prior: float) -> Draft:
+def _split(known: Knowledge, hinting: Hinting, strength: float, prior: float) -> HintedArrays:
     states, letters = len(known.names), len(known.alphabet)
     wired, units = states * letters, states * letters + hinting.spare_units
     state_of, letter_of = np.divmod(np.arange(wired), letters)
     require_size(units * units)
     names = tuple(f"{state}|{symbol}" for state in known.names for symbol in known.alphabet)
-    draft = _blank(known, hinting, names, state_of, W_in=(units, letters), W_rec=(units, units))
-    arrays, fixed = draft.arrays, draft.fixed
+    hinted = _blank(known, hinting, names, state_of, W_in=(units, letters), W_rec=(units, units))
+    arrays, fixed = hinted.arrays, hinted.fixed
     moves = _moves(known, states, strength, prior)
     arrays["W_rec"][:wired, :wired] = moves[state_of[:, None], state_of, letter_of[:, None]]
     arrays["W_in"][:wired] = -2 * strength * (letter_of[:, None] != np.arange(letters))
     arrays["bias"][:] = prior
     fixed["W_rec"][:wired, :wired] = known.fixed[state_of, letter_of[:, None]]
     fixed["W_in"][:wired] = fixed["bias"][:wired] = known.fixed[:, :-1].any()
-    return draft
+    return hinted
 
 
 def _moves(known: Knowledge, targets: int, strength: float, prior: float) -> Floats:
@@ -89,7 +89,7 @@ def _blank(
     names: tuple[str, ...],
     state_of: Ints,
     **shapes: tuple[int, ...],
-) -> Draft:
+) -> HintedArrays:
     """A network that has only its start and its readout. ``state_of`` is for the named units."""
     units, labels = len(names) + hinting.spare_units, len(known.labels)
     shapes |= {"bias": (units,), "W_out": (labels, units), "b_out": (labels,)}
@@ -102,22 +102,24 @@ def _blank(
     arrays["W_out"][known.answers[state_of, -1], wired] = scores
     fixed["W_out"][:, wired] = known.fixed[state_of, -1]
     fixed["b_out"][:] = known.fixed[:, -1].any()
-    return Draft((*names, *(f"spare {k}" for k in range(hinting.spare_units))), arrays, fixed)
+    return HintedArrays(
+        (*names, *(f"spare {k}" for k in range(hinting.spare_units))), arrays, fixed
+    )
 
 
-def with_tanh(draft: Draft) -> Draft:
+def with_tanh(hinted: HintedArrays) -> HintedArrays:
     """The same function on the units g = 2h - 1, since tanh(z/2) = 2σ(z) - 1.
 
     What that adds to a second-order unit's bias depends on the letter, so it comes from one more
     unit, which is fixed at 1.
     """
-    old, fixed = draft.arrays, draft.fixed
+    old, fixed = hinted.arrays, hinted.fixed
     new = {"h0": 2 * old["h0"] - 1, "W_out": old["W_out"] / 2, "bias": old["bias"] / 2}
     new["b_out"] = old["b_out"] + new["W_out"].sum(axis=1)
     if "W" not in old:
         new |= {"W_in": old["W_in"] / 2, "W_rec": old["W_rec"] / 4}
         new["bias"] += new["W_rec"].sum(axis=1)
-        return replace(draft, arrays=new)
+        return replace(hinted, arrays=new)
     new["W"] = np.concatenate([old["W"], old["W"].sum(axis=1, keepdims=True)], axis=1) / 4
     by_letter = fixed["W"].any(axis=1, keepdims=True)
     fixed = fixed | {"W": np.concatenate([fixed["W"], by_letter], axis=1)}
@@ -126,4 +128,4 @@ def with_tanh(draft: Draft) -> Draft:
         new[name] = np.pad(new[name], one_more, constant_values=value)
         if name in fixed:
             fixed[name] = np.pad(fixed[name], one_more, constant_values=True)
-    return Draft((*draft.unit_names, "constant"), new, fixed)
+    return HintedArrays((*hinted.unit_names, "constant"), new, fixed)

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from hardwire import limits
-from hardwire.arrays import Bools, Floats, Ints
 from hardwire.automata.finite import DFA, FiniteMachine, Mealy, Moore
 from hardwire.encodings.hints.request import Hinting
-from hardwire.errors import HardwireError, listing
 from hardwire.results import ACCEPTOR_LABELS
+from hardwire.support import limits
+from hardwire.support.arrays import Bools, Floats, Ints
+from hardwire.support.errors import HardwireError, listing
 
 Labels = tuple[str | None, ...]
 

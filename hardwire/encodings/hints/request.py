@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from hardwire import limits
-from hardwire.arrays import Bools, Floats
+from hardwire.support import limits
+from hardwire.support.arrays import Bools, Floats
 
 # A sum that leaves no doubt: σ(16) is within 2^-23 of 1. It bears a fan-in of 100,000.
 SURE = 16.0

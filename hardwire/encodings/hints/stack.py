@@ -13,18 +13,18 @@ from typing import Any
 
 import numpy as np
 
-from hardwire.arrays import Bools, Floats, Ints
 from hardwire.automata.controller import Controller
 from hardwire.automata.finite import DFA
 from hardwire.automata.lowering import ACCEPT, REJECT, lower_to_controller
 from hardwire.automata.pushdown import DPDA
 from hardwire.automata.rows import symbols_of
-from hardwire.encodings.hints.finite import Draft
+from hardwire.device_layout import KEEP, NAMELESS, Device, DeviceLayout
+from hardwire.encodings.hints.finite import HintedArrays
 from hardwire.encodings.hints.knowledge import knowledge
 from hardwire.encodings.hints.request import SURE, Hinting, require_size
-from hardwire.errors import HardwireError, HardwireWarning, listing
 from hardwire.networks.devices import layout
-from hardwire.wiring import KEEP, NAMELESS, Device, Wiring
+from hardwire.support.arrays import Bools, Floats, Ints
+from hardwire.support.errors import HardwireError, HardwireWarning, listing
 
 _FIRM = 4.0  # σ(-4) is 0.018, so dozens of states that are off do not add up to a half.
 # REJECT's sum at the end of a word. It halts the run, which accepts if ACCEPT's is more.
@@ -86,7 +86,7 @@ def from_moves(machine: DPDA, hinting: Hinting) -> Rules:
 def from_actions(machine: DFA, hinting: Hinting, actions: Ints) -> Rules:
     """A DFA beside a stack of its own symbols. It accepts only if the stack ends empty."""
     known, symbols = knowledge(machine, hinting), (NAMELESS, *machine.alphabet)
-    wiring = Wiring(
+    wiring = DeviceLayout(
         kind="pushdown",
         devices=(Device("input", symbols), Device("stack", symbols)),
         states=machine.states,
@@ -104,7 +104,7 @@ def from_actions(machine: DFA, hinting: Hinting, actions: Ints) -> Rules:
     return Rules(table, certainty, fixed, actions)
 
 
-def third_order(rules: Rules, hinting: Hinting) -> tuple[Draft, Wiring]:
+def third_order(rules: Rules, hinting: Hinting) -> tuple[HintedArrays, DeviceLayout]:
     """``W[target, source, letter, top]``, and the wiring that names its units."""
     table, strength = rules.table, hinting.strength
     least = (len(table.wiring.names) + hinting.spare_units) ** 2 * prod(table.wiring.sizes)
@@ -156,4 +156,6 @@ def third_order(rules: Rules, hinting: Hinting) -> tuple[Draft, Wiring]:
     first = np.arange(len(unit_names)) == 0
     h0 = 1.0 * (first | (np.arange(len(first)) == 1 + table.start))
     arrays = {"W": w, "bias": SURE * first, "h0": h0}
-    return Draft(tuple(unit_names), arrays, {"W": fixed, "bias": np.ones_like(first)}), wiring
+    return HintedArrays(
+        tuple(unit_names), arrays, {"W": fixed, "bias": np.ones_like(first)}
+    ), wiring

@@ -6,13 +6,13 @@ from collections.abc import Mapping
 from numpy.typing import ArrayLike
 
 from hardwire.automata.machine import Machine
-from hardwire.errors import HardwireError, HardwireWarning
-from hardwire.export.bundle import Bundle, bare
 from hardwire.export.modules.base import Trainable
 from hardwire.export.modules.finite import Cascade, FirstOrder, SecondOrder, Window
 from hardwire.export.modules.stack import Pushdown
 from hardwire.export.modules.tape import Registers, Tape
 from hardwire.networks.base import Net
+from hardwire.storage.bundle import Bundle, bare
+from hardwire.support.errors import HardwireError, HardwireWarning
 
 _CLASSES: dict[str, type[Trainable]] = {
     "slfocc": FirstOrder,

@@ -9,11 +9,11 @@ import torch
 from numpy.typing import ArrayLike
 from torch import Tensor, nn
 
-from hardwire.arrays import Array, Bools
 from hardwire.automata.machine import Machine
-from hardwire.errors import HardwireError, require_choice
 from hardwire.export.modules.tensors import dtype_name, to_array, to_tensor
 from hardwire.networks.base import Net
+from hardwire.support.arrays import Array, Bools
+from hardwire.support.errors import HardwireError, require_choice
 from hardwire.words import Word, encode_many
 
 Weights: TypeAlias = dict[str, Tensor]

@@ -8,10 +8,10 @@ import torch
 from torch import Tensor
 from torch.nn.functional import linear
 
-from hardwire.arrays import Array
 from hardwire.export.modules.base import Trainable, Weights
 from hardwire.networks.base import FiniteNet, Net
 from hardwire.networks.window import WindowNet
+from hardwire.support.arrays import Array
 
 _ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
     "sigmoid": torch.sigmoid,

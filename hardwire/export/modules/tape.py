@@ -8,12 +8,12 @@ import torch
 from torch import Tensor
 from torch.nn.functional import linear, pad
 
-from hardwire.errors import HardwireError
 from hardwire.export.modules.base import Weights
 from hardwire.export.modules.wired import Wired
 from hardwire.networks.devices import ABSENT, Port
 from hardwire.networks.rational import RationalNet
 from hardwire.networks.tape import TapeNet
+from hardwire.support.errors import HardwireError
 
 
 class WholeWord(Wired):

@@ -4,8 +4,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from hardwire.arrays import Array
 from hardwire.networks import floats
+from hardwire.support.arrays import Array
 
 
 def dtype_name(tensor: Tensor) -> str:

@@ -3,11 +3,11 @@
 import torch
 from torch import Tensor
 
-from hardwire.arrays import Array
 from hardwire.automata.machine import Machine
 from hardwire.export.modules.base import Trainable
 from hardwire.networks.base import Net
 from hardwire.networks.devices import WiredNet
+from hardwire.support.arrays import Array
 
 
 class Wired(Trainable):

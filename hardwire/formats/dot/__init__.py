@@ -3,17 +3,17 @@
 import re
 from collections.abc import Iterator
 
-from hardwire import limits
 from hardwire.automata.machine import Machine
 from hardwire.automata.pushdown import DPDA
-from hardwire.errors import HardwireError
 from hardwire.formats.dot.diagram import Diagram, read_diagram
 from hardwire.formats.dot.kinds import evident_kind, refuse_probabilities, state_outputs
 from hardwire.formats.dot.labels import Label, stack_action
 from hardwire.formats.dot.syntax import parse_graph
-from hardwire.formats.doubts import names_lambda
-from hardwire.formats.draft import Draft
+from hardwire.formats.likely_mistakes import names_lambda
+from hardwire.formats.machine_builder import MachineBuilder
 from hardwire.formats.options import Options, option
+from hardwire.support import limits
+from hardwire.support.errors import HardwireError
 
 _LOOKS_LIKE_A_SET = re.compile(r"\[\w-\w\]|\w\.\.\w|0-9|a-z|A-Z|\w(?: ?\| ?\w)+")
 _FIRST_WORD = re.compile(r'-> *+"?\w++"? *+\[ *+label *+= *+"?(\w++)')
@@ -26,18 +26,18 @@ def parse(text: str, options: Options) -> Machine:
     kind = options.kind or evident_kind(diagram, options)
     if kind == "dpda":
         return _visibly_pushdown(diagram, options)
-    draft = Draft(diagram.states)
+    builder = MachineBuilder(diagram.states)
     inputs = {label: _inputs(label, line, kind, options) for label, line in diagram.labels.items()}
     listed = sum(len(inputs[move.label]) - 1 for move in diagram.moves)
     limits.EXPANSION.check(listed, "the lists in the labels")
     for source, label, target, line in diagram.moves:
         for symbol in inputs[label]:
-            draft.add(source, symbol, target, label.output or "" if kind == "mealy" else "", line)
+            builder.add(source, symbol, target, label.output or "" if kind == "mealy" else "", line)
     if kind == "mealy":
-        return draft.mealy(diagram.starts, options.alphabet)
+        return builder.mealy(diagram.starts, options.alphabet)
     if kind == "moore":
-        return draft.moore(diagram.starts, state_outputs(diagram), options.alphabet)
-    return draft.acceptor(diagram.starts, diagram.accepting, options.alphabet)
+        return builder.moore(diagram.starts, state_outputs(diagram), options.alphabet)
+    return builder.acceptor(diagram.starts, diagram.accepting, options.alphabet)
 
 
 def _refuse_huge_alphabet(text: str) -> None:

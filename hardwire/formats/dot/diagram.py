@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from hardwire import limits
-from hardwire.errors import HardwireError
 from hardwire.formats.dot.labels import (
     Label,
     moves_of,
 )
 from hardwire.formats.dot.syntax import Attributes, Edge, Graph, Html
 from hardwire.formats.options import Options
+from hardwire.support import limits
+from hardwire.support.errors import HardwireError
 
 _UNSEEN_SHAPES = ("none", "point", "plain", "plaintext")
 

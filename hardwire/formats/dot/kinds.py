@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 
-from hardwire.errors import HardwireError
 from hardwire.formats.dot.diagram import Diagram
 from hardwire.formats.dot.labels import (
     below_name,
@@ -12,6 +11,7 @@ from hardwire.formats.dot.labels import (
     stack_action,
 )
 from hardwire.formats.options import Options, option
+from hardwire.support.errors import HardwireError
 
 _CHANCE = r"(1|1\.0*|0?\.\d+|\d(?:\.\d+)?e-\d+)"
 _WITH_CHANCE, _ONLY_CHANCE = re.compile(rf":\s*+{_CHANCE}$"), re.compile(_CHANCE)

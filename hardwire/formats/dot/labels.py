@@ -4,10 +4,10 @@ import html
 import re
 from typing import NamedTuple
 
-from hardwire import limits
-from hardwire.errors import HardwireError
 from hardwire.formats.dot.syntax import Html
 from hardwire.formats.options import Options, option
+from hardwire.support import limits
+from hardwire.support.errors import HardwireError
 
 _BREAK = re.compile(r"<br\b[^<>]*>", re.IGNORECASE)
 _TAG = re.compile(r"<[^<>]*>")

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 from lark import Lark, Token, Transformer, UnexpectedInput
 
-from hardwire import limits
-from hardwire.errors import HardwireError
+from hardwire.support import limits
+from hardwire.support.errors import HardwireError
 
 Attributes: TypeAlias = dict[str, str]
 

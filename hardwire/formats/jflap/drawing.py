@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from hardwire import limits
 from hardwire.automata.names import fresh_name
-from hardwire.errors import HardwireError
 from hardwire.formats.jflap.tree import line_of, parse_tree
 from hardwire.formats.options import LAMBDA_SIGNS
+from hardwire.support import limits
+from hardwire.support.errors import HardwireError
 
 _TYPES = {
     **{name: name for name in ("fa", "moore", "mealy", "pda", "turing")},

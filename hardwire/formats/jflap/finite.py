@@ -4,14 +4,14 @@ import re
 from itertools import pairwise
 from unicodedata import combining
 
-from hardwire import limits
 from hardwire.automata.machine import Machine
 from hardwire.automata.names import fresh_name
-from hardwire.errors import HardwireError, listing
-from hardwire.formats.doubts import names_lambda
-from hardwire.formats.draft import Draft
 from hardwire.formats.jflap.drawing import Arrow, Drawing
+from hardwire.formats.likely_mistakes import names_lambda
+from hardwire.formats.machine_builder import MachineBuilder
 from hardwire.formats.options import LAMBDA_SIGNS, Options
+from hardwire.support import limits
+from hardwire.support.errors import HardwireError, listing
 
 _Word = tuple[str, ...]
 _LOOKS_LIKE_A_PATTERN = re.compile(r"\w(?:-|\.\.)\w|\w\s*+[+|]\s*+\w|[\w)]\*")
@@ -21,25 +21,25 @@ def build(drawing: Drawing, options: Options) -> Machine:
     moves = _moves(drawing, options)
     if drawing.type != "fa":
         _check_transducer(moves, drawing, options)
-    draft = Draft(drawing.names.values())
+    builder = MachineBuilder(drawing.names.values())
     inside: dict[tuple[str, str], str] = {}  # Labels that begin alike share their first states.
     for arrow, word in moves:
         state = arrow.source
         for symbol in word[:-1]:
             if (state, symbol) not in inside:
-                name = fresh_name(f"{arrow.source}.{len(inside) + 1}", draft.states)
+                name = fresh_name(f"{arrow.source}.{len(inside) + 1}", builder.states)
                 inside[state, symbol] = name
-                draft.add(state, symbol, name, "", arrow.line)
+                builder.add(state, symbol, name, "", arrow.line)
             state = inside[state, symbol]
         output = arrow.label.get("transout", "") if drawing.type == "mealy" else ""
-        draft.add(state, word[-1] if word else "", arrow.target, output, arrow.line)
+        builder.add(state, word[-1] if word else "", arrow.target, output, arrow.line)
     alphabet = drawing.alphabet({a for _, word in moves for a in word}, options.alphabet)
     if drawing.type == "fa":
-        return draft.acceptor([drawing.start], drawing.accepting, alphabet)
+        return builder.acceptor([drawing.start], drawing.accepting, alphabet)
     if drawing.type == "mealy":
-        return draft.mealy([drawing.start], alphabet)
+        return builder.mealy([drawing.start], alphabet)
     outputs = drawing.outputs | dict.fromkeys(inside.values(), "")
-    return draft.moore([drawing.start], outputs, alphabet)
+    return builder.moore([drawing.start], outputs, alphabet)
 
 
 def reads(arrow: Arrow, options: Options) -> list[str]:

@@ -7,8 +7,8 @@ from xml.parsers.expat import ErrorString
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import DefusedXMLParser, ParseError
 
-from hardwire import limits
-from hardwire.errors import HardwireError
+from hardwire.support import limits
+from hardwire.support.errors import HardwireError
 
 
 class _Placed(Element):

@@ -4,12 +4,12 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from itertools import product
 
-from hardwire import limits
 from hardwire.automata.turing import Pattern, TapeMove, TuringMachine
-from hardwire.errors import HardwireError
-from hardwire.formats.doubts import doubt_blank
 from hardwire.formats.jflap.drawing import Arrow, Drawing
+from hardwire.formats.likely_mistakes import doubt_blank
 from hardwire.formats.options import Options, option
+from hardwire.support import limits
+from hardwire.support.errors import HardwireError
 
 _BLANK = "□"
 _Values = tuple[tuple[str, str], ...]

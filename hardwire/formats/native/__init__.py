@@ -3,12 +3,12 @@
 from collections.abc import Callable
 
 from hardwire.automata.machine import Machine
-from hardwire.errors import HardwireError, listing
 from hardwire.formats import documents
 from hardwire.formats.documents import Section, suggestion
 from hardwire.formats.native import finite, moves
 from hardwire.formats.native.values import text_at
 from hardwire.formats.options import Options
+from hardwire.support.errors import HardwireError, listing
 
 _BUILDERS: dict[str, Callable[[Section, Options], Machine]] = {
     "dfa": finite.acceptor,

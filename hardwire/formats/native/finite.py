@@ -3,13 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from hardwire import limits
 from hardwire.automata.finite import DFA, Mealy, Moore
 from hardwire.automata.stochastic import StochasticDFA
-from hardwire.errors import HardwireError, listing
 from hardwire.formats.documents import Section, suggestion
-from hardwire.formats.doubts import names_lambda
-from hardwire.formats.draft import Draft
+from hardwire.formats.likely_mistakes import names_lambda
+from hardwire.formats.machine_builder import MachineBuilder
 from hardwire.formats.native.values import (
     alphabet_of,
     entries,
@@ -20,12 +18,14 @@ from hardwire.formats.native.values import (
     texts_at,
 )
 from hardwire.formats.options import LAMBDA_SIGNS, Options
+from hardwire.support import limits
+from hardwire.support.errors import HardwireError, listing
 
 
 def acceptor(document: Section, options: Options) -> DFA:
     require_keys(document, ("transitions", "accepting"), ())
-    draft, nondeterministic = _draft(document), document["kind"] == "nfa"
-    listed, alphabet = len(draft.states), alphabet_of(document, options)
+    builder, nondeterministic = _draft(document), document["kind"] == "nfa"
+    listed, alphabet = len(builder.states), alphabet_of(document, options)
     ordinary = set(alphabet or ())  # The symbols that are known not to mean a lambda move.
     for state, symbol, row, key in _moves(document, options):
         if not nondeterministic and (not symbol or not isinstance(row[key], str)):
@@ -44,35 +44,35 @@ def acceptor(document: Section, options: Options) -> DFA:
             else:
                 ordinary.add(symbol)
         for target in texts_at(row, key) if nondeterministic else (row[key],):
-            draft.add(state, symbol, target)
+            builder.add(state, symbol, target)
     starts = texts_at(document, "start") if nondeterministic else [text_at(document, "start")]
     accepting = texts_at(document, "accepting")
     if not starts:
         raise misshapen(document, "start", "a start state")
-    _check_names(document, draft, listed, {"start": starts, "accepting": accepting}, options)
-    return draft.acceptor(starts, accepting, alphabet)
+    _check_names(document, builder, listed, {"start": starts, "accepting": accepting}, options)
+    return builder.acceptor(starts, accepting, alphabet)
 
 
 def moore(document: Section, options: Options) -> Moore:
     require_keys(document, ("transitions", "outputs"), ())
     said = section_at(document, "outputs")
     outputs = {state: text_at(said, key) for state, key in entries(said)}
-    draft, start = _draft(document, *outputs), text_at(document, "start")
-    listed = len(draft.states)
+    builder, start = _draft(document, *outputs), text_at(document, "start")
+    listed = len(builder.states)
     for state, symbol, row, key in _moves(document, options):
-        draft.add(state, symbol, text_at(row, key), "", row.lines.get(key, 0))
-    _check_names(document, draft, listed, {"start": [start], "outputs": list(outputs)}, options)
-    return draft.moore([start], outputs, alphabet_of(document, options))
+        builder.add(state, symbol, text_at(row, key), "", row.lines.get(key, 0))
+    _check_names(document, builder, listed, {"start": [start], "outputs": list(outputs)}, options)
+    return builder.moore([start], outputs, alphabet_of(document, options))
 
 
 def mealy(document: Section, options: Options) -> Mealy:
     require_keys(document, ("transitions",), ())
-    draft, start = _draft(document), text_at(document, "start")
-    listed = len(draft.states)
+    builder, start = _draft(document), text_at(document, "start")
+    listed = len(builder.states)
     for state, symbol, row, key in _moves(document, options):
-        draft.add(state, symbol, *_pair(row, key, "output"), row.lines.get(key, 0))
-    _check_names(document, draft, listed, {"start": [start]}, options)
-    return draft.mealy([start], alphabet_of(document, options))
+        builder.add(state, symbol, *_pair(row, key, "output"), row.lines.get(key, 0))
+    _check_names(document, builder, listed, {"start": [start]}, options)
+    return builder.mealy([start], alphabet_of(document, options))
 
 
 def stochastic(document: Section, options: Options) -> StochasticDFA:
@@ -89,9 +89,9 @@ def stochastic(document: Section, options: Options) -> StochasticDFA:
     return StochasticDFA(transitions, start=start, probabilities=chances, alphabet=alphabet)
 
 
-def _draft(document: Section, *also: str) -> Draft:
+def _draft(document: Section, *also: str) -> MachineBuilder:
     rows = [state for state, _ in entries(section_at(document, "transitions"))]
-    return Draft([*texts_at(document, "states"), *rows, *also])
+    return MachineBuilder([*texts_at(document, "states"), *rows, *also])
 
 
 def _moves(document: Section, options: Options) -> Iterator[tuple[str, str, Section, Any]]:
@@ -119,11 +119,15 @@ def _pair(row: Section, key: Any, second: str) -> tuple[str, str]:
 
 
 def _check_names(
-    document: Section, draft: Draft, listed: int, named: dict[str, list[str]], options: Options
+    document: Section,
+    builder: MachineBuilder,
+    listed: int,
+    named: dict[str, list[str]],
+    options: Options,
 ) -> None:
     """Catch a slip in a state's name. The first ``listed`` states have rows, or are declared."""
-    states = list(draft.states)
-    known = set(texts_at(document, "states")) if "states" in document else draft.states
+    states = list(builder.states)
+    known = set(texts_at(document, "states")) if "states" in document else builder.states
     for key, names in {"transitions": states, **named}.items():
         for name in names:
             if name not in known and states:

@@ -6,7 +6,7 @@ from typing import Any
 from hardwire.automata.pushdown import DPDA
 from hardwire.automata.turing import Pattern, TuringMachine
 from hardwire.formats.documents import Section, suggestion
-from hardwire.formats.doubts import doubt_blank, names_lambda
+from hardwire.formats.likely_mistakes import doubt_blank, names_lambda
 from hardwire.formats.native.values import alphabet_of, misshapen, require_keys, text_at, texts_at
 from hardwire.formats.options import LAMBDA_SIGNS, Options, option
 

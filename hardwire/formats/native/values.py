@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from hardwire.errors import HardwireError
 from hardwire.formats.documents import Section
 from hardwire.formats.options import Options
+from hardwire.support.errors import HardwireError
 
 
 def require_keys(document: Section, required: Sequence[str], optional: Sequence[str]) -> None:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hardwire.arrays import Array, Floats
+from hardwire.support.arrays import Array, Floats
 
 
 class Rejected(Exception):

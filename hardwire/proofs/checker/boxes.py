@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hardwire.arrays import Floats
 from hardwire.networks.matrix import Matrix
 from hardwire.proofs.checker.arithmetic import (
     Box,
@@ -17,6 +16,7 @@ from hardwire.proofs.checker.arithmetic import (
     grain,
     own_error,
 )
+from hardwire.support.arrays import Floats
 
 POSITIVE, NEGATIVE, SIZE, COUNT = range(4)
 _SMALL = 1 << 16  # Entries up to which a dense product is the quicker, or spares loading scipy.

@@ -13,13 +13,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hardwire.arrays import Array, Bools, Floats, Ints, row_classes
 from hardwire.networks.activations import off_value
 from hardwire.networks.cascade import CascadeNet
 from hardwire.networks.matrix import Matrix
 from hardwire.proofs.checker.arithmetic import Box, Format, Rejected, enclose
 from hardwire.proofs.checker.boxes import sums
 from hardwire.proofs.checker.scores import batch_size, leads
+from hardwire.support.arrays import Array, Bools, Floats, Ints, row_classes
 
 _BLOCK = 32  # Units checked together. Few moves look different to so few units.
 _ROUNDS = 200

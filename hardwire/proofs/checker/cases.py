@@ -14,10 +14,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hardwire.arrays import Array, Floats, Ints, batches, boundaries, spans
 from hardwire.networks.matrix import Matrix
 from hardwire.proofs.checker.arithmetic import Box, Format, Rejected, computed, grain, own_error
 from hardwire.proofs.checker.boxes import COUNT, NEGATIVE, POSITIVE, SIZE, magnifier, matrix_traits
+from hardwire.support.arrays import Array, Floats, Ints, batches, boundaries, spans
 
 # A table has a column for each case, and these rows.
 _LIT, _ALL, _BIAS, _LETTER_LOW, _LETTER_HIGH, DUE_ON, HEIGHT = slice(4), slice(4, 8), *range(8, 13)

@@ -14,12 +14,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hardwire.arrays import Floats, Ints, batches
 from hardwire.automata.controller import Controller
+from hardwire.device_layout import KEEP
 from hardwire.networks.devices import POP_BELOW, PUSH_ABOVE, DeviceNet, WiredNet, levels
 from hardwire.proofs.checker.arithmetic import Box, Format, Rejected, flushed
 from hardwire.proofs.checker.boxes import image
-from hardwire.wiring import KEEP
+from hardwire.support.arrays import Floats, Ints, batches
 
 _BATCH = 1 << 15  # Intervals at a time, to stay in the cache.
 

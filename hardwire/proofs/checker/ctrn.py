@@ -31,16 +31,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from mpmath.ctx_iv import MPIntervalContext
 
-from hardwire.arrays import Floats, Ints
 from hardwire.networks.ctrn import ContinuousNet, Reader
 from hardwire.proofs.checker.arithmetic import Rejected, own_error
+from hardwire.support.arrays import Floats, Ints
 
 _INTERVALS = MPIntervalContext()  # Our own, so that no caller's precision matters.
 _TINY = 2.0**-900  # More than underflow can lose in any sum here.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, eq=False)
-class Wiring:
+class NeuronTable:
     """An untrusted reading of a network: ``successor[u, a]``, and each neuron's label."""
 
     start: int
@@ -68,24 +68,24 @@ class _Pulses(NamedTuple):
     saturation: float  # The sum that makes the drive 1 - ε.
 
 
-def check(net: ContinuousNet, wiring: Wiring, delay_error: float = 0.0) -> Proof:
+def check(net: ContinuousNet, neurons: NeuronTable, delay_error: float = 0.0) -> Proof:
     """Return only if the output is ``output[u_m]`` at every time m, on every word.
 
     That holds even with each delay moved by up to ``delay_error``.
     """
-    n, p, successor = net.units, len(net.alphabet), wiring.successor
+    n, p, successor = net.units, len(net.alphabet), neurons.successor
     if net.reader is None:
         raise Rejected("the network reads no words")
     if not (
         successor.shape == (n, p)
-        and wiring.output.shape == (n,)
+        and neurons.output.shape == (n,)
         and ((successor >= 0) & (successor < n)).all()
-        and ((wiring.output >= 0) & (wiring.output < len(net.output_labels))).all()
-        and 0 <= wiring.start < n
-        and 2.0**-60 < wiring.epsilon < 0.5
+        and ((neurons.output >= 0) & (neurons.output < len(net.output_labels))).all()
+        and 0 <= neurons.start < n
+        and 2.0**-60 < neurons.epsilon < 0.5
         and delay_error >= 0
     ):
-        raise Rejected("the wiring does not fit the network")
+        raise Rejected("the table of neurons does not fit the network")
     letter = np.full(n, p)
     letter[successor] = np.arange(p)
     _require(net, (letter[successor] == np.arange(p)).all(axis=1), "feeds a neuron of two symbols")
@@ -94,18 +94,18 @@ def check(net: ContinuousNet, wiring: Wiring, delay_error: float = 0.0) -> Proof
     main[fed] = successor[net.sources[fed], letter[targets[fed]]] == targets[fed]
     main &= net.w.nearest > 0
     _require(net, np.bincount(net.sources[main], minlength=n) == p, "lacks a connection onward")
-    pulses = _pulses(net, net.reader, wiring, net.tau.nearest[main], delay_error)
+    pulses = _pulses(net, net.reader, neurons, net.tau.nearest[main], delay_error)
     with np.errstate(over="ignore", invalid="ignore"):
-        room = _room(net, letter, main, wiring.epsilon, pulses)
-        return Proof(_margin(net, net.reader, wiring, pulses), room)
+        room = _room(net, letter, main, neurons.epsilon, pulses)
+        return Proof(_margin(net, net.reader, neurons, pulses), room)
 
 
 def _pulses(
-    net: ContinuousNet, reader: Reader, wiring: Wiring, delays: Floats, delay_error: float
+    net: ContinuousNet, reader: Reader, neurons: NeuronTable, delays: Floats, delay_error: float
 ) -> _Pulses:
     """The bounds, in interval arithmetic over every main delay and every time constant."""
     iv = _INTERVALS
-    epsilon, k, gain = iv.mpf(wiring.epsilon), _hull(net.k.nearest), _hull(net.gain.nearest)
+    epsilon, k, gain = iv.mpf(neurons.epsilon), _hull(net.k.nearest), _hull(net.gain.nearest)
     strobe = iv.mpf(reader.strobe.numerator) / reader.strobe.denominator
     if not len(delays):  # There are no symbols, so any sound delay will do.
         delays = np.array([float(1 + reader.strobe) / 2])
@@ -115,8 +115,8 @@ def _pulses(
         raise Rejected("a delay is shorter than the strobe, or is not shorter than a symbol")
 
     history = net.history.nearest
-    others = np.append(np.delete(history, wiring.start), -1.0)
-    first, rest = (_hull(history[wiring.start]) + 1) / 2, (_hull(others) + 1) / 2
+    others = np.append(np.delete(history, neurons.start), -1.0)
+    first, rest = (_hull(history[neurons.start]) + 1) / 2, (_hull(others) + 1) / 2
     # Rounding to nearest keeps order, so only an inexact value can hide just below -1.
     inside = (np.abs(history) <= 1).all() and all(abs(x) <= 1 for x in net.history.exact)
     if not (inside and rest.b <= epsilon):
@@ -168,9 +168,9 @@ def _room(net: ContinuousNet, letter: Ints, main: Any, epsilon: float, pulses: _
     return float(min(fires.min(), waits.min(), rests.min()))
 
 
-def _margin(net: ContinuousNet, reader: Reader, wiring: Wiring, pulses: _Pulses) -> float:
+def _margin(net: ContinuousNet, reader: Reader, neurons: NeuronTable, pulses: _Pulses) -> float:
     """The least lead of the right label's score, whichever neuron is u_m."""
-    matrix, bias, output = reader.out.weights, reader.out.bias, wiring.output
+    matrix, bias, output = reader.out.weights, reader.out.bias, neurons.output
     labels, rows, columns, w = len(bias), matrix.rows, matrix.columns, matrix.values
     if matrix.fill:
         raise Rejected("the readout is not stored as plain sparse rows")
@@ -179,7 +179,7 @@ def _margin(net: ContinuousNet, reader: Reader, wiring: Wiring, pulses: _Pulses)
         """The most that leaks and older pulses add through these weights, which are positive."""
         strongest = np.zeros(labels)
         np.maximum.at(strongest, rows, 2 * part)
-        return np.bincount(rows, 2 * part, labels) * wiring.epsilon + strongest * pulses.past
+        return np.bincount(rows, 2 * part, labels) * neurons.epsilon + strongest * pulses.past
 
     size = abs(bias) + np.bincount(rows, abs(w), labels) * (4 + 2 * pulses.past)
     error = own_error(np.diff(matrix.first).astype(np.float64), size) + _TINY

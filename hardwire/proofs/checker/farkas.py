@@ -13,9 +13,9 @@ from math import perm
 
 import numpy as np
 
-from hardwire.arrays import Bools, Ints, row_classes
 from hardwire.networks.threshold import features
 from hardwire.proofs.checker.arithmetic import Rejected
+from hardwire.support.arrays import Bools, Ints, row_classes
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, eq=False)

@@ -13,7 +13,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hardwire.arrays import Array, Floats, Ints
 from hardwire.automata.table import Table
 from hardwire.networks.base import FiniteNet
 from hardwire.networks.cascade import CascadeNet
@@ -22,6 +21,7 @@ from hardwire.networks.matrix import Matrix
 from hardwire.networks.second_order import SecondOrderNet
 from hardwire.proofs.checker.arithmetic import Box, Format, Rejected
 from hardwire.proofs.checker.regions import MOST_GENERATORS, Region, activated, linked, weighted
+from hardwire.support.arrays import Array, Floats, Ints
 
 DEEPEST = 64  # Letters after which an image must have landed.
 _WIDEST = 256  # Units up to which affine forms, whose cost is quadratic, are kept.

@@ -18,8 +18,8 @@ import numpy as np
 from hardwire.automata.controller import NEVER, STOPS, Controller, Summaries
 from hardwire.automata.pushdown import BOTTOM, DPDA
 from hardwire.automata.turing import SHIFTS, TuringMachine
+from hardwire.device_layout import KEEP, NAMELESS, UNBOUNDED, Device, Ending
 from hardwire.proofs.checker.arithmetic import Rejected
-from hardwire.wiring import KEEP, NAMELESS, UNBOUNDED, Device, Ending
 
 _TABLES = ("target", "write", "move")
 

@@ -16,7 +16,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hardwire.arrays import Array, Floats, Ints
 from hardwire.automata.table import Table
 from hardwire.networks.activations import off_value
 from hardwire.networks.base import FiniteNet, Layer
@@ -25,6 +24,7 @@ from hardwire.networks.matrix import Matrix
 from hardwire.networks.second_order import SecondOrderNet
 from hardwire.proofs.checker.arithmetic import Format, Rejected, enclose
 from hardwire.proofs.checker.cases import DUE_ON, HEIGHT, Feed, Levels, Rows, distinct
+from hardwire.support.arrays import Array, Floats, Ints
 
 _ROUNDS = 200
 _GROWTH = 1.01  # An end that moves overshoots a little, so that the widening stops.

@@ -15,7 +15,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hardwire.arrays import Array, Bools, Floats, Ints, boundaries, spans
 from hardwire.networks.base import Layer
 from hardwire.networks.first_order import FirstOrderNet
 from hardwire.networks.matrix import Matrix
@@ -23,6 +22,7 @@ from hardwire.networks.predictor import PredictorNet
 from hardwire.proofs.checker.arithmetic import Format, Rejected, enclose
 from hardwire.proofs.checker.cases import DUE_ON, Feed, Levels, Rows
 from hardwire.proofs.checker.patterns import Certificate, Obligations
+from hardwire.support.arrays import Array, Bools, Floats, Ints, boundaries, spans
 
 _ROUNDING = 2.0**-51  # A probability's rounding to float64, and that of one subtraction.
 

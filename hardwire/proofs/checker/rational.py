@@ -21,13 +21,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from hardwire.arrays import Floats
 from hardwire.automata.controller import Controller
+from hardwire.device_layout import KEEP
 from hardwire.networks.matrix import Matrix
 from hardwire.networks.rational import RationalNet
 from hardwire.proofs.checker.arithmetic import Rejected, grain
 from hardwire.proofs.checker.controller import require_wiring
-from hardwire.wiring import KEEP
+from hardwire.support.arrays import Floats
 
 
 def check_rational(net: RationalNet, controller: Controller) -> None:

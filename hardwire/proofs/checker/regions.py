@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hardwire.arrays import Array, Floats
 from hardwire.networks.matrix import Matrix
 from hardwire.proofs.checker.arithmetic import Box, Format, computed, enclose, logistic, own_error
 from hardwire.proofs.checker.boxes import sums
+from hardwire.support.arrays import Array, Floats
 
 # Covers the relative error of the checker's own sums, of up to 2^12 terms, and its underflow.
 _UP, _NEGLIGIBLE = 1 + 2.0**-40, 2.0**-1000

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from hardwire.arrays import Floats, Ints
 from hardwire.networks.base import FiniteNet
 from hardwire.proofs.checker.arithmetic import Box, Format
 from hardwire.proofs.checker.boxes import image, sums
+from hardwire.support.arrays import Floats, Ints
 
 
 def leads(net: FiniteNet, box: Box, labels: Ints, fmt: Format) -> Floats:

@@ -16,11 +16,11 @@ from itertools import product
 
 import numpy as np
 
-from hardwire.arrays import Array, Bools, Ints, row_classes
 from hardwire.automata.table import Table
 from hardwire.networks.window import WindowNet
 from hardwire.proofs.checker.arithmetic import Box, Format, Rejected
 from hardwire.proofs.checker.scores import batch_size, leads
+from hardwire.support.arrays import Array, Bools, Ints, row_classes
 
 
 def check(

@@ -15,14 +15,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hardwire import limits
-from hardwire.arrays import Array, Bools, Floats, Ints, row_classes
 from hardwire.networks.activations import off_value
 from hardwire.proofs.checker.arithmetic import Box, Rejected, enclose
 from hardwire.proofs.checker.invariant import Certificate, Dynamics
 from hardwire.proofs.checker.regions import Region
 from hardwire.proofs.search.cover import Atlas, Cover
 from hardwire.proofs.search.runs import Points, Runner, each_move, outskirts
+from hardwire.support import limits
+from hardwire.support.arrays import Array, Bools, Floats, Ints, row_classes
 
 # These were chosen on networks like those of benchmarks/trained.py, but from other seeds.
 _WIDTH, _LENGTH = 128, 48  # The sweep that gives the first points.

@@ -9,8 +9,8 @@ from functools import cache
 
 from hardwire.automata.pushdown import BOTTOM, DPDA
 from hardwire.automata.witnesses import Counting
-from hardwire.budget import Budget
 from hardwire.proofs.checker.counting import Symbols, Top, check_counting, consume, verdict
+from hardwire.support.budget import Budget
 
 _WIDTHS = (8, 32, 128)  # How many configurations are tried for each part, in successive passes.
 _TOP = 4  # The longest top of the stack that a loop may depend on.

@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from hardwire.arrays import Array, Bools, Floats, Ints, row_classes
 from hardwire.proofs.checker.arithmetic import Box
 from hardwire.proofs.search.runs import HELD, Points
+from hardwire.support.arrays import Array, Bools, Floats, Ints, row_classes
 
 _PADDING = 0.05  # What a new box has on each side of its points.
 _INFLATION = 0.1  # And this share of their spread.

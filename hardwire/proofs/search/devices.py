@@ -10,10 +10,10 @@ from hardwire.automata.names import fresh_name
 from hardwire.automata.pushdown import BOTTOM, DPDA, without_stack
 from hardwire.automata.turing import TuringMachine
 from hardwire.encodings.devices import Acceptor
-from hardwire.errors import HardwireError
 from hardwire.memories import lookup
 from hardwire.networks.devices import WiredNet
 from hardwire.results import Run, Verdict
+from hardwire.support.errors import HardwireError
 
 _SHORT_WORDS, _LONGER_WORDS = 300, 1000
 _MOVES = 300  # For each run of a Turing machine.

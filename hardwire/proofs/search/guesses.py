@@ -3,8 +3,6 @@
 import numpy as np
 
 from hardwire.automata.table import Table
-from hardwire.budget import Budget
-from hardwire.errors import HardwireError
 from hardwire.networks.activations import off_value
 from hardwire.networks.base import Net
 from hardwire.networks.cascade import CascadeNet
@@ -14,6 +12,8 @@ from hardwire.networks.second_order import SecondOrderNet
 from hardwire.proofs import cascade
 from hardwire.proofs.checker.arithmetic import Rejected
 from hardwire.proofs.search import patterns
+from hardwire.support.budget import Budget
+from hardwire.support.errors import HardwireError
 
 _WORDS, _LENGTH = 16, 16
 _DENSE = 8  # Weights for each unit. With fewer, the search for patterns is quick anyway.

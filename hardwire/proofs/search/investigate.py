@@ -9,7 +9,6 @@ import numpy as np
 
 from hardwire.automata.finite import FiniteMachine, lower
 from hardwire.automata.table import Table
-from hardwire.budget import Budget, OutOfBudget
 from hardwire.networks.base import FiniteNet
 from hardwire.networks.window import WindowNet
 from hardwire.proofs.checker.arithmetic import FORMATS, Box, Rejected, assumptions
@@ -19,6 +18,7 @@ from hardwire.proofs.search.counterexamples import long_words, short_words
 from hardwire.proofs.search.runs import Runner
 from hardwire.results import Verdict
 from hardwire.simulation.finite import run
+from hardwire.support.budget import Budget, OutOfBudget
 from hardwire.words import encode
 
 NOT_SHORTEST = "a shorter counterexample may exist"

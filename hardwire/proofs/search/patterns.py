@@ -6,7 +6,6 @@ value. Patterns are told apart by a hash: a collision can only make the check fa
 
 import numpy as np
 
-from hardwire.arrays import Bools, Floats, Ints, batches, boundaries, hashes, spans
 from hardwire.automata.graphs import reachable
 from hardwire.networks.activations import off_value
 from hardwire.networks.base import FiniteNet, Layer
@@ -14,6 +13,7 @@ from hardwire.networks.matrix import Matrix
 from hardwire.proofs.checker.arithmetic import Rejected
 from hardwire.proofs.checker.cases import Rows
 from hardwire.proofs.checker.patterns import Certificate, recurrent_rows
+from hardwire.support.arrays import Bools, Floats, Ints, batches, boundaries, hashes, spans
 
 _CHUNK = 1 << 16
 _DEEP = 48  # Levels after which the machine is taken for a chain. Random ones need about 30.

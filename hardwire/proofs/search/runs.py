@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hardwire.arrays import Array, Floats, Ints, hashes
 from hardwire.automata.table import Table
 from hardwire.networks.base import FiniteNet
 from hardwire.networks.matrix import Matrix
+from hardwire.support.arrays import Array, Floats, Ints, hashes
 
 HELD = 1 << 21  # Activations in one step of a search.
 _STEP_WORK = 1 << 28  # Products in one step, so that the clock is read several times a second.

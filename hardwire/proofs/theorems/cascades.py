@@ -12,7 +12,6 @@ from numpy.typing import ArrayLike
 
 from hardwire.automata.finite import lower
 from hardwire.automata.witnesses import Cycle
-from hardwire.errors import Impossible
 from hardwire.networks.cascade import CascadeNet
 from hardwire.proofs.checker.witnesses import check_cycle
 from hardwire.proofs.theorems.algebra import logistic, same, size
@@ -20,6 +19,7 @@ from hardwire.proofs.theorems.claims import Check, Claim, Failed, Trials, requir
 from hardwire.proofs.theorems.tools import built, certify, moore, small_tables
 from hardwire.results import ACCEPTOR_LABELS
 from hardwire.simulation.periods import measure_period
+from hardwire.support.errors import Impossible
 
 _SATURATED = 1000  # At sums of this size the logistic is exactly 0 or 1 in float64.
 _SPREAD = 6.0  # Of random weights. A unit can latch or oscillate from a self-weight of ±4 on.

@@ -8,8 +8,8 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from hardwire.errors import HardwireError
 from hardwire.proofs.checker.arithmetic import Rejected
+from hardwire.support.errors import HardwireError
 
 Method: TypeAlias = Literal["symbolic", "exhaustive", "example", "random trials"]
 

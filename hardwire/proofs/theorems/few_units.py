@@ -10,7 +10,6 @@ from hardwire.automata import catalog
 from hardwire.automata.finite import DFA, FiniteMachine, lower
 from hardwire.automata.minimize import minimal
 from hardwire.automata.table import Table
-from hardwire.budget import Budget
 from hardwire.encodings.linear import Conflict, solve
 from hardwire.networks.threshold import FIRST_ORDER, LETTER_BIAS, SECOND_ORDER, features
 from hardwire.proofs.binary_encoding import search_all
@@ -18,6 +17,7 @@ from hardwire.proofs.checker.farkas import Refutations
 from hardwire.proofs.theorems.algebra import same, size
 from hardwire.proofs.theorems.claims import Check, Claim, Failed, Trials, require
 from hardwire.proofs.theorems.tools import SECONDS, certified
+from hardwire.support.budget import Budget
 
 _PARITY_BITS = (1, 2, 3, 4)
 _COUNTED_STATES = 4

@@ -6,12 +6,12 @@ from itertools import compress, product
 from hardwire.automata.finite import DFA, lower
 from hardwire.automata.windows import least_window
 from hardwire.automata.witnesses import Lookalikes
-from hardwire.budget import Budget
 from hardwire.formats.regex import from_regex
 from hardwire.proofs.checker.witnesses import check_lookalikes
 from hardwire.proofs.theorems.claims import Check, Claim, Failed, Trials, require
 from hardwire.proofs.theorems.tools import SECONDS, certified
 from hardwire.simulation.finite import accepts_many
+from hardwire.support.budget import Budget
 
 LETTERS, WIDTH = "ab", 2
 _SHORT = ["".join(word) for n in range(WIDTH + 1) for word in product(LETTERS, repeat=n)]

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from hardwire.arrays import Array, Floats, Ints
 from hardwire.automata import catalog
 from hardwire.automata.finite import lower
 from hardwire.encodings import bounds
@@ -18,6 +17,7 @@ from hardwire.proofs.theorems.algebra import EPSILON, derive_bounds, require_mar
 from hardwire.proofs.theorems.claims import Check, Claim, Trials, require
 from hardwire.proofs.theorems.tools import built, certified, certify, moore, small_tables
 from hardwire.results import ACCEPTOR_LABELS
+from hardwire.support.arrays import Array, Floats, Ints
 
 _STEPS = 60
 _ROUNDING = 1 + 1e-9  # The bounds are tight, so float64 may overstep ε by its own error.

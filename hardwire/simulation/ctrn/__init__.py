@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from hardwire import limits
-from hardwire.arrays import Floats, Ints
-from hardwire.errors import HardwireError
 from hardwire.networks.ctrn import ContinuousNet, Reader
-from hardwire.progress import progress
 from hardwire.results import Run, Trace, run_from_labels
 from hardwire.simulation.ctrn.signals import strobed
+from hardwire.support import limits
+from hardwire.support.arrays import Floats, Ints
+from hardwire.support.errors import HardwireError
+from hardwire.support.progress import progress
 from hardwire.words import Word, decode, encode
 
 # A wired network forgets its errors within a symbol, and its margin is a million times this.

@@ -14,11 +14,11 @@ import numpy as np
 from numba import njit
 from numpy.polynomial import chebyshev
 
-from hardwire import limits
-from hardwire.arrays import Floats, Ints
-from hardwire.errors import HardwireError
 from hardwire.networks.ctrn import ContinuousNet
 from hardwire.simulation.ctrn.signals import Signal
+from hardwire.support import limits
+from hardwire.support.arrays import Floats, Ints
+from hardwire.support.errors import HardwireError
 
 _NODES = 8
 # With steps no longer than k, each further term is at most 1/2 over its index times the last.

@@ -20,8 +20,8 @@ from typing import Any
 
 from flint import arb, arb_mat, arb_poly, ctx, fmpq, fmpz_poly
 
-from hardwire.errors import HardwireError
 from hardwire.simulation.ctrn.problem import Problem, jump_points
+from hardwire.support.errors import HardwireError
 
 _PRECISION = Lock()  # FLINT's precision is one setting for the whole process.
 # A fixed point takes some 30 sweeps, so it beats steps shorter than about k / 100.

@@ -7,9 +7,9 @@ from math import ceil, floor, inf, log2, log10
 from random import Random
 from typing import NamedTuple
 
-from hardwire import limits
-from hardwire.progress import progress
 from hardwire.simulation.ctrn.problem import Problem, waking_times
+from hardwire.support import limits
+from hardwire.support.progress import progress
 
 Rows = list[list[Fraction]]
 Solver = Callable[[Problem, int, Callable[[float], object]], Rows]

@@ -7,9 +7,9 @@ from itertools import pairwise
 from math import gcd, inf, lcm
 from typing import NamedTuple
 
-from hardwire import limits
-from hardwire.errors import HardwireError
 from hardwire.simulation.ctrn.signals import Signal
+from hardwire.support import limits
+from hardwire.support.errors import HardwireError
 
 # Jump points that each switch of the input may bring without counting towards the limit: a
 # long word makes a long run, which is no explosion.

@@ -10,11 +10,11 @@ from math import ceil, floor
 import numpy as np
 from numba import njit
 
-from hardwire import limits
-from hardwire.arrays import Floats, Ints
-from hardwire.errors import HardwireError
 from hardwire.simulation.ctrn.adaptive import tanh
 from hardwire.simulation.ctrn.signals import Signal
+from hardwire.support import limits
+from hardwire.support.arrays import Floats, Ints
+from hardwire.support.errors import HardwireError
 
 WORK_ROWS = 4
 _BLOCK = 1024  # Steps in one call.

@@ -6,9 +6,9 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from hardwire.arrays import Floats, Ints
 from hardwire.networks.ctrn import ContinuousNet, Input
 from hardwire.networks.reals import Reals
+from hardwire.support.arrays import Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,8 +16,8 @@ from operator import mul
 
 from mpmath import libmp
 
-from hardwire.errors import HardwireError
 from hardwire.simulation.ctrn.problem import Problem, require_few
+from hardwire.support.errors import HardwireError
 
 _GUARD = 40  # Bits for the rounding of thousands of steps, and for the factor exp(2 · _SWING).
 _SWING = 4  # How far tanh's argument may move in a step, unless it stays deep in saturation.

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from hardwire import limits
-from hardwire.arrays import Array, Floats
-from hardwire.errors import HardwireError, HardwireWarning, require_choice, require_whole
 from hardwire.networks.reals import Reals, rational
 from hardwire.simulation.ctrn import precise
 from hardwire.simulation.ctrn.problem import pose
 from hardwire.simulation.ctrn.signals import Signal
+from hardwire.support import limits
+from hardwire.support.arrays import Array, Floats
+from hardwire.support.errors import HardwireError, HardwireWarning, require_choice, require_whole
 
 FLOAT_METHODS = ("adaptive", "rk4")
 PRECISE_METHODS = ("taylor", "chebyshev")

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from hardwire.arrays import Array, Ints
 from hardwire.simulation.kernels.lanes import (
     LANES,
     activate,
@@ -16,6 +15,7 @@ from hardwire.simulation.kernels.lanes import (
     where_equal,
 )
 from hardwire.simulation.kernels.layouts import CASCADE, FIRST_ORDER, SECOND_ORDER, BatchLayout
+from hardwire.support.arrays import Array, Ints
 
 _AHEAD = 64  # Steps whose letters are put into lanes at once.
 

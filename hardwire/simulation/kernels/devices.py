@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hardwire.arrays import Array, Ints, boundaries
 from hardwire.networks.devices import ABSENT, POP_BELOW, PUSH_ABOVE, DeviceNet
 from hardwire.networks.matrix import Matrix
 from hardwire.networks.stack import StackNet
@@ -22,6 +21,7 @@ from hardwire.simulation.kernels.lanes import (
     splat,
     store,
 )
+from hardwire.support.arrays import Array, Ints, boundaries
 
 _SLICE = 1 << 28  # Weights and units between two looks at the progress bar and at Ctrl-C.
 _DENSE = 1 << 22  # The most weights to hold densely, which is about what a cache holds.
@@ -122,7 +122,7 @@ def _lined_up(values: Array) -> Array:
 
 @kernel
 def _loop(layout: _Layout, ring: Array, cells: Ints, heads: Ints, origin: int, ticks: int) -> int:
-    """What ``DiscreteMotor.tick`` does, again and again. Tick t is row t mod 4 of ``ring``."""
+    """What ``DiscreteExecution.tick`` does, again and again. Tick t is row t mod 4 of ``ring``."""
     dense, size, sources, bias, reads, first_read, stride, weights, first, targets = layout[:10]
     fill, ports, stacks, first_ending, last_ending = layout[10:]
     zero, at = bias.dtype.type(0), np.uint64

@@ -7,12 +7,12 @@ from weakref import WeakKeyDictionary
 import numba
 import numpy as np
 
-from hardwire.arrays import Array, Ints
 from hardwire.networks.base import FiniteNet
 from hardwire.simulation.kernels.batch import run_in_lanes
 from hardwire.simulation.kernels.lanes import LANES
 from hardwire.simulation.kernels.layouts import Layouts, arrange
 from hardwire.simulation.kernels.word import run_singly
+from hardwire.support.arrays import Array, Ints
 
 _WORTH_A_THREAD = 3e6  # Cycles. Starting one takes a tenth of that.
 _SHARES = 16  # For each thread.

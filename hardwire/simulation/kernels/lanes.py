@@ -14,7 +14,7 @@ from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
-from hardwire.arrays import Array
+from hardwire.support.arrays import Array
 
 LANES = 16
 SIGMOID, TANH, RELU = range(3)

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hardwire.arrays import Array, Ints, boundaries, hashes, row_classes, spans
 from hardwire.networks.base import FiniteNet
 from hardwire.networks.cascade import CascadeNet
 from hardwire.networks.first_order import FirstOrderNet
 from hardwire.networks.matrix import Matrix
 from hardwire.networks.second_order import SecondOrderNet
 from hardwire.simulation.kernels.lanes import ACTIVATION_CODES, LANES, aligned
+from hardwire.support.arrays import Array, Ints, boundaries, hashes, row_classes, spans
 
 FIRST_ORDER, SECOND_ORDER, CASCADE, DENSE = range(4)
 

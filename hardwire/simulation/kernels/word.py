@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from hardwire.arrays import Array, Ints
 from hardwire.simulation.kernels.lanes import (
     LANES,
     activate,
@@ -15,6 +14,7 @@ from hardwire.simulation.kernels.lanes import (
     store,
 )
 from hardwire.simulation.kernels.layouts import CASCADE, DENSE, FIRST_ORDER, WordLayout
+from hardwire.support.arrays import Array, Ints
 
 
 @kernel

@@ -1,0 +1,1 @@
+"""Labelled words: the sample, its files, drawing one, and learning a machine from one."""

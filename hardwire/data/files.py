@@ -1,0 +1,80 @@
+"""Choosing a sample file's format."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from hardwire.automata.names import choose_alphabet
+from hardwire.data import abbadingo, flare, jsonl, table
+from hardwire.data.sample import Sample
+from hardwire.formats.guard import guarded
+from hardwire.support.errors import HardwireError, listing, naming, require_choice
+from hardwire.support.files import PathLike, read_text, require_path, write_bytes
+
+_TEXT = {"abbadingo": abbadingo, "csv": table, "jsonl": jsonl}
+FORMATS = (*_TEXT, "flare")
+_SUFFIXES = {
+    ".csv": "csv",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".abbadingo": "abbadingo",
+    ".dat": "abbadingo",
+}
+
+
+def read_sample(path: PathLike, format: str | None, alphabet: Iterable[str] | None) -> Sample:
+    file = _checked(path, format)
+    symbols = None if alphabet is None else choose_alphabet((), alphabet)
+    if format == "flare" or (format is None and _is_flare(file)):
+        return flare.read(file, symbols)
+    text = read_text(path)
+    with naming(path):
+        sample: Sample = guarded(
+            lambda text: _TEXT[format or _sniff(text, file)].parse(text, symbols), text, "\n"
+        )
+    return sample
+
+
+def write_sample(sample: Sample, path: PathLike, format: str | None) -> None:
+    file = _checked(path, format)
+    format = format or ("flare" if _is_flare(file) else _SUFFIXES.get(file.suffix.lower()))
+    if format is None:
+        raise HardwireError(
+            f"{path}: the name does not tell the format. End it in one of "
+            f"{listing(list(_SUFFIXES))}, or choose a format from {listing(FORMATS)}."
+        )
+    if format == "flare":
+        flare.write(sample, file)
+        return
+    text = render(sample, format)
+    # Without the mark, Excel reads UTF-8 as the local code page.
+    mark = "\ufeff" if format == "csv" and not text.isascii() else ""
+    write_bytes(path, (mark + text).encode())
+
+
+def render(sample: Sample, format: str) -> str:
+    """The text of a format that is one file."""
+    if format not in _TEXT:
+        raise HardwireError(f"{format} is a folder of two files. Name the folder to write.")
+    return str(_TEXT[format].render(sample))
+
+
+def _checked(path: PathLike, format: str | None) -> Path:
+    if format is not None:
+        require_choice("format", format, FORMATS)
+    return require_path(path)
+
+
+def _is_flare(path: Path) -> bool:
+    return path.name in flare.NAMES or os.path.isdir(path)  # noqa: PTH112 (Path.is_dir can raise)
+
+
+def _sniff(text: str, path: Path) -> str:
+    lines = (line for line in text.split("\n", 200)[:200] if line.strip())
+    first = next((line for line in lines if not line.lstrip().startswith(("#", "//"))), None)
+    if first is None:
+        raise HardwireError("the file holds no words.")
+    if first.lstrip().startswith(('{"', "{ ", "[{")) or first.strip() in ("{", "["):
+        return "jsonl"
+    tabular = "\t" in first and path.suffix.lower() in (".csv", ".tsv")
+    return "abbadingo" if abbadingo.HEADER.fullmatch(first) and not tabular else "csv"

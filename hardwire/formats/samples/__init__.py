@@ -1,1 +1,0 @@
-"""Labelled words, and the files that hold them. One module a format."""

@@ -1,0 +1,112 @@
+"""Bare weights together with their machine and their recipe."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+from hardwire.automata.machine import Machine
+from hardwire.encodings.request import Recipe
+from hardwire.memories import lookup
+from hardwire.networks.base import Net
+from hardwire.results import Verdict
+from hardwire.support.display import Displayable
+from hardwire.support.errors import HardwireError
+
+
+@dataclass(frozen=True, init=False, eq=False, repr=False)
+class Bundle(Displayable):
+    """What exports, pictures and training need of a user's network.
+
+    Attributes:
+        machine: The machine that the network is meant to behave like, or None.
+    """
+
+    _net: Net
+    machine: Machine | None
+    _recipe: Recipe
+
+    @classmethod
+    def _wrap(
+        cls,
+        net: Net,
+        machine: Machine | None = None,
+        recipe: Recipe | None = None,
+        certificate: Verdict | None = None,
+    ) -> Self:
+        """``certificate`` must be the checker's own verdict on this ``net`` and ``machine``."""
+        bundle = cls.__new__(cls)
+        vars(bundle).update(_net=net, machine=machine, _recipe=recipe or Recipe())
+        if certificate is not None:
+            vars(bundle)["certificate"] = certificate
+        return bundle
+
+    @cached_property
+    def certificate(self) -> Verdict | None:
+        """The checker's verdict on these weights and ``machine``, or None without a machine.
+
+        It is never taken from a file. It leaves out the slower searches of ``verify``.
+        """
+        if self.machine is None:
+            return None
+        from hardwire.proofs.direct import direct_proof
+
+        return direct_proof(self._net, self.machine, self.dtype)
+
+    @property
+    def memory(self) -> str:
+        """The architecture, such as ``slfocc``."""
+        return self._net.memory
+
+    @property
+    def alphabet(self) -> tuple[str, ...]:
+        """The input symbols, in the order of the one-hot input."""
+        return self._net.alphabet
+
+    @property
+    def output_labels(self) -> tuple[str | None, ...]:
+        """The outputs, in the order of the scores. None is a transducer's "no output"."""
+        return self._net.output_labels
+
+    @property
+    def unit_names(self) -> tuple[str, ...]:
+        """What each unit stands for."""
+        return self._net.unit_names
+
+    @property
+    def units(self) -> int:
+        """The number of units."""
+        return self._net.units
+
+    @property
+    def activation(self) -> str:
+        """The units' activation function."""
+        return self._net.activation
+
+    @property
+    def dtype(self) -> str:
+        """The format that the weights are stored and run in."""
+        return self._net.dtype
+
+    def weights(self, sparse: bool = False) -> dict[str, Any]:
+        """Copies of the weights by name: dense arrays, or scipy matrices if ``sparse``."""
+        return self._net.weights(sparse)
+
+
+def wrap(
+    net: Net,
+    machine: Machine | None = None,
+    recipe: Recipe | None = None,
+    certificate: Verdict | None = None,
+) -> Any:
+    """``net`` as the class that users get for its memory."""
+    return lookup(net.memory).part("wrapper")._wrap(net, machine, recipe, certificate)
+
+
+def bare(network: object) -> Net:
+    """The weights inside a user's network."""
+    if not isinstance(network, Bundle):
+        raise HardwireError(
+            f"a {type(network).__name__} is not a hardwire network. "
+            "Make one with compile, load, from_weights or from_torch."
+        )
+    return network._net

@@ -1,0 +1,138 @@
+"""The saved file: one safetensors file, with a JSON document under the metadata key "hardwire"."""
+
+import hashlib
+import json
+import warnings
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+import numpy as np
+import safetensors
+import safetensors.numpy
+
+from hardwire.automata.machine import Machine
+from hardwire.encodings.request import Recipe
+from hardwire.memories import lookup
+from hardwire.networks.base import Net
+from hardwire.networks.floats import numpy_type
+from hardwire.storage.bundle import Bundle
+from hardwire.storage.records import pack, unpack
+from hardwire.support.arrays import Array
+from hardwire.support.errors import HardwireError, HardwireWarning, require_choice
+from hardwire.support.files import PathLike, reading, write_bytes
+
+FORMAT_VERSION = 1
+_KEY = "hardwire"  # One key only: safetensors writes several in a random order.
+_MACHINES = {
+    "DFA": "finite",
+    "Moore": "finite",
+    "Mealy": "finite",
+    "StochasticDFA": "stochastic",
+    "DPDA": "pushdown",
+    "TuringMachine": "turing",
+}
+
+
+def save(bundle: Bundle, path: PathLike) -> None:
+    tensors: dict[str, Array] = {}
+    classes = (kind.__name__ for kind in type(bundle.machine).__mro__)
+    document = {
+        "format_version": FORMAT_VERSION,
+        "memory": bundle.memory,
+        "net": pack(bundle._net, "net", tensors),
+        "machine_class": next((name for name in classes if name in _MACHINES), None),
+        "machine": pack(bundle.machine, "machine", tensors),
+        "recipe": pack(bundle._recipe, "recipe", tensors),
+        "certificate": pack(bundle.certificate, "certificate", tensors),
+    }
+    document["checksum"] = _checksum(document, tensors)
+    try:
+        content = safetensors.numpy.save(
+            tensors, {_KEY: json.dumps(document, separators=(",", ":"))}
+        )
+    except safetensors.SafetensorError as error:
+        raise HardwireError(f"{path}: cannot write it: {error}. Nothing was changed.") from None
+    write_bytes(path, content)
+
+
+def is_saved(path: PathLike) -> bool:
+    """Whether ``path`` is meant as a saved network: by its name, or by how it begins."""
+    with reading(path) as file:
+        if file.suffix.lower() == ".safetensors" or not file.is_file():
+            return file.suffix.lower() == ".safetensors"
+        with file.open("rb") as stream:
+            return stream.read(10)[4:] == b'\0\0\0\0{"'
+
+
+def load(path: PathLike) -> tuple[Net, Machine | None, Recipe]:
+    """The validated parts of a saved file. Its certificate is left out, since it proves nothing."""
+    with reading(path) as file:
+        text, tensors = _read(file)
+    try:
+        document = json.loads(text)
+        version = document["format_version"]
+        if version == FORMAT_VERSION:
+            parts = _parts(document, tensors)
+            intact = document.pop("checksum") == _checksum(document, tensors)
+    except (
+        HardwireError,
+        ArithmeticError,
+        LookupError,
+        RecursionError,
+        TypeError,
+        ValueError,
+    ) as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
+        raise HardwireError(f"{path}: the file is damaged: {cause}. Save it again.") from None
+    if version != FORMAT_VERSION:
+        raise HardwireError(
+            f"{path}: the file has format version {version!r}, and this release reads "
+            f"{FORMAT_VERSION}. Upgrade hardwire."
+        )
+    if not intact:
+        warnings.warn(
+            f"{path}: the file was damaged or edited after it was saved. Verify it against the "
+            "machine's own file before you rely on it.",
+            HardwireWarning,
+            stacklevel=3,
+        )
+    return parts
+
+
+def _read(file: Path) -> tuple[str, dict[str, Array]]:
+    file.open("rb").close()  # The operating system words its errors better.
+    numpy_type("bfloat16")  # numpy learns of this type on import.
+    try:
+        with safetensors.safe_open(file, framework="numpy") as opened:
+            text = (opened.metadata() or {}).get(_KEY)
+            if text is None:
+                raise HardwireError(
+                    f"{file}: this safetensors file was not saved by hardwire. Load its arrays, "
+                    "and pass them to from_weights."
+                )
+            return text, {name: opened.get_tensor(name) for name in opened.keys()}  # noqa: SIM118
+    except (safetensors.SafetensorError, AttributeError, TypeError, ValueError) as error:
+        raise HardwireError(
+            f"{file}: this is not a saved network, or it is damaged ({error}). "
+            "Make one with: hardwire compile SOURCE -o FILE.safetensors"
+        ) from None
+
+
+def _parts(
+    document: dict[str, Any], tensors: dict[str, Array]
+) -> tuple[Net, Machine | None, Recipe]:
+    net = unpack(lookup(document["memory"]).part("net"), document["net"], "net", tensors)
+    machine, name = None, document["machine_class"]
+    if name is not None:
+        require_choice("machine_class", name, tuple(_MACHINES))
+        kind = resolve_name(f"hardwire.automata.{_MACHINES[name]}:{name}")
+        machine = unpack(kind, document["machine"], "machine", tensors)
+    return net, machine, unpack(Recipe, document["recipe"], "recipe", tensors)
+
+
+def _checksum(document: dict[str, Any], tensors: dict[str, Array]) -> str:
+    digest = hashlib.sha256(json.dumps(document).encode())
+    for name in sorted(tensors):
+        digest.update(tensors[name].ravel().view(np.uint8).data)
+    return digest.hexdigest()

@@ -1,0 +1,1 @@
+"""What any package may use: errors, limits, budgets, files and progress."""

@@ -1,0 +1,100 @@
+"""Reading and writing files, with errors that name the file."""
+
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeAlias
+
+from hardwire.support import limits
+from hardwire.support.errors import HardwireError
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+
+def require_path(path: object) -> Path:
+    """``path`` as a Path. Refuse anything else, such as an open file."""
+    name = os.fspath(path) if isinstance(path, os.PathLike) else path
+    if not isinstance(name, str) or not name or "\0" in name:
+        raise HardwireError(f"{path!r:.60} is not a path. Give a file's name.")
+    return Path(name)
+
+
+@contextmanager
+def reading(path: PathLike) -> Iterator[Path]:
+    """Turn the ways that reading ``path`` can fail into one clear error."""
+    try:
+        yield require_path(path)
+    except OSError as error:
+        raise HardwireError(f"{path}: cannot read it: {error.strerror or error}.") from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise HardwireError(
+            f"{path}: line {line} is not UTF-8 text. If this is a text file, save it as UTF-8."
+        ) from None
+
+
+def read_bytes(path: PathLike) -> bytes:
+    """The content of a file that is within the size limit."""
+    with reading(path) as file, file.open("rb") as stream:
+        limits.FILE_BYTES.check(os.fstat(stream.fileno()).st_size, f"{path}: the file")
+        content = stream.read(limits.FILE_BYTES.value + 1)  # A pipe has no size.
+    limits.FILE_BYTES.check(len(content), f"{path}: the file")
+    return content
+
+
+def read_text(path: PathLike) -> str:
+    """A UTF-8 file's text, without its byte-order mark and with ``\\n`` for every line end."""
+    content = read_bytes(path)
+    with reading(path):
+        return content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[Path]:
+    """Yield a scratch path to write. It takes the place of ``path`` only once it is whole."""
+    # Path's own methods raise on a loop of links or a long name.
+    target = Path(os.path.realpath(require_path(path)))
+    special = os.path.lexists(target) and not os.path.isfile(target)  # noqa: PTH113
+    if special or os.fspath(path).endswith(("/", os.sep)):
+        raise HardwireError(f"{path}: cannot write it: it is not a plain file. Name a file.")
+    scratch = target.with_name(f".hardwire-{uuid.uuid4().hex}{target.suffix}")
+    try:
+        yield scratch
+        with scratch.open("rb+") as stream:
+            os.fsync(stream.fileno())
+        if target.exists():
+            scratch.chmod(target.stat().st_mode)
+        scratch.replace(target)
+    except OSError as error:
+        raise HardwireError(
+            f"{path}: cannot write it: {error.strerror or error}. Nothing was changed."
+        ) from None
+    finally:
+        if os.path.lexists(scratch):
+            scratch.unlink()
+
+
+def write_bytes(path: PathLike, content: bytes) -> None:
+    """Write a file. An old one stays whole until the new one is."""
+    with replacing(path) as scratch:
+        scratch.write_bytes(content)
+
+
+def require_suffix(path: PathLike, subject: str, *suffixes: str) -> str:
+    """The suffix of an output file, in lower case. It must be one of ``suffixes``."""
+    suffix = Path(path).suffix.lower() if isinstance(path, str | os.PathLike) else ""
+    if suffix not in suffixes:
+        choices = f"{', '.join(suffixes[:-1])} or {suffixes[-1]}"
+        raise HardwireError(f"{path}: {subject} is written as {choices}. Name it so.")
+    return suffix
+
+
+def make_folder(path: PathLike) -> Path:
+    """``path``, which is a folder from now on."""
+    try:
+        require_path(path).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise HardwireError(f"{path}: cannot make this folder: {error.strerror}.") from None
+    return Path(path)
