@@ -10,7 +10,7 @@ import numpy as np
 
 from hardwire.support.arrays import Ints, boundaries
 from hardwire.support.errors import HardwireError, HardwireWarning, listing, naming
-from hardwire.support.text import plain
+from hardwire.support.text import LAMBDA_SIGNS, plain
 
 Word: TypeAlias = Sequence[str]
 
@@ -19,7 +19,7 @@ def unknown_symbol(symbol: object, position: int, alphabet: Sequence[str]) -> Ha
     advice = "Widen the alphabet when reading the machine, or correct the word."
     if not isinstance(symbol, str):
         advice = "Symbols are strings."
-    elif symbol in ("ε", "λ"):
+    elif symbol in LAMBDA_SIGNS:
         advice = "If you meant the empty word, that is ''."
     elif len(symbol) == 1 and any(len(known) > 1 for known in alphabet):
         advice = "A string is read one character at a time; pass a list to use longer symbols."

@@ -5,14 +5,18 @@ import re
 from unicodedata import is_normalized, normalize
 
 from hardwire.automata.turing import TuringMachine
-from hardwire.formats.options import LAMBDA_SIGNS, Options, option
+from hardwire.formats.options import Options, option
+from hardwire.support.text import LAMBDA_SIGNS
 
 _LAMBDA_NAMES = frozenset({*LAMBDA_SIGNS, "eps", "epsilon", "lambda", "varepsilon"})
 
 
 def names_lambda(text: str) -> bool:
-    """Whether ``text`` is how someone might write the empty word: ε, eps, <eps>, &lambda;."""
-    return len(text) < 16 and html.unescape(text).strip("<>$\\").lower() in _LAMBDA_NAMES
+    """Whether ``text`` is how someone might write the empty word: ε, ɛ, eps, <eps>, &lambda;."""
+    if len(text) >= 16:
+        return False
+    name = html.unescape(text).strip("<>$\\")
+    return name in _LAMBDA_NAMES or name.lower() in _LAMBDA_NAMES
 
 
 def mixed_accents(text: str) -> str:

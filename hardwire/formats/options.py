@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 KINDS = ("dfa", "nfa", "moore", "mealy", "dpda", "tm")
 COMMA_LABELS = ("literal", "alternatives")
-LAMBDA_SIGNS = ("λ", "ε", "ϵ")
 
 # Commas inside brackets, as in ACK(V,V,0), belong to the symbol.
 _BRACKETED = re.compile(r"\w[(\[{]|^[(\[{][^,]")

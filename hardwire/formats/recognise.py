@@ -25,7 +25,6 @@ _BINARY = {
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|%PDF": "a picture. Give the file that it was drawn from",
     rb"PK\x03\x04|\x1f\x8b": "an archive. Unpack it, and give the machine's own file",
     rb"\xd6\xfd\xb2\x7e": "OpenFst's binary form. Turn it into text with fstprint",
-    rb"\xff\xfe|\xfe\xff": "UTF-16 text. Save it as UTF-8",
 }
 _REMARKS = re.compile(r"(?:\s++|(?:[#;%]|//)[^\n]*+|/\*[\s\S]*?\*/)*+")
 _TRIPLES = r"(?:\d[LR][A-Z]|---)"

@@ -1,6 +1,8 @@
 """Reading and writing files, with errors that name the file."""
 
+import codecs
 import os
+import re
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +13,11 @@ from hardwire.support import limits
 from hardwire.support.errors import HardwireError
 
 PathLike: TypeAlias = str | os.PathLike[str]
+
+# A declaration that can be read as ASCII is not in UTF-16 or UTF-32, whatever it says.
+_XML_ENCODING = re.compile(
+    rb"""(?i)\s*+<\?xml[^>]{0,99}encoding\s*+=\s*+["'](?!utf)([\w.-]{1,40})"""
+)
 
 
 def require_path(path: object) -> Path:
@@ -29,10 +36,14 @@ def reading(path: PathLike) -> Iterator[Path]:
     except OSError as error:
         raise HardwireError(f"{path}: cannot read it: {error.strerror or error}.") from None
     except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise HardwireError(
-            f"{path}: line {line} is not UTF-8 text. If this is a text file, save it as UTF-8."
-        ) from None
+        raise _undecodable(path, error.object[: error.start], "UTF-8") from None
+
+
+def _undecodable(path: PathLike, before: bytes, encoding: str) -> HardwireError:
+    line = before.count(b"\n") + 1
+    return HardwireError(
+        f"{path}: line {line} is not {encoding} text. If this is a text file, save it as UTF-8."
+    )
 
 
 def read_bytes(path: PathLike) -> bytes:
@@ -45,10 +56,28 @@ def read_bytes(path: PathLike) -> bytes:
 
 
 def read_text(path: PathLike) -> str:
-    """A UTF-8 file's text, without its byte-order mark and with ``\\n`` for every line end."""
+    """A file's text, without its byte-order mark and with ``\\n`` for every line end.
+
+    It is UTF-8, unless it begins with UTF-16's mark or with an XML declaration that says otherwise.
+    """
     content = read_bytes(path)
-    with reading(path):
-        return content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+    encoding = _stated_encoding(content)
+    try:
+        text = content.decode(encoding)
+    except LookupError:
+        raise HardwireError(
+            f"{path}: it declares the unknown encoding {encoding!r}. Declare and save it as UTF-8."
+        ) from None
+    except UnicodeError as error:
+        raise _undecodable(path, content[: getattr(error, "start", 0)], encoding) from None
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _stated_encoding(content: bytes) -> str:
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "UTF-16"
+    declared = _XML_ENCODING.match(content)
+    return declared[1].decode() if declared and not content.isascii() else "UTF-8"
 
 
 @contextmanager

@@ -1,6 +1,13 @@
-"""Text for a terminal."""
+"""Text as people type it, and for a terminal."""
 
 from collections.abc import Container, Iterator, Sequence
+
+# The letters that stand for the empty word, and the characters that pass for them.
+LAMBDA_SIGNS = (
+    *"λεϵΛ",  # Greek.
+    *"ɛƐℇєЄԑ∈∊ꞓ",  # Latin and Cyrillic letters, and signs of mathematics.
+    *"𝛆𝜀𝜺𝝴𝞮𝛜𝜖𝝐𝞊𝟄𝛌𝜆𝝀𝝺𝞴",  # Bold and italic, as copied from a typeset formula.
+)
 
 
 def plain(text: str) -> str:

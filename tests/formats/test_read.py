@@ -37,12 +37,42 @@ def test_a_file_as_people_save_it_is_the_clean_file(read, sample):
     for changed in (
         "\ufeff" + text.replace("\n", "\r\n"),
         text.replace("\n", "\r"),
+        ("\ufeff" + text.replace("\n", "\r\n")).encode("utf-16-le"),
+        ("\ufeff" + text).encode("utf-16-be"),
         "\n \n" + text.replace("\n", "  \n\n"),
         " " + text.replace("\n", "\n ").rstrip(),
         f"{remark}\n" + text.replace("\n", f"\n{remark}\n"),
     ):
         for name in (sample.upper(), "machine", "machine.att", "machine.yaml"):
             assert read(changed, name) == clean
+
+
+@pytest.mark.parametrize(
+    ("declared", "saved_as", "symbol"),
+    [
+        ("ISO-8859-1", "latin-1", "é"),
+        ("windows-1251", "cp1251", "ж"),
+        ("Shift_JIS", "shift_jis", "あ"),
+        ("UTF-16", "utf-16", "é"),
+        ("utf-16", "utf-8", "é"),  # As .NET writes XML through a string.
+    ],
+)
+def test_xml_is_in_the_encoding_that_it_declares(read, declared, saved_as, symbol):
+    text = f"<?xml version='1.0' encoding='{declared}'?>\n" + jflap("fa", ["read"], (0, 1, symbol))
+    assert read(text.encode(saved_as)).alphabet == (symbol,)
+
+
+@pytest.mark.parametrize("sign", "εϵɛƐℇє∈𝜀𝜖λΛ𝜆")
+def test_a_look_alike_of_epsilon_reads_nothing_unless_the_alphabet_lists_it(read, sign):
+    files = {
+        f"kind: nfa\nstart: p\naccepting: q\ntransitions: {{p: {{{sign}: q}}}}": {},
+        f"kind: dpda\nstart: p\naccepting: q\nmoves: [{{from: p, read: {sign}, to: q}}]": {},
+        f'digraph {{ __start0 -> p; p -> q [label="{sign}"]; q [peripheries=2] }}': {"kind": "nfa"},
+    }
+    for text, options in files.items():
+        assert read(text, **options).run("").accept
+        machine = read(text, alphabet=[sign], **options)
+        assert (machine.run("").accept, machine.run(sign).accept) == (False, True)
 
 
 @pytest.mark.parametrize(
@@ -54,7 +84,8 @@ def test_a_file_as_people_save_it_is_the_clean_file(read, sample):
         (b'\x10\0\0\0\0\0\0\0{"__metadata__"', "a saved network"),
         (b"\x89PNG\r\n\x1a\n", "a picture"),
         (b"PK\x03\x04", "an archive"),
-        ("0 1 a\n".encode("utf-16"), "UTF-16"),
+        ("0 1 a\n".encode("utf-16")[:-1], "not UTF-16"),
+        ('<?xml version="1.0" encoding="ANSI"?><é/>'.encode("cp1252"), "unknown encoding 'ANSI'"),
         ("0 1 a\n".encode("utf-16-le"), "zero bytes"),
         ("0 1 a\n1 1 é\n".encode("latin-1"), "line 2 is not UTF-8"),
         (b"word,label\nab,1\n", "labelled words"),
@@ -143,8 +174,8 @@ def bombs():
         ('{"a":' * 10**6, "MAX_NESTING"),
         ('{"a":' * 200 + "1" + "}" * 200, "MAX_NESTING"),
         ("digraph {" + "a->" * 4_100_000, "MAX_ITEMS"),
-        ("digraph {" + "".join(f"a->a[label={n}]" for n in range(70_000)), "MAX_SYMBOLS"),
-        ("".join(f"0 0 a{n}\n" for n in range(100_000)) + "never reached", "MAX_SYMBOLS"),
+        ("digraph {" + "".join(f"a->a[label={n}]" for n in range(270_000)), "MAX_SYMBOLS"),
+        ("".join(f"0 0 a{n}\n" for n in range(300_000)) + "never reached", "MAX_SYMBOLS"),
         ("0 0 a\n" * 4_100_000, "MAX_ITEMS"),
         (None, "MAX_FILE_BYTES"),
     ]

@@ -7,9 +7,9 @@ from xml.etree.ElementTree import Element
 
 from hardwire.automata.names import fresh_name
 from hardwire.formats.jflap.tree import line_of, parse_tree
-from hardwire.formats.options import LAMBDA_SIGNS
 from hardwire.support import limits
 from hardwire.support.errors import HardwireError
+from hardwire.support.text import LAMBDA_SIGNS
 
 _TYPES = {
     **{name: name for name in ("fa", "moore", "mealy", "pda", "turing")},

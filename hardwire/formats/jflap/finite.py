@@ -9,9 +9,10 @@ from hardwire.automata.names import fresh_name
 from hardwire.formats.jflap.drawing import Arrow, Drawing
 from hardwire.formats.likely_mistakes import names_lambda
 from hardwire.formats.machine_builder import MachineBuilder
-from hardwire.formats.options import LAMBDA_SIGNS, Options
+from hardwire.formats.options import Options
 from hardwire.support import limits
 from hardwire.support.errors import HardwireError, listing
+from hardwire.support.text import LAMBDA_SIGNS
 
 _Word = tuple[str, ...]
 _LOOKS_LIKE_A_PATTERN = re.compile(r"\w(?:-|\.\.)\w|\w\s*+[+|]\s*+\w|[\w)]\*")

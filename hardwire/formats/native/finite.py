@@ -17,9 +17,10 @@ from hardwire.formats.native.values import (
     text_at,
     texts_at,
 )
-from hardwire.formats.options import LAMBDA_SIGNS, Options
+from hardwire.formats.options import Options
 from hardwire.support import limits
 from hardwire.support.errors import HardwireError, listing
+from hardwire.support.text import LAMBDA_SIGNS
 
 
 def acceptor(document: Section, options: Options) -> DFA:

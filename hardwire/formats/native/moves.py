@@ -8,7 +8,8 @@ from hardwire.automata.turing import Pattern, TuringMachine
 from hardwire.formats.documents import Section, suggestion
 from hardwire.formats.likely_mistakes import doubt_blank, names_lambda
 from hardwire.formats.native.values import alphabet_of, misshapen, require_keys, text_at, texts_at
-from hardwire.formats.options import LAMBDA_SIGNS, Options, option
+from hardwire.formats.options import Options, option
+from hardwire.support.text import LAMBDA_SIGNS
 
 _SHIFTS = {"l": "L", "left": "L", "r": "R", "right": "R", "s": "S", "stay": "S"}
 
