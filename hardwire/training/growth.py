@@ -131,7 +131,8 @@ def residuals(cascade: FiniteLearner, batches: Sequence[Batch]) -> list[Batch]:
             errors = cascade.module.scores(units, weights).softmax(-1) - batch.targets
             shown = torch.cat([cascade.inputs(batch.shown), units], -1)
             pooled.append(Batch(shown, errors * batch.known[..., None], batch.known, batch.inside))
-    mean = sum(b.targets.sum((0, 1)) for b in pooled) / sum(b.known.sum() for b in pooled)
+    targets = sum(int(b.known.count_nonzero()) for b in pooled)
+    mean = sum(b.targets.sum((0, 1)) for b in pooled) / targets
     return [b._replace(targets=b.targets - mean * b.known[..., None]) for b in pooled]
 
 

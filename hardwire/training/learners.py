@@ -12,7 +12,7 @@ from hardwire.encodings.request import Built
 from hardwire.export.modules import module_for
 from hardwire.export.modules.base import Weights
 from hardwire.export.modules.finite import Window
-from hardwire.export.modules.stack import Stack, StackState
+from hardwire.export.modules.stack import StackState
 from hardwire.networks.activations import off_value
 from hardwire.training.batches import Batch
 from hardwire.training.curve import Epoch
@@ -179,10 +179,14 @@ class StackLearner(Learner):
         if batch.noise is not None:
             # Without noise on its sum, the action settles on fractions that do not bear rounding.
             weights = weights | {"bias": weights["bias"] + batch.noise[time] * self.is_action}
-        before = StackState(batch.shaken(state[0], time), state[1], Stack(*state[2:-1]))
+        units, verdicts, *parts, length = state
+        before = StackState(batch.shaken(units, time), verdicts, self.module.stack_type(*parts))
         h, verdicts, stack = self.module._phase(before, batch.shown[time], weights)
-        action = 2 * h[:, self.action, None] - 1
-        return h, verdicts, *stack, state[-1] + action if self.real_time else stack.height[:, None]
+        if self.real_time:
+            length = length + (2 * h[:, self.action, None] - 1)
+        else:
+            length = stack.height[:, None].to(h.dtype)
+        return h, verdicts, *stack, length
 
     def observe(self, state: State) -> Tensor:
         return torch.cat([state[0], state[1], state[-1]], 1)

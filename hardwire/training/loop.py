@@ -200,7 +200,7 @@ class Trainer:
             optimiser.zero_grad()
             rule(learner, self._shaken(learner, batch))
             # A gradient through many steps can explode. Allow it a length of 1 for each target.
-            most = max(float(batch.known.sum()), batch.words)
+            most = max(int(batch.known.count_nonzero()), batch.words)
             if not torch.nn.utils.clip_grad_norm_(parameters, most).isfinite():
                 raise _Diverged
             optimiser.step()
@@ -227,9 +227,10 @@ def _measure(learner: Learner, judged: Sequence[Batch]) -> Tensor:
     weights, columns = learner.weights(), []
     for batch in judged:
         errors, right = learner.judge(learner.unroll(batch, weights, learner.step), batch, weights)
-        measures = torch.stack([errors, torch.ones_like(errors), (~right).to(errors.dtype)])
-        columns.append(measures.where(batch.known > 0, 0).sum(1))
-    return torch.cat(columns, 1).double()
+        known = batch.known > 0
+        totals = errors.where(known, 0).sum(0), known.sum(0), (known & ~right).sum(0)
+        columns.append(torch.stack([total.double() for total in totals]))
+    return torch.cat(columns, 1)
 
 
 def _mean(measures: Tensor, count: int | None) -> tuple[float, float]:

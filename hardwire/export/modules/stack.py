@@ -4,47 +4,15 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor
-from torch.nn.functional import linear, logsigmoid, pad
+from torch.nn.functional import linear, logsigmoid
 
 from hardwire.automata.machine import Machine
 from hardwire.export.modules.base import Weights
+from hardwire.export.modules.stacks import DiscreteStack, ExactStack, SoftStack, Stack
 from hardwire.export.modules.wired import Wired
-from hardwire.networks.devices import PUSH_ABOVE
+from hardwire.networks.devices import POP_BELOW, PUSH_ABOVE
 from hardwire.networks.stack import StackNet
 from hardwire.results import DEFAULT_MAX_STEPS
-
-
-class Stack(NamedTuple):
-    """A batch of continuous stacks: piles of segments, each a length of some mix of symbols.
-
-    Attributes:
-        depths: How far down each segment ends, top first: (batch, segments).
-        symbols: What each segment holds, (batch, segments, symbols without the bottom).
-    """
-
-    depths: Tensor
-    symbols: Tensor
-
-    @property
-    def height(self) -> Tensor:
-        """The length of each stack, which stack learning drives to zero on a legal word."""
-        return self.depths[:, -1]
-
-    def read(self) -> Tensor:
-        """The mix of symbols in the top unit of depth. Symbol 0, the bottom, fills the rest."""
-        ends = pad(self.depths.clamp(max=1), (1, 0))
-        mix = (ends.diff(dim=1)[:, :, None] * self.symbols).sum(1)
-        return torch.cat([1 - ends[:, -1:], mix], 1)
-
-    def act(self, action: Tensor, pushed: Tensor) -> "Stack":
-        """Push the length ``action``, (batch,), of ``pushed``, or pop if it is negative."""
-        depths = (self.depths + action[:, None]).relu()
-        if not (action > 0).any():
-            return Stack(depths, self.symbols)
-        return Stack(
-            torch.cat([action[:, None].relu(), depths], 1),
-            torch.cat([pushed[:, None], self.symbols], 1),
-        )
 
 
 class StackState(NamedTuple):
@@ -71,10 +39,16 @@ class Pushdown(Wired):
         # to learn its actions needs none, because no gradient reaches an action inside it.
         self.dead_zone = 0.0 if machine is None else 0.1
 
+    @property
+    def stack_type(self) -> type[Stack]:
+        if self.training:
+            return SoftStack
+        return ExactStack if self.template.stack == "continuous" else DiscreteStack
+
     def start(self, batch: int, weights: Weights) -> StackState:
         """The state on the empty word."""
-        h, kinds = weights["h0"].expand(batch, -1), self.template.ports[1].writes
-        empty = Stack(h.new_zeros(batch, 1), h.new_zeros(batch, 1, kinds))
+        h = weights["h0"].expand(batch, -1)
+        empty = self.stack_type.empty(h, self.template.ports[1].writes)
         return StackState(h, self.verdicts(2 * h - 1), empty)
 
     def step(self, state: StackState, letters: Tensor, weights: Weights) -> StackState:
@@ -93,8 +67,11 @@ class Pushdown(Wired):
         # A wired network spends at most steps_per_symbol on each cell that it pops. A trained
         # one that dawdles longer is moved on.
         net, waiting = self.template, ~self._halted(state.h)
-        allowed = (net.wiring.steps_per_symbol or 1) * state.stack.depths.shape[1]
-        for _ in range(1 if net.wiring.steps_per_symbol == 1 else min(allowed, DEFAULT_MAX_STEPS)):
+        allowed = 1
+        if net.wiring.steps_per_symbol != 1:
+            cells = state.stack.symbols.shape[1]
+            allowed = min((net.wiring.steps_per_symbol or 1) * cells, DEFAULT_MAX_STEPS)
+        for _ in range(allowed):
             if not waiting.any():
                 break
             state = self.tick(state, shown, weights, waiting)
@@ -112,18 +89,21 @@ class Pushdown(Wired):
 
     def tick(self, state: StackState, shown: Tensor, weights: Weights, live: Tensor) -> StackState:
         """One tick of the rows that are ``live``."""
-        port, sums = self.template.ports[1], self.sums(state.h, shown, state.stack.read(), weights)
+        port, stack = self.template.ports[1], state.stack
+        sums = self.sums(state.h, shown, stack.read(port.writes).to(state.h.dtype), weights)
         h, writes = sums.sigmoid(), slice(port.write, port.write + port.writes)
-        action = 2 * h[:, port.forward] - 1
-        acts = action.abs() > (self.dead_zone if self.training else 2 * PUSH_ABOVE - 1)
-        if not self.training and self.template.stack == "discrete":
-            action = action.sign()
-        stack = state.stack
+        unit = h[:, port.forward]
         if port.writes and self.training:
-            stack = stack.act(action * (acts & live), logsigmoid(sums[:, writes]).softmax(1))
+            action = 2 * unit - 1
+            acts = live & (action.abs() > self.dead_zone)
+            stack = stack.act(action * acts, logsigmoid(sums[:, writes]).softmax(1))
         elif port.writes:
+            # As in a run, the unit itself is read: 2u - 1 would round in the network's floats.
+            acts = live & ((unit > PUSH_ABOVE) | (unit < POP_BELOW))
+            if self.template.stack == "continuous":
+                unit = unit.double()
             pushed = self.one_hot(h[:, writes].argmax(1), port.writes)
-            stack = stack.act(action * (acts & live), pushed)
+            stack = stack.act((2 * unit - 1) * acts, pushed)
         verdicts = self.verdicts(sums).where(live[:, None], state.verdicts)
         return StackState(h.where(live[:, None], state.h), verdicts, stack)
 

@@ -63,7 +63,7 @@ class Tape(WholeWord):
     def _run(self, cells: Tensor, weights: Weights) -> Tensor:
         pairs = zip(self.template.wiring.devices, self.template.ports, strict=True)
         devices = [
-            _Cells(device.kind, port, cells[:, :0] if number else cells)
+            _Cells(device.kind, port, cells if number == 0 else cells[:, :0])
             for number, (device, port) in enumerate(pairs)
         ]
 
@@ -92,15 +92,18 @@ class _Cells:
         units = slice(port.write, port.write + port.writes)
         if self.kind == "tape":
             self._write(h[:, units], on[:, port.unchanged, None] == 0)
-        forward = on[:, units].any(1).long() if port.forward == ABSENT else on[:, port.forward]
-        move = (forward if port.backward == ABSENT else forward - on[:, port.backward])[:, None]
-        self.head = self.head + move if self.kind == "tape" else (self.head + move).relu()
+        move = on[:, units].any(1).long() if port.forward == ABSENT else on[:, port.forward]
+        if port.backward != ABSENT:
+            move = move - on[:, port.backward]
+        self.head = self.head + move[:, None]
+        if self.kind != "tape":
+            self.head = self.head.relu()  # The bottom of a stack cannot be popped.
         width = self.cells.shape[1]
         if ((self.head < 0) | (self.head >= width)).any():
-            left = width * (self.kind == "tape")
+            left = width if self.kind == "tape" else 0
             self.cells, self.head = pad(self.cells, (left, width)), self.head + left
         if self.kind == "stack":
-            self._write(h[:, units], move > 0)
+            self._write(h[:, units], move[:, None] > 0)
 
     def _write(self, units: Tensor, rows: Tensor) -> None:
         if self.port.writes:
@@ -121,8 +124,11 @@ class Registers(WholeWord):
             raise HardwireError(
                 f"a register holds {room} symbols in {dtype}. Use shorter words, or the memory ctm."
             )
-        places = torch.arange(1, cells.shape[1] + 1, device=cells.device).to(dtype)
-        value = (2 * cells * register.base**-places).sum(1, keepdim=True)
+        # The code is put together in integers. It fits the digits, so the cast is exact.
+        digits = 2 * pad(cells, (0, room))[:, :room]
+        shifts = register.bits * torch.arange(room - 1, -1, -1, device=cells.device)
+        code = (digits << shifts).sum(1, keepdim=True)
+        value = code.to(dtype) * 2.0 ** (-register.bits * room)
         tests = pad(cells, (0, 1))[:, :1] >= torch.arange(1, register.symbols, device=cells.device)
         h = weights["h0"].repeat(len(cells), 1)
         h[:, register.unit : register.thresholds.stop] = torch.cat([value, tests.to(dtype)], 1)
