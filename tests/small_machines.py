@@ -28,6 +28,15 @@ def minimal_dfas(states):
     return found
 
 
+def partial_transducers(count, *, most_states=4):
+    """Moore and Mealy machines in turn, of one to three letters, that can mostly get stuck."""
+    for seed in range(count):
+        random = np.random.default_rng(seed)
+        make = hw.catalog.random_mealy if seed % 2 else hw.catalog.random_moore
+        states, letters, outputs = random.integers(1, [most_states + 1, 4, 4]).tolist()
+        yield make(states, letters, outputs, seed=seed, density=random.uniform(0.3, 0.9))
+
+
 def words(alphabet, longest):
     return [word for length in range(longest + 1) for word in product(alphabet, repeat=length)]
 

@@ -44,9 +44,13 @@ def read_codes(encoding: object, table: Table) -> Bools:
             raise HardwireError(
                 f"{state!r} has the code {encoding[state]!r}. Write it in 0s and 1s."
             )
-        if (other := owners.setdefault(code, state)) != state:
-            raise HardwireError(f"{other!r} and {state!r} both have the code {code}. Change one.")
-        if len(code) != len(first := next(iter(owners))):
+        if code in owners:
+            raise HardwireError(
+                f"{owners[code]!r} and {state!r} both have the code {code}. Change one."
+            )
+        owners[code] = state
+        first = next(iter(owners))
+        if len(code) != len(first):
             raise HardwireError(f"the codes {first} and {code} differ in length. Pad the shorter.")
     return np.array([[bit == "1" for bit in code] for code in owners])
 
@@ -75,27 +79,29 @@ def encoding_findings(
                 weights=tuple(map(tuple, answer.weights.tolist())),
             )
             continue
-        shown = range(len(answer.codes))[: None if everything else _SHOWN]
+        shown = len(answer.codes) if everything else min(len(answer.codes), _SHOWN)
         findings[kind] = EncodingFinding(
             verdict="impossible",
             bits=bits,
             refuted=len(answer.codes),
-            certificates=tuple(_certificate(table, answer, number) for number in shown),
+            certificates=tuple(_certificate(table, answer, number) for number in range(shown)),
         )
     return findings
 
 
 def _named(table: Table, codes: Bools) -> dict[str, str]:
-    texts = ("".join("01"[bit] for bit in code) for code in codes.tolist())
+    texts = ("".join("1" if bit else "0" for bit in code) for code in codes.tolist())
     return dict(zip(table.names, texts, strict=True))
 
 
 def _certificate(table: Table, proof: Refutations, number: int) -> FarkasCertificate:
-    parts = (part[number].tolist() for part in (proof.states, proof.letters, proof.multipliers))
+    moves = zip(proof.states[number], proof.letters[number], proof.multipliers[number], strict=True)
     return FarkasCertificate(
         codes=_named(table, proof.codes[number]),
         unit=int(proof.unit[number]),
         moves=tuple(
-            (table.names[q], table.alphabet[a], y) for q, a, y in zip(*parts, strict=True) if y
+            (table.names[state], table.alphabet[letter], int(multiplier))
+            for state, letter, multiplier in moves
+            if multiplier  # The rows are padded with zeros.
         ),
     )

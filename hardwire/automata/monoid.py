@@ -34,6 +34,7 @@ def find_cycle(table: Table, budget: Budget, *, even: bool) -> Cycle | None:
     """A cycle whose loop is as short as can be, or None if there is none.
 
     With ``even``, only loops of even length count: these are the cycles forbidden to a cascade.
+    A stuck state is never left, so it is on no cycle, and no run of the witness goes on from it.
     """
     table = reduced(table)[0]
     task = "the search for a forbidden cycle" if even else "the test for star-freeness"
@@ -42,7 +43,8 @@ def find_cycle(table: Table, budget: Budget, *, even: bool) -> Cycle | None:
     if loop is None:
         return None
     turn = _after(table, np.arange(len(table.delta)), loop)
-    prefix, state = word_to(table, np.flatnonzero(_cycling(turn[None])[0]).tolist(), budget)
+    (on_cycle,) = _cycling(turn[None])
+    prefix, state = word_to(table, np.flatnonzero(on_cycle).tolist(), budget)
     orbit = [state]
     while (state := int(turn[state])) != orbit[0]:
         orbit.append(state)
@@ -77,32 +79,42 @@ class _Room:
 
 
 def _shortest_loop(delta: Ints, even: bool, room: _Room) -> list[int] | None:
-    """A cycle stays in one component, and each has far fewer maps than the whole machine.
+    """The letters of a shortest word that moves some state round a cycle, if there is one.
 
-    The searches of the components take turns, so that the first loop found is a shortest.
+    A cycle stays in one strongly connected component, and each has far fewer maps than the whole
+    machine. So each is searched apart. They take turns, so that the first loop found is a shortest.
     """
     searches = [_maps(part, even, room) for part in _parts(delta)]
     for length, maps, spellings in heapq.merge(*searches, key=lambda batch: batch[0]):
         if even and length % 2:
             continue
-        for found in np.flatnonzero(_cycling(maps).any(axis=1))[:1]:
-            letters, spelling = [], spellings[found]
-            while spelling is not None:
-                spelling, letter = spelling
-                letters.append(letter)
-            return letters[::-1]
+        has_cycle = _cycling(maps).any(axis=1)
+        if has_cycle.any():
+            return _letters(spellings[has_cycle.argmax()])
     return None
 
 
+def _letters(spelling: _Spelling) -> list[int]:
+    letters = []
+    while spelling is not None:
+        spelling, letter = spelling
+        letters.append(letter)
+    return letters[::-1]
+
+
 def _parts(delta: Ints) -> list[Ints]:
-    """The distinct components of two or more states, each with one last state for outside."""
+    """The distinct components of two or more states, each as a table of its own.
+
+    A move that leaves the component goes to one more state, the last, which is never left.
+    """
     component = components(delta)
     order, sizes = np.argsort(component, kind="stable"), np.bincount(component)
     first = boundaries(sizes)
-    place = np.argsort(order) - first[component]
+    place = np.argsort(order) - first[component]  # Each state's number within its component.
     parts = {}
     for number in np.flatnonzero(sizes > 1).tolist():
-        targets, outside = delta[order[first[number] : first[number + 1]]], sizes[number]
+        members = order[first[number] : first[number + 1]]
+        targets, outside = delta[members], len(members)
         inner = np.where(component[targets] == number, place[targets], outside)
         part = np.vstack([inner, np.full(delta.shape[1], outside)])
         parts[part.tobytes()] = part
@@ -117,14 +129,15 @@ def _maps(delta: Ints, by_parity: bool, room: _Room) -> Iterator[tuple[int, Ints
     size, letters = delta.shape
     moves = delta.T.astype(np.min_scalar_type(size))
     identity = np.arange(size, dtype=moves.dtype)
-    seen = {identity.tobytes()}
-    other = set() if by_parity else seen
+    seen_at_even = {identity.tobytes()}
+    seen_at_odd = set() if by_parity else seen_at_even
     level: list[tuple[Ints, list[_Spelling]]] = [(identity[None], [None])]
     length, step = 0, max(_BATCH // (size * max(letters, 1)), 1)
     while level:
         sources = np.concatenate([maps for maps, _ in level])
         words = [word for _, spellings in level for word in spellings]
-        length, level, seen, other = length + 1, [], other, seen
+        length, level = length + 1, []
+        seen = seen_at_odd if length % 2 else seen_at_even
         for begin in range(0, len(sources), step):
             maps = moves[:, sources[begin : begin + step]].transpose(1, 0, 2).reshape(-1, size)
             fresh = []
@@ -132,14 +145,21 @@ def _maps(delta: Ints, by_parity: bool, room: _Room) -> Iterator[tuple[int, Ints
                 if (key := row.tobytes()) not in seen:
                     seen.add(key)
                     fresh.append(number)
-            room.add(maps := maps[fresh])
+            maps = maps[fresh]
+            room.add(maps)
             if fresh:
-                level.append((maps, [(words[begin + k // letters], k % letters) for k in fresh]))
-                yield length, *level[-1]
+                spellings: list[_Spelling] = [
+                    (words[begin + number // letters], number % letters) for number in fresh
+                ]
+                level.append((maps, spellings))
+                yield length, maps, spellings
 
 
 def _cycling(maps: Ints) -> Bools:
-    """For each map, the states on its cycles of length above 1. A high power reaches only those."""
+    """For each map, the states on its cycles of length above 1.
+
+    Applied as many times as there are states, or more, a map reaches just the states on its cycles.
+    """
     power = maps
     for _ in range(maps.shape[1].bit_length()):
         power = np.take_along_axis(power, power, axis=1)

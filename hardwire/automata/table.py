@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hardwire.support.arrays import Ints
+from hardwire.support.arrays import Bools, Ints
 from hardwire.support.errors import HardwireError, listing
 
 
@@ -49,6 +49,15 @@ class Table:
         """Each state's output as an index into other ``labels``, or -1 if it is not there."""
         index = {label: number for number, label in enumerate(labels)}
         return np.array([index.get(label, -1) for label in self.labels])[self.output]
+
+    def stuck(self) -> Bools:
+        """The states in which a transducer's run has ended, so that their moves are never seen.
+
+        They are those with no output, but for the start: a Mealy machine begins without one.
+        """
+        ended = np.array([label is None for label in self.labels])[self.output]
+        ended[self.start] = False
+        return np.asarray(ended)
 
     def sinks(self) -> Ints:
         """The states that no letter leaves."""

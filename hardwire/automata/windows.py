@@ -3,12 +3,15 @@
 A machine of the first kind is *definite*, and one of the second has *finite memory*. Both are
 read off the graph of pairs of states that a letter keeps apart; for finite memory, only pairs
 with equal outputs count. A cycle in it is a witness, and otherwise its longest path is the window.
+
+A run ends where a transducer gets stuck, so a path ends at a pair that has a stuck state. No window
+need remember that a run got stuck.
 """
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import combinations, count
+from itertools import combinations
 
 import numpy as np
 
@@ -31,8 +34,10 @@ from hardwire.words import decode
 
 _Moves = Callable[[Pair], Iterator[tuple[int, Pair]]]
 _OPEN = -1  # The height of a pair that is on the search's current path.
-# Work is counted in entries, not seconds, so that the same machine always gives the same window.
-_MERGING, _SHRINKING = 4e6, 1e9  # About one second each.
+# Work is counted in array entries, not seconds, so that the same machine always gives the same
+# window. Each of these allowances takes about one second.
+_MERGING = 4e6
+_SHRINKING = 1e9
 _CALL = 3000  # What one call to numpy costs, in entries.
 
 
@@ -48,8 +53,10 @@ class Window:
     least: bool = True
 
     def __str__(self) -> str:
-        outputs = f" and {counted(self.outputs, 'output')}" * bool(self.outputs)
-        return f"the last {counted(self.inputs, 'symbol')}{outputs}"
+        text = f"the last {counted(self.inputs, 'symbol')}"
+        if self.outputs:
+            text += f" and {counted(self.outputs, 'output')}"
+        return text
 
 
 def window_units(window: Window, table: Table) -> int:
@@ -59,33 +66,43 @@ def window_units(window: Window, table: Table) -> int:
 def least_window(table: Table, budget: Budget, *, feedback: bool) -> Window | Lookalikes:
     """The window with the fewest units that decides the output, or a witness that none does."""
     small = reduced(table)[0]
+    # Only states of one colour can look alike. With feedback, the colour is the output.
     colours = small.output if feedback else np.zeros_like(small.output)
-    colour = colours.tolist()
+    colour, stuck = colours.tolist(), small.stuck().tolist()
 
     def moves(pair: Pair) -> Iterator[tuple[int, Pair]]:
-        return (
-            move for move in pair_moves(small, pair) if colour[move[1][0]] == colour[move[1][1]]
-        )
+        if stuck[pair[0]] or stuck[pair[1]]:
+            return
+        for letter, (one, two) in pair_moves(small, pair):
+            if colour[one] == colour[two]:
+                yield letter, (one, two)
 
     if pair := _resting_pair(small, colour):
         return _witness(small, pair, moves, feedback, budget)
-    if (rounds := _merging_rounds(small.delta, budget)) is not None:
-        window = Window(rounds)
-    else:
-        groups = [np.flatnonzero(colours == value).tolist() for value in np.unique(colours)]
-        longest = _longest_path(groups, moves, budget)
-        if isinstance(longest, tuple):
-            return _witness(small, longest, moves, feedback, budget)
-        # With feedback, one more step is needed to see the path end in unequal outputs.
-        window = Window(longest + 1, longest + 1) if feedback else Window(longest)
-    return _cheapest(table, small, window, budget) if feedback and window.inputs else window
+    rounds = _merging_rounds(small.delta, budget)
+    if rounds is not None:
+        # Merging follows runs past their end, so with a stuck state a shorter window may do.
+        if feedback or any(stuck):
+            return _cheapest(table, small, Window(rounds), budget, feedback=feedback)
+        return Window(rounds)
+    groups = [np.flatnonzero(colours == value).tolist() for value in np.unique(colours)]
+    longest = _longest_path(groups, moves, budget)
+    if isinstance(longest, tuple):
+        return _witness(small, longest, moves, feedback, budget)
+    if not feedback:
+        return Window(longest)
+    # One more step is needed to see the path end in unequal outputs.
+    return _cheapest(table, small, Window(longest + 1, longest + 1), budget, feedback=True)
 
 
 def _resting_pair(table: Table, colour: list[int]) -> Pair | None:
     """Two states that one letter leaves in place. Most machines have this simplest witness."""
-    met: dict[Pair, int] = {}
-    for state, letter in np.argwhere(table.delta == np.arange(len(colour))[:, None]).tolist():
-        if (other := met.setdefault((letter, colour[state]), state)) != state:
+    rests = table.delta == np.arange(len(table.delta))[:, None]
+    rests[table.stuck()] = False
+    first_to_rest: dict[tuple[int, int], int] = {}
+    for state, letter in np.argwhere(rests).tolist():
+        other = first_to_rest.setdefault((letter, colour[state]), state)
+        if other != state:
             return other, state
     return None
 
@@ -96,14 +113,16 @@ def _merging_rounds(delta: Ints, budget: Budget) -> int | None:
     After k rounds of merging states whose rows are equal, two states are one exactly when every
     word of k letters takes them to the same state.
     """
-    rounds, work = 0, _MERGING + 4 * delta.size
+    rounds, work_left = 0, _MERGING + 4 * delta.size
     with budget.search("the search for a window", "rounds") as spend:
         while len(delta) > 1:
             first, classes = row_classes(delta)
             spend(1)
-            if len(first) == len(delta) or work < 0:
+            if len(first) == len(delta) or work_left < 0:
                 return None
-            rounds, work, delta = rounds + 1, work - delta.size, classes[delta[first]]
+            rounds += 1
+            work_left -= delta.size
+            delta = classes[delta[first]]
     return rounds
 
 
@@ -112,83 +131,106 @@ def _longest_path(groups: list[list[int]], moves: _Moves, budget: Budget) -> int
     height: dict[Pair, int] = {}
     with budget.search("the search for a window", "pairs of states") as spend:
         for root in (pair for group in groups for pair in combinations(group, 2)):
-            path = [] if root in height else [(root, [target for _, target in moves(root)])]
+            if root in height:
+                continue
+            path = [(root, [target for _, target in moves(root)])]
             while path:
                 pair, targets = path[-1]
                 height[pair] = _OPEN
                 for target in targets:
                     if height.get(target) == _OPEN:
                         return target
-                if fresh := next((target for target in targets if target not in height), None):
-                    path.append((fresh, [target for _, target in moves(fresh)]))
+                fresh = next((target for target in targets if target not in height), None)
+                if fresh is None:
+                    path.pop()
+                    height[pair] = 1 + max((height[target] for target in targets), default=0)
+                    spend(1)
                 else:
-                    height[path.pop()[0]] = 1 + max(map(height.__getitem__, targets), default=0)
-                spend(fresh is None)
+                    path.append((fresh, [target for _, target in moves(fresh)]))
+                    spend(0)
                 require_room(limits.SEARCH_BYTES, len(height) * NODE_BYTES, "the window")
     return max(height.values(), default=0)
 
 
 def _witness(table: Table, pair: Pair, moves: _Moves, feedback: bool, budget: Budget) -> Lookalikes:
-    before = (-1, -1)  # Stands for the pair at the outset, so that the path cannot be empty.
+    """The words that lead to ``pair``, round its cycle, and on to different outputs."""
+    # The search starts from a stand-in for the pair. From the pair itself, the loop would be empty.
+    stand_in = (-1, -1)
     loop, _ = shortest_path(
-        [before], lambda node: moves(pair if node == before else node), pair.__eq__, budget
+        [stand_in],
+        lambda node: moves(pair if node == stand_in else node),
+        lambda node: node == pair,
+        budget,
     )
+    left, _ = word_to(table, [pair[0]], budget)
+    right, _ = word_to(table, [pair[1]], budget)
     return Lookalikes(
-        left=decode(word_to(table, pair[:1], budget)[0], table.alphabet),
-        right=decode(word_to(table, pair[1:], budget)[0], table.alphabet),
+        left=decode(left, table.alphabet),
+        right=decode(right, table.alphabet),
         loop=decode(loop, table.alphabet),
         suffix=decode(separating_word(table, [pair], budget), table.alphabet),
         same_outputs=feedback,
     )
 
 
-def _cheapest(table: Table, small: Table, best: Window, budget: Budget) -> Window:
+def _cheapest(
+    table: Table, small: Table, best: Window, budget: Budget, *, feedback: bool
+) -> Window:
     """The window with the fewest units, and then the fewest outputs. ``best`` suffices.
 
     A window's *clashes* are the pairs of states from which two runs can look alike in it, yet end
-    in different outputs. It suffices if there are none. Each window is a square one, lengthened on
-    one side. Two runs that both begin at the start clash however far that side is lengthened.
+    in different outputs. It suffices if there are none. Each window is a square one, with as many
+    outputs as symbols, that is then lengthened on one side. Two runs that both begin at the start
+    clash however far that side is lengthened.
     """
-    steps = _SHRINKING // (2 * len(small.alphabet) * (len(small.delta) ** 2 + _CALL))
+    steps_left = _SHRINKING // (2 * max(len(small.alphabet), 1) * (len(small.delta) ** 2 + _CALL))
+    ways_to_lengthen = [Window(1, 0), Window(0, 1)] if feedback else [Window(1, 0)]
 
     def cheaper(window: Window) -> bool:
-        this, least = ((window_units(w, table), w.outputs) for w in (window, best))
-        return this < least
+        cost = window_units(window, table), window.outputs
+        return cost < (window_units(best, table), best.outputs)
 
     with suppress(OutOfBudget), budget.search("shrinking the window", "steps") as spend:
         require_room(limits.SEARCH_BYTES, 8 * len(small.delta) ** 2, "the least window")
         agree = small.output[:, None] == small.output
-        square = ~agree
-        for side in count():
-            if not cheaper(Window(side, side)):
-                return best
-            for inputs, outputs in ((1, 0), (0, 1)):
-                clashes, window = square, Window(side, side)
+        side, square_clashes = 0, ~agree
+        while cheaper(Window(side, side)):
+            for more in ways_to_lengthen:
+                clashes, window = square_clashes, Window(side, side)
                 while cheaper(window) and not clashes[small.start, small.start]:
                     if not clashes.any():
                         best = window
                         break
                     spend(1)
-                    if (steps := steps - 1) < 0:
+                    steps_left -= 1
+                    if steps_left < 0:
                         return replace(best, least=False)
-                    clashes = _earlier(small, clashes, same_letter=bool(inputs))
-                    clashes = clashes & agree if outputs else clashes
-                    window = Window(window.inputs + inputs, window.outputs + outputs)
-            square = _earlier(small, square, same_letter=True) & agree
+                    clashes = _earlier(small, clashes, same_letter=more.inputs > 0)
+                    if more.outputs:
+                        clashes &= agree
+                    window = Window(window.inputs + more.inputs, window.outputs + more.outputs)
+            if not feedback:
+                break
+            side += 1
+            square_clashes = _earlier(small, square_clashes, same_letter=True) & agree
             spend(1)
+        return best
     return replace(best, least=False)
 
 
 def _earlier(table: Table, pairs: Bools, *, same_letter: bool) -> Bools:
-    """The pairs of states from which one move each leads to one of ``pairs``."""
+    """The pairs of states, neither stuck, from which one move each leads to one of ``pairs``."""
     result = np.zeros_like(pairs)
     if same_letter:
         for column in table.delta.T:
             result |= pairs[column].take(column, axis=1)
-        return result
-    half = np.zeros_like(pairs)
-    for column in table.delta.T:
-        half |= pairs[column]
-    for column in table.delta.T:
-        result |= half.take(column, axis=1)
+    else:
+        first_moved_back = np.zeros_like(pairs)
+        for column in table.delta.T:
+            first_moved_back |= pairs[column]
+        for column in table.delta.T:
+            result |= first_moved_back.take(column, axis=1)
+    stuck = table.stuck()
+    result[stuck, :] = False
+    result[:, stuck] = False
     return result

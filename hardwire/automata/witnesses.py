@@ -1,4 +1,8 @@
-"""Words that show what a memory cannot do, and the short searches that supply their parts."""
+"""Words that show what a memory cannot do, and the short searches that supply their parts.
+
+No word of a witness goes on after a transducer is stuck: a run ends there, so a network may say
+anything afterwards. The last symbol may be the one that gets it stuck.
+"""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -14,6 +18,7 @@ Pair: TypeAlias = tuple[int, int]
 _Node = TypeVar("_Node", int, Pair)
 
 NODE_BYTES = 250  # A dictionary entry with its tuples and integers, by tracemalloc.
+_SHOWN = 40  # The most symbols of one word that an explanation spells out.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -84,8 +89,10 @@ def _family(prefix: Word, loop: Word, suffix: Word, alphabet: Sequence[str]) -> 
 
 def _joined(parts: list[tuple[Word, str]], alphabet: Sequence[str]) -> str:
     def shown(word: Word, times: str) -> str:
-        text = f"'{spell(word[:40], alphabet)}'"
-        return (f"({text} and {len(word) - 40:,} more)" if len(word) > 40 else text) + times
+        text = f"'{spell(word[:_SHOWN], alphabet)}'"
+        if len(word) > _SHOWN:
+            text = f"({text} and {len(word) - _SHOWN:,} more)"
+        return text + times
 
     return " + ".join(shown(word, times) for word, times in parts if word)
 
@@ -109,8 +116,8 @@ def shortest_path(
             require_room(limits.SEARCH_BYTES, len(came) * NODE_BYTES, "spelling out the witness")
     letters, end = [], node
     while (step := came[node]) is not None:
-        letters.append(step[0])
-        node = step[1]
+        letter, node = step
+        letters.append(letter)
     return letters[::-1], end
 
 
@@ -120,7 +127,8 @@ def word_to(table: Table, states: Iterable[int], budget: Budget) -> tuple[list[i
     def moves(state: int) -> Iterator[tuple[int, int]]:
         return enumerate(table.delta[state].tolist())
 
-    return shortest_path([table.start], moves, set(states).__contains__, budget)
+    goals = set(states)
+    return shortest_path([table.start], moves, lambda state: state in goals, budget)
 
 
 def pair_moves(table: Table, pair: Pair) -> Iterator[tuple[int, Pair]]:
@@ -132,7 +140,11 @@ def pair_moves(table: Table, pair: Pair) -> Iterator[tuple[int, Pair]]:
 
 
 def separating_word(table: Table, pairs: Iterable[Pair], budget: Budget) -> list[int]:
-    """A shortest word after which one of ``pairs``, of a minimal machine, differs in output."""
+    """A shortest word after which one of ``pairs``, of a minimal machine, differs in output.
+
+    No run is stuck before its last letter. Until then the two states of each pair have the same
+    output, and two stuck states are never told apart.
+    """
 
     def differs(pair: Pair) -> bool:
         return bool(table.output[pair[0]] != table.output[pair[1]])

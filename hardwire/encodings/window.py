@@ -8,7 +8,6 @@ layer. Each leaf is a gate that fires when all of its answers match.
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
-from typing import Any
 
 import numpy as np
 
@@ -29,7 +28,9 @@ from hardwire.support.budget import Budget, require_room
 from hardwire.support.errors import HardwireError, Impossible
 
 _TASK = "the window's output function"
-_Answers = list[tuple[list[list[int]], Any]]  # The units that show each, and the runs that fit it.
+# The answers to one question. Each has the units that show it, and the runs that fit it.
+_Answers = list[tuple[list[list[int]], Bools]]
+_WEIGHT_BYTES = 100  # A weight, while it is still a tuple in a list.
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,26 +69,32 @@ def candidates(table: Table, window: Window, request: Request, budget: Budget) -
     default = np.bincount([leaf.label for leaf in leaves]).argmax()
     gates = [leaf for leaf in leaves if leaf.label != default]
     shape = len(gates), window_units(window, table)
-    entries = [(row, u, 2) for row, gate in enumerate(gates) for us in gate.present for u in us]
-    entries += [(row, u, -2) for row, gate in enumerate(gates) for u in gate.absent]
+    # A gate's sum is 1 if all of its answers match, and at most -1 otherwise.
+    entries = []
+    for row, gate in enumerate(gates):
+        entries += [(row, unit, 2) for units in gate.present for unit in units]
+        entries += [(row, unit, -2) for unit in gate.absent]
     rows, columns, values = np.array(entries).reshape(-1, 3).T
     bias = np.array([1 - 2 * len(gate.present) for gate in gates])
     said = [gate.label for gate in gates]
+    # The default label scores 1, and wins unless a gate gives its own label 2.
     out = Layer(
         weights=Matrix.from_entries(
             (len(table.labels), len(gates)), said, np.arange(len(gates)), 2, "float64"
         ),
-        bias=1.0 * (np.arange(len(table.labels)) == default),
+        bias=np.where(np.arange(len(table.labels)) == default, 1.0, 0.0),
     )
     names = window_names(table.alphabet, table.labels, window.inputs, window.outputs)
     fact = (
         f"{'the least window' if window.least else 'a window, perhaps not the least'}: {window}; "
         f"hidden units: {len(gates):,}"
     )
-    for gain in [1.0] if request.activation == "relu" else gains(2 * len(gates)):
+    network_class = FeedbackWindowNet if request.memory == "ciir" else InputWindowNet
+    tried_gains = [1.0] if request.activation == "relu" else gains(2 * len(gates))
+    for gain in tried_gains:
         scale = Scale(request.activation, gain, request.dtype)
         weights = Matrix.from_entries(shape, rows, columns, scale.on_inputs(values), request.dtype)
-        net = (FeedbackWindowNet if request.memory == "ciir" else InputWindowNet)(
+        net = network_class(
             alphabet=table.alphabet,
             output_labels=table.labels,
             unit_names=names,
@@ -103,10 +110,14 @@ def candidates(table: Table, window: Window, request: Request, budget: Budget) -
 
 
 def _leaves(table: Table, classes: Ints, window: Window, budget: Budget) -> Iterator[_Leaf]:
-    """The tree. ``ends[q, y]`` says that a run from q that fits the answers can end in output y."""
+    """The tree. ``ends[q, y]`` says that a run from q that fits the answers can end in output y.
+
+    No run goes on from a stuck state, so the windows after one get whatever label is cheapest.
+    """
     symbols, labels = len(classes), len(table.labels)
     require_room(limits.SEARCH_BYTES, table.delta.size * labels, _TASK)
     says = table.output[:, None] == np.arange(labels)
+    stuck = table.stuck()
     nodes: list[tuple[int, tuple[list[int], ...], Bools]] = [(0, (), says)]
     made = weights = 0
     with budget.search(f"building {_TASK}", "gates") as spend:
@@ -114,7 +125,8 @@ def _leaves(table: Table, classes: Ints, window: Window, budget: Budget) -> Iter
             age, present, ends = nodes.pop()
             possible = np.flatnonzero(ends.any(axis=0)).tolist()
             weights += sum(map(len, present)) + symbols
-            require_room(limits.SEARCH_BYTES, 100 * weights + len(nodes) * ends.nbytes, _TASK)
+            held = _WEIGHT_BYTES * weights + len(nodes) * ends.nbytes
+            require_room(limits.SEARCH_BYTES, held, _TASK)
             if len(possible) == 1:
                 made += 1
                 require_room(limits.GATES, made, _TASK)
@@ -127,8 +139,9 @@ def _leaves(table: Table, classes: Ints, window: Window, budget: Budget) -> Iter
             if ends[table.start].any():  # The word can begin here, and leave this place blank.
                 absent = inputs if age < window.inputs else outputs
                 yield _Leaf(present, absent.tolist(), int(ends[table.start].argmax()))
-            before = ends[table.delta]
-            by_letter: _Answers = [([], before.any(axis=1))]
+            before = ends[table.delta]  # By state, letter and output.
+            before[stuck] = False
+            by_letter: _Answers = [([], np.asarray(before.any(axis=1)))]
             if age < window.inputs:
                 # Letters that leave the same runs possible are one answer.
                 first, group = row_classes(before.swapaxes(0, 1).reshape(before.shape[1], -1))

@@ -1,7 +1,8 @@
 """Binary state encodings: weights for one of them, or a Farkas certificate for each.
 
 This is about the transitions alone, with one code for each state and threshold units. It says
-nothing of split states or of analogue codes.
+nothing of split states or of analogue codes. A stuck transducer's run has ended, so its state needs
+a code, but no move from that state is asked for.
 """
 
 from dataclasses import dataclass
@@ -53,7 +54,7 @@ def search_all(
     require_room(limits.SEARCH_BYTES, count * (size * (bits + 32) + 100), _TASK)
     words = (np.arange(2**bits)[:, None] >> np.arange(bits)[::-1]) % 2 == 1
     chosen = np.array(list(permutations(range(2**bits), size))).reshape(-1, size)
-    answer = _search(table.delta, kind, off, words, chosen, budget)
+    answer = _search(_moves_taken(table), kind, off, words, chosen, budget)
     if isinstance(answer, Refutations):
         check_complete(answer.codes)
     return answer
@@ -61,7 +62,12 @@ def search_all(
 
 def search_one(table: Table, kind: str, codes: Bools, budget: Budget) -> Realised | Refutations:
     """Decide one encoding, (states, bits). The answer is checked."""
-    return _search(table.delta, kind, 0, codes, np.arange(len(codes))[None], budget)
+    return _search(_moves_taken(table), kind, 0, codes, np.arange(len(codes))[None], budget)
+
+
+def _moves_taken(table: Table) -> Ints:
+    """The table of moves, with -1 for those that no run takes."""
+    return np.where(table.stuck()[:, None], -1, table.delta)
 
 
 def _search(
@@ -76,14 +82,14 @@ def _search(
     require_room(limits.SEARCH_BYTES, 64 * delta.size * symbols * (words.shape[1] + 1), _TASK)
     codes, holder = words[chosen], np.full((count, len(words)), -1)
     np.put_along_axis(holder, chosen, np.arange(size), axis=1)
-    states, letters = (index.ravel() for index in np.indices(delta.shape))
+    states, letters = np.nonzero(delta >= 0)
     unit, refuted = np.zeros(count, dtype=np.int64), []
     left = np.arange(count)
     with budget.search(_TASK, "encodings") as spend:
         while len(left):
             own, weights = codes[left[0]], []
             seen = features(kind, np.where(own[states], 1, off), letters, symbols)
-            for due_on in own[delta.ravel()].T:
+            for due_on in own[delta[states, letters]].T:
                 answer = solve(np.where(due_on[:, None], seen, -seen), budget, due_on)
                 spend(0)
                 if isinstance(answer, Conflict):
@@ -95,10 +101,12 @@ def _search(
                 return realised
             sources = holder[left[:, None], chosen[left[0], states[answer.rows]]]
             read, wanted = letters[answer.rows], due_on[answer.rows, None]
-            after = codes[left[:, None], delta[sources, read]]
+            targets = delta[sources, read]
+            after = codes[left[:, None], targets]
             # With on and off exchanged, the rows still cancel, but a strict one must remain.
             fits = (after == wanted).all(axis=1) | (after != wanted).all(axis=1)
-            fits &= after.any(axis=1) & (sources >= 0).all(axis=1, keepdims=True)
+            has_those_moves = ((sources >= 0) & (targets >= 0)).all(axis=1, keepdims=True)
+            fits &= after.any(axis=1) & has_those_moves
             hit = fits.any(axis=1)
             unit[left[hit]] = fits[hit].argmax(axis=1)
             refuted.append((left[hit], sources[hit], read, answer.multipliers))

@@ -1,5 +1,6 @@
 import json
 from fractions import Fraction
+from itertools import product
 
 import pytest
 
@@ -64,6 +65,10 @@ def all_outputs(machine, word):
 
 def assert_borne_out(machine, memory, witness):
     """By the user's own machine, which is neither completed nor minimised."""
+    starts = [witness.prefix] if memory == "lrsi" else [witness.left, witness.right]
+    for start, turns in product(starts, range(8)):
+        word = start + witness.loop * turns + witness.suffix
+        assert machine.run(word).stuck_at in (None, len(word) - 1)
     if memory == "lrsi":
         said = [
             last_output(machine, witness.prefix + witness.loop * k + witness.suffix)

@@ -7,7 +7,7 @@ from hardwire.automata.finite import lower
 from hardwire.automata.windows import Window, least_window, window_units
 from hardwire.automata.witnesses import Lookalikes
 from hardwire.proofs.checker.witnesses import check_lookalikes
-from tests.small_machines import minimal_dfas, plenty
+from tests.small_machines import minimal_dfas, partial_transducers, plenty
 
 
 def suffices(table, inputs, outputs):
@@ -18,6 +18,8 @@ def suffices(table, inputs, outputs):
         output = int(table.output[state])
         if said.setdefault((read, earlier), output) != output:
             return False
+        if table.label(state) is None and (state, read, earlier) != start:
+            continue  # The run has ended.
         for letter, target in enumerate(table.delta[state].tolist()):
             node = target, (letter, *read)[:inputs], (output, *earlier)[:outputs]
             if node not in met:
@@ -31,6 +33,7 @@ def test_the_least_window_is_what_a_table_of_windows_finds(feedback):
     machines = minimal_dfas(1) + minimal_dfas(2) + minimal_dfas(3)[::3]
     machines += [hw.catalog.random_moore(4, 2, 3, seed=seed) for seed in range(40)]
     machines += [hw.catalog.random_mealy(2, 3, 2, seed=seed) for seed in range(20)]
+    machines += partial_transducers(300)
     answers = set()
     for table in map(lower, machines):
         answer = least_window(table, plenty(), feedback=feedback)
@@ -41,11 +44,9 @@ def test_the_least_window_is_what_a_table_of_windows_finds(feedback):
             continue
         answers.add(answer)
         assert suffices(table, answer.inputs, answer.outputs)
-        for other in map(
-            Window, *zip(*product(range(8), range(8 if feedback else 1)), strict=True)
-        ):
-            if window_units(other, table) < window_units(answer, table):
-                assert not suffices(table, other.inputs, other.outputs)
+        for inputs, outputs in product(range(8), range(8 if feedback else 1)):
+            if window_units(Window(inputs, outputs), table) < window_units(answer, table):
+                assert not suffices(table, inputs, outputs)
     assert len(answers) >= 3
 
 
@@ -55,6 +56,28 @@ def test_the_least_window_is_what_a_table_of_windows_finds(feedback):
 )
 def test_the_two_lengths_are_chosen_apart(name, window):
     assert least_window(lower(hw.catalog.get(name)), plenty(), feedback=True) == window
+
+
+def test_no_window_need_remember_that_a_run_got_stuck():
+    only_a = hw.Moore({"p": {"a": "p"}}, start="p", outputs={"p": "P"}, alphabet="ab")
+    for feedback in (False, True):
+        assert least_window(lower(only_a), plenty(), feedback=feedback) == Window(1)
+    # A DFA rejects after a missing move, and goes on rejecting.
+    assert isinstance(
+        least_window(lower(hw.from_regex("a*", alphabet="ab")), plenty(), feedback=False),
+        Lookalikes,
+    )
+
+
+def test_a_transducer_of_one_long_word_needs_a_shorter_window_than_that_word():
+    # The output is the place in the word, and each pair of neighbouring letters occurs once.
+    word = "aabacbbcca"
+    moves = {str(place): {letter: str(place + 1)} for place, letter in enumerate(word)}
+    outputs = {str(place): str(place) for place in range(len(word) + 1)}
+    table = lower(hw.Moore(moves, start="0", outputs=outputs))
+    window = least_window(table, plenty(), feedback=False)
+    assert suffices(table, window.inputs, 0) and not suffices(table, window.inputs - 1, 0)
+    assert window == Window(3)
 
 
 def test_a_large_machine_gets_a_witness_without_its_pairs_being_listed():

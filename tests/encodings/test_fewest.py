@@ -1,3 +1,4 @@
+from functools import cache
 from itertools import product
 
 import numpy as np
@@ -10,7 +11,7 @@ from hardwire.encodings.fewest import clauses
 from hardwire.encodings.fewest.build import KINDS
 from hardwire.encodings.fewest.search import attempt, fewest
 from hardwire.support.budget import Budget
-from tests.small_machines import minimal_dfas, plenty, words
+from tests.small_machines import last_output, minimal_dfas, plenty, words
 
 pytest.importorskip("pysat")
 
@@ -59,14 +60,16 @@ def test_one_unit_is_claimed_exactly_when_some_small_weights_do():
         assert (search(dfa, "slfocc").units == 1) == (tuple(dfa.table.ravel()) in tables)
 
 
-def two_unit_languages(memory):
-    """What every two-unit network says on the words of up to 5 symbols, by trying all weights."""
+def functions(inputs):
+    """The truth table of every threshold function."""
+    points = np.array(list(product((0, 1), repeat=inputs)))
+    weights = np.array(list(product(range(-3, 4), repeat=inputs + 1)))
+    return np.unique(weights[:, 1:] @ points.T + weights[:, :1] > 0, axis=0).astype(np.uint8)
 
-    def functions(inputs):
-        points = np.array(list(product((0, 1), repeat=inputs)))
-        weights = np.array(list(product(range(-3, 4), repeat=inputs + 1)))
-        return np.unique(weights[:, 1:] @ points.T + weights[:, :1] > 0, axis=0).astype(np.uint8)
 
+@cache
+def two_unit_runs(memory):
+    """Every two-unit network's code after each word of up to 5 symbols, by trying all weights."""
     tables = functions(3).reshape(-1, 2, 2, 2)  # By the two bits and the letter.
     if memory == "slsocc":
         tables = np.stack(list(map(np.transpose, product(functions(2), repeat=2)))).reshape(
@@ -80,7 +83,11 @@ def two_unit_languages(memory):
         (a, b), x = codes[word[:-1]], word[-1]
         new = first[one, a, b, x]
         codes[word] = new, tables[two, new if memory == "lrsi" else a, b, x]
-    runs = np.stack([2 * a + b for a, b in codes.values()], axis=1).astype(np.uint8)
+    return np.stack([2 * a + b for a, b in codes.values()], axis=1).astype(np.uint8)
+
+
+def two_unit_languages(memory):
+    runs = two_unit_runs(memory)
     return {bytes(row) for readout in functions(2) for row in np.packbits(readout[runs], axis=1)}
 
 
@@ -92,6 +99,36 @@ def test_two_units_are_called_impossible_exactly_when_no_small_weights_do(memory
         answers.append(attempt(reduced(lower(dfa))[0], KINDS[memory], 2, plenty()) != "impossible")
         assert answers[-1] == (bytes(said) in known)
     assert True in answers and (False in answers or memory == "slsocc")
+
+
+def two_units_give_the_runs(machine, memory):
+    """Whether some two-unit network has the runs of a machine that has just one output."""
+    tests = words("01", 5)
+    seen = [machine.run(word).stuck_at in (None, len(word) - 1) for word in tests]
+    speaks = np.array([last_output(machine, word) is not None for word in tests])[seen]
+    codes = two_unit_runs(memory)[:, seen]
+    return any((readout[codes] == speaks).all(axis=1).any() for readout in functions(2))
+
+
+@pytest.mark.parametrize("memory", ["slfocc", "lrsi"])
+def test_the_bound_for_a_partial_machine_asks_nothing_after_a_run_is_stuck(memory):
+    answers = set()
+    for seed in range(24):
+        make = hw.catalog.random_mealy if seed % 2 else hw.catalog.random_moore
+        machine = make(3, 2, 1, seed=seed, density=0.7)
+        found = attempt(reduced(lower(machine))[0], KINDS[memory], 2, plenty())
+        assert (found != "impossible") == two_units_give_the_runs(machine, memory)
+        answers.add(found != "impossible")
+    assert answers == {True, False}
+
+
+@pytest.mark.parametrize("memory", KINDS)
+def test_a_mealy_machine_may_start_in_the_code_that_it_gets_stuck_in(memory):
+    only_a = hw.Mealy({"p": {"a": ("p", "y")}}, start="p", alphabet="ab")  # It has three states.
+    found = search(only_a, memory)
+    assert (found.at_least, found.units) == (1, 1)
+    net, tests = hw.compile(only_a, memory, fewest_units=True, certify=False), words("ab", 4)
+    assert net.run_many(tests) == [only_a.run(word) for word in tests]
 
 
 def test_the_linear_programs_alone_reach_the_same_answers(monkeypatch):

@@ -4,7 +4,14 @@ import numpy as np
 import pytest
 
 import hardwire as hw
-from tests.small_machines import ACTIVATIONS, label, minimal_dfas, rebuilt, words
+from tests.small_machines import (
+    ACTIVATIONS,
+    label,
+    minimal_dfas,
+    partial_transducers,
+    rebuilt,
+    words,
+)
 
 ODD = ["".join(word) for word in product("01", repeat=6) if word.count("1") % 2]
 
@@ -42,7 +49,8 @@ def test_every_machine_that_has_a_window_gets_a_network_that_agrees(memory):
     machines = minimal_dfas(1) + minimal_dfas(2) + minimal_dfas(3)[::13]
     machines += [hw.catalog.random_moore(4, 2, 4, seed=seed, density=0.9) for seed in range(30)]
     machines += [hw.catalog.random_mealy(2, 2, 3, seed=seed) for seed in range(30)]
-    built, tests = 0, words("01", 5)
+    machines += partial_transducers(60)
+    built = 0
     for machine in machines:
         try:
             net = hw.compile(machine, memory)
@@ -50,6 +58,7 @@ def test_every_machine_that_has_a_window_gets_a_network_that_agrees(memory):
             assert "for every k" in str(refusal)
             continue
         built += 1
+        tests = words(machine.alphabet, 5)
         assert net.run_many(tests) == [machine.run(word) for word in tests]
     assert built > 10
 

@@ -42,9 +42,12 @@ def by_trying_weights(delta, kind):
         tables |= set(product(column, repeat=2))
     if kind != FIRST_ORDER:
         tables = set(product({one for one, _ in tables}, repeat=2))
-    for order in map(np.array, permutations(range(4))):
-        after = points[order[delta[np.argsort(order)]]] == 1  # By code, letter and unit.
-        if all(tuple(map(tuple, after[:, :, unit].T)) in tables for unit in (0, 1)):
+    functions = np.array(list(tables))  # By function, letter and code.
+    states, letters = np.nonzero(delta >= 0)
+    for code in map(np.array, permutations(range(4), len(delta))):
+        given = functions[:, letters, code[states]]
+        wanted = points[code[delta[states, letters]]]  # By move and unit.
+        if all((given == wanted[:, unit]).all(axis=1).any() for unit in (0, 1)):
             return True
     return False
 
@@ -58,6 +61,25 @@ def test_the_answer_is_what_trying_all_small_weights_gives(kind):
         answers.append(isinstance(search_all(table, kind, plenty()), Realised))
         assert answers[-1] == by_trying_weights(table.delta, kind)
     assert set(answers) == {True, False}
+
+
+def test_no_move_is_asked_of_a_transducer_that_is_stuck():
+    answers = set()
+    for kind, seed in product(KINDS, range(15)):
+        moore = hw.catalog.random_moore(3, 2, 3, seed=seed, density=0.7)
+        table = lower(moore)
+        taken = np.where((np.arange(len(table.delta)) < 3)[:, None], table.delta, -1)
+        possible = isinstance(search_all(table, kind, plenty()), Realised)
+        assert possible == by_trying_weights(taken, kind)
+        answers.add((possible, by_trying_weights(table.delta, kind)))
+    assert answers == {(True, True), (True, False), (False, False)}
+
+
+def test_a_certificate_that_uses_a_move_that_no_run_takes_is_refused():
+    proof, taken = search_all(THEOREM, LETTER_BIAS, plenty()), THEOREM.delta.copy()
+    taken[proof.states[0, 0]] = -1
+    with pytest.raises(Rejected, match="no run takes"):
+        check_refutations(taken, LETTER_BIAS, 0, proof)
 
 
 def test_eight_states_are_settled_and_nine_are_past_the_limit(monkeypatch):

@@ -9,7 +9,7 @@ from hardwire.automata.finite import lower
 from hardwire.proofs.checker.arithmetic import FORMATS, Rejected
 from hardwire.proofs.checker.window import check
 from hardwire.proofs.window import prove
-from tests.small_machines import rebuilt, with_one_verdict_flipped, words
+from tests.small_machines import partial_transducers, rebuilt, with_one_verdict_flipped, words
 
 CASES = [
     (hw.from_regex("a|[abc]*b[ac]b"), "wit"),
@@ -39,6 +39,39 @@ def test_a_disturbed_window_is_certified_exactly_when_it_is_right(dfa, memory):
         noisy = rebuilt(net, weights)
         right = noisy.accepts_many(tests).tolist() == expected
         outcomes[bool(prove(noisy._net, dfa, "float32")), right] += 1
+    assert set(outcomes) == {(True, True), (False, False)}
+
+
+def test_a_window_may_say_anything_after_the_symbol_that_gets_a_run_stuck():
+    only_a = hw.Moore({"p": {"a": "p"}}, start="p", outputs={"p": "P"}, alphabet="ab")
+    weights = {"W_in": np.eye(2), "h0": [0, 0], "W_out": [[0, 0], [0, 2]], "b_out": [1, 0]}
+    names = {"alphabet": "ab", "output_labels": ["P", None]}
+    assert hw.verify(hw.from_weights(weights, "wit", **names), only_a).status == "certified"
+    never_stuck = hw.from_weights(weights | {"b_out": [3, 0]}, "wit", **names)
+    assert hw.verify(never_stuck, only_a).counterexample == ("b",)
+
+
+@pytest.mark.parametrize("memory", ["wit", "ciir"])
+def test_a_disturbed_window_of_a_partial_machine_is_certified_exactly_when_its_runs_are_right(
+    memory,
+):
+    random, outcomes = np.random.default_rng(0), Counter()
+    for machine in partial_transducers(24, most_states=3):
+        try:
+            net = hw.compile(machine, memory)
+        except hw.Impossible:
+            continue
+        # Each state is at most three symbols away, so these words produce every window.
+        tests = words(machine.alphabet, 3 + max(net._net.input_window, net._net.output_window))
+        expected = [machine.run(word) for word in tests]
+        for _ in range(4):
+            weights = net.weights()
+            layer = weights["W_hidden"]
+            layer += random.normal(0, net.gain, layer.shape) * (random.random(layer.shape) < 0.3)
+            weights["b_out"] += random.normal(0, 0.1, len(net.output_labels))  # No two scores tie.
+            noisy = rebuilt(net, weights)
+            verdict = prove(noisy._net, machine, "float32")
+            outcomes[bool(verdict), noisy.run_many(tests) == expected] += 1
     assert set(outcomes) == {(True, True), (False, False)}
 
 

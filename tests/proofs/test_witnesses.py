@@ -39,6 +39,31 @@ def test_the_lookalike_checker_refuses_near_misses():
         check_lookalikes(lower(hw.from_regex("[01]*1[01]|1")), twins)
 
 
+def test_a_witness_whose_words_go_on_after_a_run_is_stuck_is_refused():
+    only_a = lower(hw.Moore({"p": {"a": "p"}}, start="p", outputs={"p": "P"}, alphabet="ab"))
+    with pytest.raises(Rejected, match="stuck"):
+        twins = Lookalikes(left=(), right=("b",), loop=("a",), suffix=(), same_outputs=False)
+        check_lookalikes(only_a, twins)
+    # Each a swaps two states, and b gets one of them stuck.
+    moves = {"p": {"a": "q", "b": "p"}, "q": {"a": "p"}}
+    swap = lower(hw.Moore(moves, start="p", outputs={"p": "y", "q": "y"}))
+    cycle = Cycle(prefix=(), loop=("a",), suffix=("b",), period=2)
+    twins = Lookalikes(left=(), right=("a",), loop=("a",), suffix=("b",), same_outputs=True)
+    check_cycle(swap, cycle, even=False)
+    check_lookalikes(swap, twins)
+    with pytest.raises(Rejected, match="stuck"):
+        check_cycle(swap, replace(cycle, suffix=("b", "b")), even=False)
+    for change in ({"suffix": ("b", "b")}, {"loop": ("b",)}, {"left": ("a", "b")}):
+        with pytest.raises(Rejected, match="stuck"):
+            check_lookalikes(swap, replace(twins, same_outputs=False, **change))
+
+
+def test_a_mealy_machine_is_not_stuck_before_its_first_symbol():
+    flip = lower(hw.Mealy({"p": {"a": ("q", "x")}, "q": {"a": ("p", "y")}}, start="p"))
+    twins = Lookalikes(left=(), right=("a",), loop=("a",), suffix=(), same_outputs=False)
+    check_lookalikes(flip, twins)
+
+
 def assert_counts(machine, found):
     for i in range(7):
         for j in range(i + 1):

@@ -1,7 +1,6 @@
 """The smallest threshold net of a memory, at rising gains."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -48,26 +47,23 @@ def candidates(table: Table, found: Fewest, request: Request, budget: Budget) ->
     assert found.net is not None
     small, classes = reduced(table)
     source, units = found.net, len(found.net.weights)
-    facts = [f"{units} is the fewest threshold units that can hold this machine"]
     if found.reason:
         facts = [f"the fewest threshold units is from {found.at_least} to {units}: {found.reason}"]
-    shared = None
-    if request.memory == "slsocc":
-        with suppress(OutOfBudget):
-            shared = attempt(small, SHARED_BIAS, units, budget)
-        if isinstance(shared, ThresholdNet):
-            source = shared
-        else:
-            facts.append("one more unit is always on, and gives each letter a bias of its own")
-    start, scores = source.start, source.scores
-    if request.memory == "slsocc":
-        arrays = _second_order(source, classes, shared=source is shared)
-        if len(arrays["bias"]) > units:
-            start, scores = np.append(start, 1), np.insert(scores, units, 0, axis=1)
     else:
-        arrays = _first_order(source, classes, cascade=request.memory == "lrsi")
-    fan_in = max(*(abs(row).sum() for row in source.weights), 2 * abs(scores).sum(axis=1).max())
-    for gain in gains(fan_in):
+        facts = [f"{units} is the fewest threshold units that can hold this machine"]
+    kind, start, scores = KINDS[request.memory], source.start, source.scores
+    if kind != LETTER_BIAS:
+        arrays = _first_order(source, classes, cascade=kind == CASCADE)
+    elif shared := _with_shared_bias(small, units, budget):
+        source, start, scores = shared, shared.start, shared.scores
+        arrays = _second_order(source, classes, shared=True)
+    else:
+        facts.append("one more unit is always on, and gives each letter a bias of its own")
+        start, scores = np.append(start, 1), np.insert(scores, units, 0, axis=1)
+        arrays = _second_order(source, classes, shared=False)
+    unit_fan_in = max(abs(row).sum() for row in source.weights)
+    lead_fan_in = 2 * abs(scores).sum(axis=1).max()  # A lead is the difference of two scores.
+    for gain in gains(max(unit_fan_in, lead_fan_in)):
         weights: dict[str, Any] = {name: gain * array for name, array in arrays.items()}
         net = (
             lookup(request.memory)
@@ -82,6 +78,15 @@ def candidates(table: Table, found: Fewest, request: Request, budget: Budget) ->
             )
         )
         yield Built(net, Recipe(gain=gain, facts=tuple(facts)))
+
+
+def _with_shared_bias(table: Table, units: int, budget: Budget) -> ThresholdNet | None:
+    """A second-order net of this size with one bias for all letters, if one is found in time."""
+    try:
+        answer = attempt(table, SHARED_BIAS, units, budget)
+    except OutOfBudget:
+        return None
+    return answer if isinstance(answer, ThresholdNet) else None
 
 
 def _first_order(net: ThresholdNet, classes: Ints, *, cascade: bool) -> dict[str, Ints]:
@@ -99,7 +104,10 @@ def _first_order(net: ThresholdNet, classes: Ints, *, cascade: bool) -> dict[str
 
 
 def _second_order(net: ThresholdNet, classes: Ints, *, shared: bool) -> dict[str, Ints]:
-    """A second-order network stores one bias for all letters. Others are weights on a constant."""
+    """A second-order network stores one bias for all letters.
+
+    Unless the bias is ``shared``, each letter's becomes a weight on a unit that is always on.
+    """
     rows, units = np.array(net.weights), len(net.weights)
     if shared:
         blocks, bias = rows[:, :-1].reshape(units, -1, units), rows[:, -1]

@@ -4,6 +4,8 @@ There is a variable for each entry of each unit's truth table, for the label of 
 the state that each code stands for. Several codes may stand for one state, so state splitting is
 searched too. Of being a threshold function, the clauses say only what every one obeys: rows that
 are on never add up to the same as rows that are off. So "unsatisfiable" is a true lower bound.
+
+A run ends where a transducer gets stuck, so nothing is asked of the moves from a stuck state.
 """
 
 from collections.abc import Iterator
@@ -20,9 +22,21 @@ CASCADE = "cascade"
 
 def estimate(table: Table, kind: str, units: int) -> int:
     """About how many clauses :class:`Formula` has."""
-    (size, letters), codes = table.delta.shape, 1 << units
+    size, letters = table.delta.shape
+    codes = 2**units
     partners = codes * (letters if kind in (FIRST_ORDER, CASCADE) else 1)
     return int(codes * (letters * (codes * (size + 1) + units * partners) + size**2))
+
+
+def states_with_own_codes(table: Table) -> Ints:
+    """States of a minimal machine no two of which can share a code.
+
+    That is all of them, with one exception. A Mealy machine has no output at the start, and none
+    when it is stuck. No run tells those two states apart, so the stuck one is left out.
+    """
+    if table.label(table.start) is None:
+        return np.flatnonzero(~table.stuck())
+    return np.arange(len(table.delta))
 
 
 class Formula:
@@ -40,12 +54,14 @@ class Formula:
 
     def __init__(self, table: Table, kind: str, units: int) -> None:
         self.table, self.kind, self.units, self._last = table, kind, units, 0
-        (size, letters), codes = table.delta.shape, 2**units
+        size, letters = table.delta.shape
+        codes = 2**units
         self.bits = (np.arange(codes)[:, None] >> np.arange(units)) % 2
         self.rows: list[Ints] = []
         self.truth: list[Ints] = []
         for unit in range(units):
-            seen = self.bits[: 2 << unit, : unit + 1] if kind == CASCADE else self.bits
+            # A unit of a cascade sees itself and the units below it.
+            seen = self.bits[: 2 ** (unit + 1), : unit + 1] if kind == CASCADE else self.bits
             code, letter = (index.ravel() for index in np.indices((len(seen), letters)))
             rows = features(FIRST_ORDER if kind == CASCADE else kind, seen[code], letter, letters)
             first, classes = row_classes(rows)
@@ -57,8 +73,9 @@ class Formula:
             self.after = np.stack(self.truth, axis=1).reshape(codes, letters, units)
         self.stands_for = self._fresh(codes, size)
         self.says = self._fresh(codes, len(table.labels))
-        # Any unit can be complemented, so the start is 0, unless that would unshare a bias. Then
-        # the units can still be put in order.
+        # Any unit can be replaced by its complement, so the start code may be taken to be 0. But a
+        # complement gives each letter another bias. So with a shared bias the units are only put
+        # in order, with those that start on first.
         tried = [2**k - 1 for k in range(units + 1)] if kind == SHARED_BIAS else [0]
         self.starts = {code: int(self.stands_for[code, table.start]) for code in tried}
 
@@ -69,9 +86,11 @@ class Formula:
 
     def row(self, unit: int, old: Ints, letter: Ints, new: Ints) -> Ints:
         """The row that ``unit`` sees on moves from the codes ``old`` to ``new``."""
-        if self.kind == CASCADE:
-            old = new % (1 << unit) + (old & (1 << unit))
-        return old * len(self.table.alphabet) + letter
+        seen = old
+        if self.kind == CASCADE:  # The new bits of the units below it, and its own old bit.
+            own_bit = 1 << unit
+            seen = new % own_bit + (old & own_bit)
+        return seen * len(self.table.alphabet) + letter
 
     def clauses(self) -> Iterator[list[list[int]]]:
         """All the clauses, in batches."""
@@ -81,30 +100,41 @@ class Formula:
         yield from self._readout()
         if self.kind == CASCADE:
             yield from self._cascade()
-        elif self.kind != SHARED_BIAS:  # Order the units by the first move that leaves the start.
-            start = self.table.start
-            for letter in np.flatnonzero(self.table.delta[start] != start)[:1]:
-                on = self.after[0, letter].tolist()
-                yield [[on[unit], -on[unit + 1]] for unit in range(self.units - 1)]
+        elif self.kind != SHARED_BIAS:
+            yield self._units_in_order()
+
+    def _units_in_order(self) -> list[list[int]]:
+        """Of the units' many orders, only those in which one move turns on the lowest units."""
+        start = self.table.start
+        leaving = np.flatnonzero(self.table.delta[start] != start)
+        if not len(leaving):
+            return []
+        on = self.after[0, leaving[0]].tolist()
+        return [[on[unit], -on[unit + 1]] for unit in range(self.units - 1)]
 
     def _follow(self) -> Iterator[list[list[int]]]:
-        """A code stands for one state at most, and its successor for that state's."""
+        """A code has the label of its state, and its successor stands for that state's."""
         signs, codes = 1 - 2 * self.bits, len(self.bits)
+        apart, goes_on = states_with_own_codes(self.table), ~self.table.stuck()
         for code, states in enumerate(self.stands_for):
-            yield _at_most_one(states.tolist())
+            yield _at_most_one(states[apart].tolist())
             yield _stack(-states, self.says[code, self.table.output])
-            for after, targets in zip(self.after[code], self.table.delta.T, strict=True):
-                leads = self._fresh(codes)
-                yield np.column_stack([signs * after, leads]).tolist()
-                yield _stack(-leads[:, None], -states, self.stands_for[:, targets])
+            for after, targets in zip(self.after[code], self.table.delta[goes_on].T, strict=True):
+                leads_to = self._fresh(codes)  # Whether this letter leads from code to each code.
+                yield np.column_stack([signs * after, leads_to]).tolist()
+                yield _stack(-leads_to[:, None], -states[goes_on], self.stands_for[:, targets])
 
     def _thresholds(self) -> Iterator[list[list[int]]]:
-        """Among pairs of rows with one sum, not both a pair that is on and a pair that is off."""
+        """If two pairs of rows have the same sum, a unit is not on for one and off for the other.
+
+        Each sum has a variable, its side. A pair that is on sets it, and one that is off clears it.
+        """
         letters = len(self.table.alphabet)
         for rows, truth in zip(self.rows, self.truth, strict=True):
-            parts = [np.arange(len(rows))]
-            if self.kind not in (FIRST_ORDER, CASCADE):  # Each letter has weights of its own.
-                parts = [parts[0][letter::letters] for letter in range(letters)]
+            if self.kind in (FIRST_ORDER, CASCADE):
+                parts = [np.arange(len(rows))]
+            else:  # Each letter has weights of its own.
+                parts = [np.arange(letter, len(rows), letters) for letter in range(letters)]
             for part in parts:
                 ones, twos, group = _equal_sums(rows[part])
                 one, two = truth[part[ones]], truth[part[twos]]
@@ -141,6 +171,7 @@ def _equal_sums(rows: Ints) -> tuple[Ints, Ints, Ints]:
 
 
 def _stack(*literals: Ints) -> list[list[int]]:
+    """A clause for each entry of the arrays, broadcast together, with one literal from each."""
     columns = np.stack(np.broadcast_arrays(*literals), axis=-1)
     return list(columns.reshape(-1, len(literals)).tolist())
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from hardwire.automata.graphs import in_order_of_reaching
 from hardwire.automata.table import Table
-from hardwire.encodings.fewest.clauses import CASCADE, Formula, estimate
+from hardwire.encodings.fewest.clauses import CASCADE, Formula, estimate, states_with_own_codes
 from hardwire.encodings.linear import Conflict, solve
 from hardwire.networks.threshold import least_bits
 from hardwire.support import extras, limits
@@ -23,7 +23,7 @@ from hardwire.support.errors import HardwireError
 
 # Work is counted in conflicts, not seconds, so that the same machine always gives the same net.
 _CONFLICTS = 100_000  # For one size: 5 to 15 s. Then the next size is tried.
-_SLICE = 500  # Between looks at the clock.
+_SLICE = 500  # Conflicts between looks at the clock.
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -53,7 +53,7 @@ class Fewest:
 
 def fewest(table: Table, kind: str, budget: Budget) -> Fewest:
     """The smallest threshold net of ``kind``, with a linear readout, for a minimal machine."""
-    at_least, reason = least_bits(len(table.delta)), None
+    at_least, reason = least_bits(len(states_with_own_codes(table))), None
     for units in count(at_least):
         try:
             answer = attempt(table, kind, units, budget)
@@ -85,7 +85,8 @@ def attempt(
         while (model := _model(solver, spend)) is not None:
             if model is False:
                 return "impossible"
-            answer = _weights(formula, np.append(False, np.array(model) > 0), budget)
+            true = np.append(False, np.array(model) > 0)  # Variables are numbered from 1.
+            answer = _weights(formula, true, budget)
             if isinstance(answer, ThresholdNet):
                 return answer
             solver.append_formula(answer)
@@ -93,6 +94,7 @@ def attempt(
 
 
 def _model(solver: Any, spend: Callable[[int], None]) -> list[int] | Literal[False] | None:
+    """A satisfying assignment, False if there is none, or None if the conflicts are used up."""
     while (before := solver.accum_stats()["conflicts"]) < _CONFLICTS:
         solver.conf_budget(_SLICE)
         satisfiable = solver.solve_limited()
@@ -105,7 +107,11 @@ def _model(solver: Any, spend: Callable[[int], None]) -> list[int] | Literal[Fal
 
 
 def _weights(formula: Formula, true: Bools, budget: Budget) -> ThresholdNet | list[list[int]]:
-    """Weights for the reachable part of the truth tables, or clauses that rule those out."""
+    """Weights for the reachable part of the truth tables, or clauses that rule those out.
+
+    Moves after a transducer is stuck get weights too, so that no unit ever sits on its threshold.
+    That excludes no network, because every threshold function has weights with a margin.
+    """
     start = next(code for code, variable in formula.starts.items() if true[variable])
     successor = true[formula.after] @ (1 << np.arange(formula.units))
     codes = in_order_of_reaching(successor, start)
@@ -118,16 +124,31 @@ def _weights(formula: Formula, true: Bools, budget: Budget) -> ThresholdNet | li
         if not isinstance(answer, Conflict):
             weights.append(answer)
             continue
-        for table in [truth] if formula.kind == CASCADE else formula.truth:
+        # No unit that sees the same rows can have these entries either, or their opposites.
+        tables_on_these_rows = [truth] if formula.kind == CASCADE else formula.truth
+        for table in tables_on_these_rows:
             literals = (signs * table[seen])[answer.rows]
             clauses += [literals.tolist(), (-literals).tolist()]
-    label, labels = true[formula.says[codes]].argmax(axis=1), formula.says.shape[1]
+    scores = _scores(formula, true, codes, budget)
+    if isinstance(scores, list):
+        return [*clauses, scores]
+    if clauses:
+        return clauses
+    return ThresholdNet(formula.bits[start], weights, scores)
+
+
+def _scores(formula: Formula, true: Bools, codes: Ints, budget: Budget) -> Ints | list[int]:
+    """A readout that gives ``codes`` their labels, or a clause that rules those labels out."""
+    labels = formula.says.shape[1]
+    label = true[formula.says[codes]].argmax(axis=1)
+    # There is one inequality for each code and each other label: its own must score higher.
     index, rival = np.nonzero(label[:, None] != np.arange(labels))
-    duel = np.eye(labels, dtype=np.int64)[label[index]] - np.eye(labels, dtype=np.int64)[rival]
+    one_hot = np.eye(labels, dtype=np.int64)
+    own_less_rival = one_hot[label[index]] - one_hot[rival]
     points = np.column_stack([formula.bits[codes[index]], np.ones_like(index)])
-    width = labels * (formula.units + 1)
-    scores = solve((duel[:, :, None] * points[:, None, :]).reshape(len(index), width), budget)
-    if isinstance(scores, Conflict):
-        blamed = np.unique(index[scores.rows])
-        return [*clauses, (-formula.says[codes[blamed], label[blamed]]).tolist()]
-    return clauses or ThresholdNet(formula.bits[start], weights, scores.reshape(labels, -1))
+    rows = own_less_rival[:, :, None] * points[:, None, :]
+    answer = solve(rows.reshape(len(index), labels * (formula.units + 1)), budget)
+    if isinstance(answer, Conflict):
+        blamed = np.unique(index[answer.rows])
+        return list((-formula.says[codes[blamed], label[blamed]]).tolist())
+    return answer.reshape(labels, -1)

@@ -19,7 +19,7 @@ from hardwire.proofs.checker.arithmetic import Rejected
 Symbols: TypeAlias = tuple[str, ...]
 Top: TypeAlias = tuple[str, Symbols]  # A state and the top of the stack, or all of it with BOTTOM.
 
-_MOVES = 200  # Beyond those that read, before a run is given up as telling nothing.
+_MOVES = 200  # A run with this many more moves than symbols is given up, and shows nothing.
 
 
 def check_counting(machine: DPDA, witness: Counting) -> None:
@@ -34,14 +34,21 @@ def check_counting(machine: DPDA, witness: Counting) -> None:
 
 
 def _counts(machine: DPDA, top: Top, below: Symbols, witness: Counting) -> bool:
-    grown, turned = consume(machine, top, witness.up), consume(machine, top, witness.middle)
-    if grown is None or turned is None or (grown[0], grown[1][: len(top[1])]) != top:
+    """Whether the argument holds with ``top`` as (q, α) and ``below`` as σ."""
+    q, alpha = top
+    after_up = consume(machine, top, witness.up)
+    after_middle = consume(machine, top, witness.middle)
+    if after_up is None or after_middle is None:
         return False
-    deeper = turned[0], turned[1] + grown[1][len(top[1]) :]
+    state, stack = after_up
+    if state != q or stack[: len(alpha)] != alpha:
+        return False
+    beta = stack[len(alpha) :]
+    r, gamma = after_middle
     return (
-        consume(machine, deeper, witness.down) == turned
-        and verdict(machine, (turned[0], turned[1] + below), witness.suffix) is witness.accept
-        and verdict(machine, deeper, witness.suffix) is (not witness.accept)
+        consume(machine, (r, gamma + beta), witness.down) == (r, gamma)
+        and verdict(machine, (r, gamma + below), witness.suffix) is witness.accept
+        and verdict(machine, (r, gamma + beta), witness.suffix) is (not witness.accept)
     )
 
 
@@ -50,9 +57,10 @@ def consume(machine: DPDA, top: Top, word: Symbols) -> Top | None:
     for _ in range(len(word) + _MOVES):
         if not word:
             return top
+        _, stack = top
         move = _next_move(machine, top, word)
-        if move is None or len(move.sees) > len(top[1]):
-            break
+        if move is None or len(move.sees) > len(stack):
+            return None
         top, word = _apply(move, top), word[len(move.read) :]
     return None
 
@@ -61,27 +69,33 @@ def verdict(machine: DPDA, top: Top, word: Symbols) -> bool | None:
     """Whether the rest of the input, ``word``, is accepted, or None if ``top`` does not show."""
     for _ in range(len(word) + _MOVES):
         state, stack = top
-        empty = [stack == (BOTTOM,)] if stack else [True, False]
-        answers = {not word and machine._qualifies(state, case) for case in empty}
-        if True in answers:
-            return True if len(answers) == 1 else None
+        if not word:
+            # With nothing in sight, the stack may be empty or not, and both must give one answer.
+            emptiness = [stack == (BOTTOM,)] if stack else [True, False]
+            accepted = [machine._qualifies(state, is_empty) for is_empty in emptiness]
+            if all(accepted):
+                return True
+            if any(accepted):
+                return None
         move = _next_move(machine, top, word)
         if move is None:
             return False
         if len(move.sees) > len(stack):
-            break
+            return None
         top, word = _apply(move, top), word[len(move.read) :]
     return None
 
 
 def _next_move(machine: DPDA, top: Top, word: Symbols) -> StackMove | None:
     """A move that nothing in sight rules out. It may need to see more of the stack."""
-    for move in machine._moves_from[top[0]]:
-        fits = all(a == b for a, b in zip(move.sees, top[1], strict=False))
+    state, stack = top
+    for move in machine._moves_from[state]:
+        fits = all(a == b for a, b in zip(move.sees, stack, strict=False))
         if fits and word[: len(move.read)] == move.read:
             return move
     return None
 
 
 def _apply(move: StackMove, top: Top) -> Top:
-    return move.target, move.push + top[1][len(move.pop or ()) :]
+    _, stack = top
+    return move.target, move.push + stack[len(move.pop or ()) :]

@@ -6,6 +6,7 @@ multipliers, have the same total on the moves where u must be on as on those whe
 The weights times that total would be both positive and not, so there are none (Farkas' lemma).
 
 A rational certificate is given here times its denominator, and everything is checked in integers.
+In a table of moves, -1 is a move that no run takes, after which a unit may be on or off.
 """
 
 from dataclasses import dataclass
@@ -16,6 +17,8 @@ import numpy as np
 from hardwire.networks.threshold import features
 from hardwire.proofs.checker.arithmetic import Rejected
 from hardwire.support.arrays import Bools, Ints, row_classes
+
+_BATCH = 1 << 20  # Entries in the totals of the encodings that are checked together.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, eq=False)
@@ -39,30 +42,37 @@ class Refutations:
 
 def check_refutations(delta: Ints, kind: str, off: int, proof: Refutations) -> None:
     """Return only if no weights follow ``delta`` in any of the encodings. A 0 bit is ``off``."""
-    (size, symbols), (count, _, bits) = delta.shape, proof.codes.shape
-    y = proof.multipliers
+    size, symbols = delta.shape
+    count, _, bits = proof.codes.shape
+    multipliers = proof.multipliers
     _check_codes(proof.codes, size)
-    fits = proof.states.shape == proof.letters.shape == y.shape and y.ndim == 2
-    if not (fits and proof.unit.shape == y.shape[:1] == (count,)):
+    moves_fit = proof.states.shape == proof.letters.shape == multipliers.shape
+    one_row_each = multipliers.ndim == 2 and proof.unit.shape == multipliers.shape[:1] == (count,)
+    if not (moves_fit and one_row_each):
         raise Rejected("the certificate does not fit the machine")
-    if not _small_integers(y, off) or (y < 0).any():
+    if not _small_integers(multipliers, off) or (multipliers < 0).any():
         raise Rejected("the multipliers must be non-negative integers whose sums cannot overflow")
     for index, end in ((proof.unit, bits), (proof.states, size), (proof.letters, symbols)):
         if ((index < 0) | (index >= end)).any():
             raise Rejected("the certificate names a unit, state or letter that does not exist")
-    step = 1 + (1 << 20) // (1 + symbols * (bits + 1))
+    if ((delta[proof.states, proof.letters] < 0) & (multipliers > 0)).any():
+        raise Rejected("the certificate uses a move that no run takes")
+    step = 1 + _BATCH // (1 + symbols * (bits + 1))
     for begin in range(0, count, step):
         rows = np.arange(begin, min(begin + step, count))
-        total, strict = np.zeros((len(rows), 1), dtype=np.int64), np.zeros(len(rows), dtype=bool)
+        # The total over the moves that must turn the unit on, less that over the others.
+        difference = np.zeros((len(rows), 1), dtype=np.int64)
+        some_on = np.zeros(len(rows), dtype=bool)
         for state, letter, times in zip(
-            proof.states[rows].T, proof.letters[rows].T, y[rows].T, strict=True
+            proof.states[rows].T, proof.letters[rows].T, multipliers[rows].T, strict=True
         ):
             due_on = proof.codes[rows, delta[state, letter], proof.unit[rows]]
             seen = features(kind, np.where(proof.codes[rows, state], 1, off), letter, symbols)
-            total = total + np.where(due_on, times, -times)[:, None] * seen
-            strict |= due_on & (times > 0)
-        for wrong in rows[total.any(axis=1) | ~strict][:1]:
-            raise Rejected(f"the moves given for encoding {wrong} do not contradict each other")
+            difference = difference + np.where(due_on, times, -times)[:, None] * seen
+            some_on |= due_on & (times > 0)
+        wrong = rows[difference.any(axis=1) | ~some_on]
+        if len(wrong):
+            raise Rejected(f"the moves given for encoding {wrong[0]} do not contradict each other")
 
 
 def check_complete(codes: Bools) -> None:
@@ -79,9 +89,9 @@ def check_weights(delta: Ints, kind: str, off: int, codes: Bools, weights: Ints)
     _check_codes(codes[None], len(delta))
     if not _small_integers(weights, off):
         raise Rejected("the weights must be integers whose sums cannot overflow")
-    states, letters = (index.ravel() for index in np.indices(delta.shape))
+    states, letters = np.nonzero(delta >= 0)
     seen = features(kind, np.where(codes[states], 1, off), letters, delta.shape[1])
-    if not np.array_equal(seen @ weights.T > 0, codes[delta.ravel()]):
+    if not np.array_equal(seen @ weights.T > 0, codes[delta[states, letters]]):
         raise Rejected("the weights take a code to the wrong successor")
 
 
@@ -94,8 +104,9 @@ def _check_codes(codes: Bools, size: int) -> None:
 
 
 def _small_integers(rows: Ints, off: int) -> bool:
-    """Whether no row, times features, can overflow. ``abs`` itself does at the least integer."""
+    """Whether these are integers, so small that no row, times features, can overflow."""
     if rows.dtype.kind != "i":
         return False
+    # In Python's integers, because numpy's abs overflows on the least 64-bit integer.
     largest = max(int(rows.max(initial=0)), -int(rows.min(initial=0)))
     return largest * max(abs(off), 1) * int(rows.shape[1]) < 1 << 62

@@ -2,7 +2,8 @@
 
 A window only copies, so after any word it holds exactly the last symbols and, by induction on
 the word, the machine's last outputs. It is enough, then, that the output function is right on
-every window that the machine can produce.
+every window that the machine can produce. A run ends on the symbol that gets a transducer stuck,
+so the windows after that one do not count.
 
 The checker splits those by cases, from the newest place back. A case is a label, a box in which
 the newest places are fixed and the others are free, and the states from which a run that fits the
@@ -12,7 +13,7 @@ symbol. Symbols with the same weights in a place give the same sums, so one stan
 """
 
 from collections.abc import Callable
-from itertools import product
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -20,7 +21,28 @@ from hardwire.automata.table import Table
 from hardwire.networks.window import WindowNet
 from hardwire.proofs.checker.arithmetic import Box, Format, Rejected
 from hardwire.proofs.checker.scores import batch_size, leads
-from hardwire.support.arrays import Array, Bools, Ints, row_classes
+from hardwire.support.arrays import Bools, Ints, row_classes
+
+_CHILDREN_BYTES = 1 << 24  # What the cases that come of splitting one batch may take.
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class _Cases:
+    """Some cases in which the newest ``age`` places are fixed, with a row for each.
+
+    Attributes:
+        label: The label that must win.
+        on: The units that are on in the fixed places, (cases, units).
+        sources: The states from which the fixed places lead to the label, (cases, states).
+    """
+
+    age: int
+    label: Ints
+    on: Bools
+    sources: Bools
+
+    def take(self, rows: slice | Bools) -> "_Cases":
+        return _Cases(self.age, self.label[rows], self.on[rows], self.sources[rows])
 
 
 def check(
@@ -31,7 +53,6 @@ def check(
     ``table`` must have the network's alphabet, in order, and no word may leave the ``live`` states.
     ``spend`` is told of the work done, and may raise.
     """
-    symbols, labels = len(net.alphabet), len(net.output_labels)
     output = table.output_among(net.output_labels)
     if table.alphabet != net.alphabet or live.dtype != bool:
         raise Rejected("the machine's letters or states do not fit the network")
@@ -40,49 +61,83 @@ def check(
     if (output[live] < 0).any():
         raise Rejected("the machine has an output that the network lacks")
     alike = _alike(net)
-    free_from = np.full(net.units, -1)  # The age of the oldest case in which a unit is still free.
-    for age, classes in enumerate(alike):
-        free_from[[age * symbols + members[0] for members in classes]] = age
-    free_from[net.input_units :] = np.repeat(np.arange(net.output_window), labels)
+    place_of = _places(net, alike)
+    goes_on = live & ~table.stuck()
     said = np.unique(output[live])
-    widest = symbols * len(said) * (len(output) + net.units)  # The bytes of one case's children.
-    size = min(batch_size(net), 1 + (1 << 24) // (1 + widest))
-    roots = [said, np.zeros((len(said), net.units), dtype=bool), (said[:, None] == output) & live]
-    stack: list[tuple[int, list[Array]]] = [(0, roots)]
+    children_bytes = len(net.alphabet) * len(said) * (len(output) + net.units)  # For one case.
+    size = min(batch_size(net), 1 + _CHILDREN_BYTES // (1 + children_bytes))
+    nothing_on = np.zeros((len(said), net.units), dtype=bool)
+    waiting = [_Cases(0, said, nothing_on, (said[:, None] == output) & live)]
     closed, margin = 0, np.inf
-    while stack:
-        age, parts = stack.pop()
-        if len(parts[0]) > size:
-            stack.append((age, [part[size:] for part in parts]))
-        label, fixed, states = (part[:size] for part in parts)
-        spend(len(label))
-        lead = leads(net, _box(fixed, fixed | (free_from >= age)), label, fmt)
+    while waiting:
+        cases = waiting.pop()
+        if len(cases.label) > size:
+            waiting.append(cases.take(slice(size, None)))
+            cases = cases.take(slice(size))
+        spend(len(cases.label))
+        free = place_of >= cases.age
+        lead = leads(net, _box(cases.on, cases.on | free), cases.label, fmt)
         done = lead > 0
-        closed, margin = closed + int(done.sum()), lead.min(where=done, initial=margin)
+        closed += int(done.sum())
+        margin = lead.min(where=done, initial=margin)
         if done.all():
             continue
-        label, fixed, states = label[~done], fixed[~done], states[~done]
-        begins = states[:, table.start]
-        blank = leads(net, _box(fixed, fixed), label, fmt)
-        margin = blank.min(where=begins, initial=margin)
-        if age >= max(net.input_window, net.output_window) or not margin > 0:
+        cases = cases.take(~done)
+        begins_here = cases.sources[:, table.start]
+        lead_if_blank = leads(net, _box(cases.on, cases.on), cases.label, fmt)
+        margin = lead_if_blank.min(where=begins_here, initial=margin)
+        all_fixed = cases.age >= max(net.input_window, net.output_window)
+        if all_fixed or not margin > 0:  # A margin of NaN fails too.
             raise Rejected("on a window that the machine can produce, its label may not win")
-        children = []
-        classes = alike[age] if age < net.input_window else [np.arange(symbols)]
-        earlier = [states[:, table.delta[:, members]].any(axis=2) for members in classes]
-        outputs = said.tolist() if age < net.output_window else [None]
-        for (members, before), y in product(zip(classes, earlier, strict=True), outputs):
-            fitting = before & (live if y is None else live & (output == y))
-            kept = fitting.any(axis=1)
-            more = fixed[kept]
-            if age < net.input_window:
-                more[:, age * symbols + members[0]] = True
-            if y is not None:
-                more[:, net.input_units + age * labels + y] = True
-            children.append((label[kept], more, fitting[kept]))
-        if any(len(child[0]) for child in children):
-            stack.append((age + 1, [np.concatenate(part) for part in zip(*children, strict=True)]))
+        children = _one_symbol_longer(cases, net, alike, table.delta, output, goes_on)
+        if len(children.label):
+            waiting.append(children)
     return closed, float(margin)
+
+
+def _one_symbol_longer(
+    cases: _Cases,
+    net: WindowNet,
+    alike: list[list[Ints]],
+    delta: Ints,
+    output: Ints,
+    goes_on: Bools,
+) -> _Cases:
+    """Each way to fix the next older place: its symbol, and the output before that symbol."""
+    age, symbols = cases.age, len(net.alphabet)
+    # Each choice has the units that it turns on, and the letters or the states that fit it.
+    symbol_choices: list[tuple[list[int], Ints]] = [([], np.arange(symbols))]
+    if age < net.input_window:
+        symbol_choices = [([age * symbols + members[0]], members) for members in alike[age]]
+    output_choices: list[tuple[list[int], Bools]] = [([], goes_on)]
+    if age < net.output_window:
+        first_unit = net.input_units + age * len(net.output_labels)
+        said = np.unique(output[goes_on]).tolist()
+        output_choices = [([first_unit + y], goes_on & (output == y)) for y in said]
+    labels, ons, sources = [cases.label[:0]], [cases.on[:0]], [cases.sources[:0]]
+    for symbol_units, letters in symbol_choices:
+        before = cases.sources[:, delta[:, letters]].any(axis=2)
+        for output_units, states in output_choices:
+            fitting = before & states
+            possible = fitting.any(axis=1)
+            on = cases.on[possible]  # A copy.
+            on[:, symbol_units + output_units] = True
+            labels.append(cases.label[possible])
+            ons.append(on)
+            sources.append(fitting[possible])
+    return _Cases(age + 1, np.concatenate(labels), np.concatenate(ons), np.concatenate(sources))
+
+
+def _places(net: WindowNet, alike: list[list[Ints]]) -> Ints:
+    """Each unit's place in the window, from 0 for the newest.
+
+    It is -1, so that the unit stays off in every box, for a symbol that another stands for.
+    """
+    place_of = np.full(net.units, -1)
+    for age, classes in enumerate(alike):
+        place_of[[age * len(net.alphabet) + members[0] for members in classes]] = age
+    place_of[net.input_units :] = np.repeat(np.arange(net.output_window), len(net.output_labels))
+    return place_of
 
 
 def _box(low: Bools, high: Bools) -> Box:
