@@ -36,8 +36,10 @@ class Source:
         if self.name is None:
             from hardwire.formats.regex import from_regex
 
-            self.allow_only("a regular expression", "alphabet")
+            self.allow_only("a regular expression", "alphabet", "tokens")
             return from_regex(self.regex or "", **self.options)
+        if "tokens" in self.options:
+            raise HardwireError("--tokens applies only to --regex. Leave it out.")
         if self.is_network:
             if (machine := self.network().machine) is None:
                 raise HardwireError(f"{self.name}: this network was saved without a machine.")

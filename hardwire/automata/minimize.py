@@ -5,7 +5,17 @@ import numpy as np
 from hardwire.automata.completion import completed
 from hardwire.automata.graphs import reachable
 from hardwire.automata.table import Table
-from hardwire.support.arrays import Ints, boundaries
+from hardwire.support.arrays import Ints, boundaries, row_classes
+
+_FEW_LETTERS = 4  # So few columns are refined faster than they are compared.
+
+
+def _distinct_columns(delta: Ints) -> tuple[Ints, Ints]:
+    """One column for each group of letters that act alike, and the group of each letter."""
+    if delta.shape[1] <= _FEW_LETTERS:
+        return delta, np.arange(delta.shape[1])
+    first, groups = row_classes(delta.T)
+    return delta.take(first, axis=1), groups
 
 
 def equivalent_states(delta: Ints, colours: Ints) -> Ints:
@@ -74,6 +84,7 @@ def merge_partial(moves: Ints, colours: Ints, start: int) -> tuple[Ints, Ints, i
 
     The last of ``colours`` is that of a missing move. States that act like one are dropped.
     """
+    moves, groups = _distinct_columns(moves)
     delta, dead = completed(moves), len(moves)
     kept, number = merge(delta, colours[: len(delta)], start)
     table = number[delta[kept]]
@@ -84,17 +95,18 @@ def merge_partial(moves: Ints, colours: Ints, start: int) -> tuple[Ints, Ints, i
         else:
             table = np.delete(np.where(table == sink, -1, table - (table > sink)), sink, axis=0)
             kept, number = np.delete(kept, sink), number - (number > sink)
-    return kept, table, int(number[start])
+    return kept, table.astype(np.int32).take(groups, axis=1), int(number[start])
 
 
 def minimal(table: Table) -> Table:
     """The smallest complete machine that behaves like ``table``."""
-    kept, number = merge(table.delta, table.output, table.start)
+    delta, groups = _distinct_columns(table.delta)
+    kept, number = merge(delta, table.output, table.start)
     return Table(
         alphabet=table.alphabet,
         labels=table.labels,
         names=tuple(table.names[state] for state in kept.tolist()),
-        delta=number[table.delta[kept]],
+        delta=number[delta[kept]].take(groups, axis=1),
         output=table.output[kept],
         start=int(number[table.start]),
     )

@@ -2,8 +2,9 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -18,13 +19,17 @@ _MEMBERS_NAMED = 8
 
 @dataclass(frozen=True, slots=True, kw_only=True, eq=False)
 class NFA:
-    """States and letters are indices. A row of ``moves`` is (source, letter or LAMBDA, target)."""
+    """States and letters are indices. A row of ``moves`` is (source, letter or LAMBDA, target).
+
+    ``universal`` may list states from which every word is accepted. It only saves work.
+    """
 
     states: Sequence[str]
     alphabet: tuple[str, ...]
     moves: Ints
     starts: Sequence[int]
     accepting: Sequence[int]
+    universal: Sequence[int] = ()
 
 
 def determinise(nfa: NFA, subject: str = "the automaton") -> DFA:
@@ -34,7 +39,9 @@ def determinise(nfa: NFA, subject: str = "the automaton") -> DFA:
     """
     table = table_if_deterministic(nfa)
     if table is None:
-        subsets, table = _subsets(nfa, subject)
+        narrow, column = _with_distinct_letters(nfa)
+        subsets, table = _subsets(narrow, subject, len(nfa.alphabet), lambda states: states)
+        table = table.take(column, axis=1)
         names, start, final = _names(subsets, nfa.states), 0, set(nfa.accepting)
         accepting = np.array([not final.isdisjoint(subset) for subset in subsets])
     else:
@@ -50,6 +57,29 @@ def determinise(nfa: NFA, subject: str = "the automaton") -> DFA:
     )
 
 
+def minimal_dfa(nfa: NFA, subject: str) -> DFA:
+    """The minimal DFA for the same language, with numbers for names.
+
+    No state is named for its set, so a set keeps only what decides its future. Otherwise n rules
+    of the form ``.*a.*`` would need a set for each of the 2^n ways to have matched some of them.
+    """
+    final, universal = set(nfa.accepting), set(nfa.universal)
+    decisive = final.union(nfa.moves[nfa.moves[:, 1] != LAMBDA, 0].tolist())
+    matched: list[tuple[int, ...]] = []  # The first set with a universal state stands for all.
+
+    def essence(states: tuple[int, ...]) -> tuple[int, ...]:
+        kept = tuple(filter(decisive.__contains__, states))
+        if universal.isdisjoint(states):
+            return kept
+        if not matched:
+            matched.append(kept)
+        return matched[0]
+
+    subsets, table = _subsets(nfa, subject, len(nfa.alphabet), essence)
+    least = DFA.from_table(table, [not final.isdisjoint(subset) for subset in subsets]).minimize()
+    return DFA.from_table(least.table, least._output, alphabet=nfa.alphabet)
+
+
 def table_if_deterministic(nfa: NFA) -> Ints | None:
     """The table of next states, with -1 for a missing move; None if there is ever a choice."""
     source, letter, target = nfa.moves.T
@@ -61,8 +91,31 @@ def table_if_deterministic(nfa: NFA) -> Ints | None:
     return table if (table[source, letter] == target).all() else None
 
 
-def _subsets(nfa: NFA, subject: str) -> tuple[list[tuple[int, ...]], Ints]:
-    """Breadth-first search over sets of states that are closed under lambda moves."""
+def _with_distinct_letters(nfa: NFA) -> tuple[NFA, Ints]:
+    """``nfa`` with one letter for each group that has the same moves, and each letter's group."""
+    reading = nfa.moves[nfa.moves[:, 1] != LAMBDA]
+    reading = reading[np.lexsort((reading[:, 2], reading[:, 0], reading[:, 1]))]
+    first = np.searchsorted(reading[:, 1], np.arange(len(nfa.alphabet) + 1)).tolist()
+    ends = np.ascontiguousarray(reading[:, [0, 2]])
+    groups: dict[bytes, int] = {}
+    column = np.array(
+        [groups.setdefault(ends[i:j].tobytes(), len(groups)) for i, j in pairwise(first)], dtype=int
+    )
+    kept = np.unique(column, return_index=True)[1]
+    reading = reading[np.isin(reading[:, 1], kept)]
+    reading[:, 1] = column[reading[:, 1]]
+    moves = np.concatenate([nfa.moves[nfa.moves[:, 1] == LAMBDA], reading])
+    alphabet = tuple(nfa.alphabet[letter] for letter in kept.tolist())
+    return replace(nfa, alphabet=alphabet, moves=moves), column
+
+
+def _subsets(
+    nfa: NFA, subject: str, symbols: int, essence: Callable[[tuple[int, ...]], tuple[int, ...]]
+) -> tuple[list[tuple[int, ...]], Ints]:
+    """Breadth-first search over sets of states that are closed under lambda moves.
+
+    ``essence`` gives the set that stands for each. The DFA will be ``symbols`` wide in the end.
+    """
     reading: list[list[tuple[int, int]]] = [[] for _ in nfa.states]
     silent: dict[int, list[int]] = defaultdict(list)
     for source, letter, target in nfa.moves.tolist():
@@ -72,10 +125,11 @@ def _subsets(nfa: NFA, subject: str) -> tuple[list[tuple[int, ...]], Ints]:
             reading[source].append((letter, target))
     cost = [1 + len(row) + len(silent.get(state, ())) for state, row in enumerate(reading)]
     width, steps = len(nfa.alphabet), 0
-    most_subsets = min(limits.SUBSETS.value, limits.TRANSITIONS.value // max(width, 1))
+    most_subsets = min(limits.SUBSETS.value, limits.TRANSITIONS.value // max(symbols, 1))
     most_steps = limits.SUBSET_STEPS.value
     subsets: list[tuple[int, ...]] = []
-    numbers: dict[tuple[int, ...], int] = {}  # Holds sets before closing too, to close each once.
+    rows: dict[tuple[int, ...], int] = {}
+    numbers: dict[tuple[int, ...], int] = {}  # The row of each set before it is closed.
 
     def number(states: Iterable[int]) -> int:
         nonlocal steps
@@ -83,12 +137,13 @@ def _subsets(nfa: NFA, subject: str) -> tuple[list[tuple[int, ...]], Ints]:
         if reached not in numbers:
             closed = _closure(reached, silent) if silent else reached
             steps += sum(map(cost.__getitem__, closed))
-            numbers[reached] = numbers.setdefault(closed, len(subsets))
+            subset = essence(closed)
+            numbers[reached] = rows.setdefault(subset, len(subsets))
             if numbers[reached] == len(subsets):
-                subsets.append(closed)
+                subsets.append(subset)
             if len(subsets) > most_subsets or steps > most_steps:
                 limits.SUBSETS.check(len(subsets), subject)
-                limits.TRANSITIONS.check(len(subsets) * width, subject)
+                limits.TRANSITIONS.check(len(subsets) * symbols, subject)
                 limits.SUBSET_STEPS.check(steps, subject)
         return numbers[reached]
 

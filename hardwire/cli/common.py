@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import fields, is_dataclass
 from functools import wraps
@@ -22,6 +23,8 @@ _OTHER_WRITERS = {
     **dict.fromkeys((".onnx", ".pt", ".pth", ".npz"), "export"),
     **dict.fromkeys((".svg", ".png"), "show"),
 }
+_VALUATION = r"\{[\w,]*+\}"  # The commas in {a,b} do not separate symbols.
+_VALUATIONS = re.compile(rf"{_VALUATION}(?:[ ,]++{_VALUATION})++")
 _READER_FLAGS = {
     "format": "The file's format, if its content does not show it.",
     "kind": "dfa, nfa, moore, mealy, dpda or tm, if the file does not say.",
@@ -32,24 +35,44 @@ _READER_FLAGS = {
     "initial_stack": "What a pushdown automaton's stack starts with.",
     "blank": "A Turing machine's blank symbol.",
 }
+_PATTERN_OPTIONS = (
+    click.option("--regex", metavar="PATTERN", help="Use this regular expression."),
+    click.option("--tokens", is_flag=True, help="Each word of --regex is one symbol."),
+    click.option(
+        "--vocabulary",
+        metavar="FILE",
+        help="Take the alphabet from a file: one symbol a line, or a tokenizer's vocab.json.",
+    ),
+)
 
 
 def reader_options(command: Command) -> Command:
     """Add --regex and the readers' flags. The command gets ``source_named(name)``."""
 
     @wraps(command)
-    def gathered(*, regex: str | None, **arguments: Any) -> Any:
+    def gathered(
+        *, regex: str | None, tokens: bool, vocabulary: str | None, **arguments: Any
+    ) -> Any:
         options = {name: arguments.pop(f"read_{name}") for name in _READER_FLAGS}
         options = {name: value for name, value in options.items() if value is not None}
+        if "alphabet" in options and vocabulary is not None:
+            raise HardwireError("--alphabet and --vocabulary both give the symbols. Keep one.")
         if "alphabet" in options:
-            options["alphabet"] = _symbols(options["alphabet"])
+            options["alphabet"] = _symbols(options["alphabet"], tokens)
+        if vocabulary is not None:
+            from hardwire.formats.vocabulary import read_vocabulary
+
+            options["alphabet"] = read_vocabulary(vocabulary)
+        if tokens:
+            options["tokens"] = True
         return command(source_named=lambda name: Source(name, regex, options), **arguments)
 
     decorated: Command = gathered
     for name, text in reversed(_READER_FLAGS.items()):
         decorated = click.option(flag(name), f"read_{name}", help=text)(decorated)
-    regex = click.option("--regex", metavar="PATTERN", help="Use this regular expression.")
-    return regex(decorated)
+    for option in reversed(_PATTERN_OPTIONS):
+        decorated = option(decorated)
+    return decorated
 
 
 def source_options(command: Command) -> Command:
@@ -64,12 +87,14 @@ def source_options(command: Command) -> Command:
     return click.argument("source", required=False)(reader_options(named))
 
 
-def _symbols(text: str) -> tuple[str, ...]:
+def _symbols(text: str, tokens: bool) -> tuple[str, ...]:
     """A JSON list, or symbols between commas or spaces, or else one for each character."""
     if text.lstrip().startswith('["'):
         return parse(text, ("several",))
+    if _VALUATIONS.fullmatch(text):
+        return tuple(re.findall(_VALUATION, text))
     items = text.replace(",", " ").split()
-    return tuple(items if len(items) > 1 else text)
+    return tuple(items if len(items) > 1 or tokens else text)
 
 
 def _remember_json(context: click.Context, _: click.Parameter, wanted: bool) -> bool:

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -61,3 +62,15 @@ def test_few_but_huge_subsets_meet_the_limit_on_work(monkeypatch):
     optional = [(q, letter, q + 1) for q in range(300) for letter in (0, LAMBDA)]
     with pytest.raises(HardwireError, match="HARDWIRE_MAX_SUBSET_STEPS"):
         determinise(nfa(301, optional, [300]))
+
+
+@given(st.lists(st.tuples(states, st.integers(LAMBDA, 1), states), max_size=14), st.lists(states))
+def test_letters_that_act_alike_change_nothing_but_the_width(moves, accepting):
+    copies = [0, 0, 1, 0, 1, 1, 0]
+    wide = [(q, LAMBDA, r) for q, a, r in moves if a == LAMBDA]
+    wide += [(q, b, r) for q, a, r in moves for b, copied in enumerate(copies) if copied == a]
+    narrow = determinise(nfa(5, moves, accepting))
+    widened = determinise(replace(nfa(5, wide, accepting), alphabet=tuple("tuvwxyz")))
+    for small, large in ((narrow, widened), (narrow.minimize(), widened.minimize())):
+        assert large.states == small.states
+        assert np.array_equal(large.table, small.table[:, copies])

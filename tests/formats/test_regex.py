@@ -9,7 +9,22 @@ from tests.formats.machine_files import words
 
 ALPHABET = "abA\n"
 WORDS = ["".join(word) for word in words(ALPHABET, 4)]
-ATOMS = ["a", "b", "", ".", "[^a]", "[a-z]", r"\w", r"\S", r"\n", "(?i:a)", "(?s:.)", r"\x41"]
+ATOMS = [
+    "a",
+    "b",
+    "",
+    ".",
+    "(?s:.*)",
+    "(?s:.+)",
+    "[^a]",
+    "[a-z]",
+    r"\w",
+    r"\S",
+    r"\n",
+    "(?i:a)",
+    "(?s:.)",
+    r"\x41",
+]
 REPEATS = ["*", "+", "?", "*?", "{2}", "{,2}", "{1,3}", "{2,}", "{0}"]
 patterns = st.recursive(
     st.sampled_from(ATOMS),

@@ -1,0 +1,42 @@
+"""An alphabet of words, as tokenizers keep one."""
+
+import re
+from collections.abc import Mapping
+
+from hardwire.automata.names import choose_alphabet
+from hardwire.formats import documents
+from hardwire.formats.guard import guarded
+from hardwire.support.errors import HardwireError, naming
+from hardwire.support.files import PathLike, read_text
+
+_JSON = re.compile(r'\s*+[{\[]\s*+"[^\n]*?"\s*+[:,\]]')
+
+
+def read_vocabulary(path: PathLike) -> tuple[str, ...]:
+    """The symbols in a file: one on each line, a JSON list, or JSON that numbers them."""
+    text = read_text(path)
+    with naming(path):
+        return choose_alphabet((), guarded(_words, text, "\n,"))
+
+
+def by_number(vocabulary: Mapping[str, object]) -> list[str]:
+    """The words in the order of their numbers, if those are 0, 1, 2...; otherwise as given."""
+    words = {str(number): word for word, number in vocabulary.items()}
+    numbers = [str(number) for number in range(len(vocabulary))]
+    if words.keys() == set(numbers):
+        return [words[number] for number in numbers]
+    return list(vocabulary)
+
+
+def _words(text: str) -> list[str]:
+    if not _JSON.match(text):
+        # Only spaces and tabs are trimmed: a vocabulary may hold other white space as a word.
+        words = [word for line in text.split("\n") if (word := line.strip(" \t"))]
+        if words and all("\t" in word or " " in word for word in words):
+            raise HardwireError("every line has several columns. Keep only the words.")
+        return words
+    document = documents.parse(text)
+    values = document.values() if isinstance(document, Mapping) else document
+    if not all(isinstance(value, str) for value in values):
+        raise HardwireError("give a list of words, or a mapping from each word to its number.")
+    return by_number(document) if isinstance(document, Mapping) else list(document)
