@@ -21,8 +21,6 @@ if TYPE_CHECKING:
     from hardwire.api.network import Network as Network
     from hardwire.api.network import load as load
     from hardwire.api.prove import prove as prove
-    from hardwire.api.sample import coverage as coverage
-    from hardwire.api.sample import sample as sample
     from hardwire.api.train import train as train
     from hardwire.api.verify import verify as verify
     from hardwire.api.weights import from_weights as from_weights
@@ -34,6 +32,8 @@ if TYPE_CHECKING:
     from hardwire.automata.stochastic import StochasticDFA as StochasticDFA
     from hardwire.automata.turing import TuringMachine as TuringMachine
     from hardwire.data.sample import Sample as Sample
+    from hardwire.data.sampling.samples import coverage as coverage
+    from hardwire.data.sampling.samples import sample as sample
     from hardwire.formats.read import read as read
     from hardwire.formats.regex import from_regex as from_regex
     from hardwire.formats.write import write as write
@@ -70,7 +70,7 @@ _HOMES = {
     "batch": "api.batch:batch",
     "catalog": "automata.catalog",
     "compile": "api.compile:compile",
-    "coverage": "api.sample:coverage",
+    "coverage": "data.sampling.samples:coverage",
     "disguise": "api.disguise:disguise",
     "draw": "api.draw:draw",
     "export": "export",
@@ -82,7 +82,7 @@ _HOMES = {
     "load": "api.network:load",
     "prove": "api.prove:prove",
     "read": "formats.read:read",
-    "sample": "api.sample:sample",
+    "sample": "data.sampling.samples:sample",
     "strategies": "strategies",
     "train": "api.train:train",
     "verify": "api.verify:verify",

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterable
+from typing import cast
 
 from hardwire.api.network import Network
 from hardwire.networks.stack import StackNet
@@ -22,7 +23,7 @@ class StackNetwork(Network):
         return super().trace(self._flagged(word), max_steps=max_steps)
 
     def _flagged(self, word: Word) -> Word:
-        continuous = isinstance(self._net, StackNet) and self._net.stack == "continuous"
+        continuous = cast(StackNet, self._net).has_continuous_stack
         if not (continuous and isinstance(word, Iterable)) or self.certificate is None:
             return word
         symbols, covered = list(word), self.certificate.max_length

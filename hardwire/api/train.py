@@ -1,42 +1,25 @@
 """Training any of the thesis's designs, on a machine or on labelled words."""
 
-import warnings
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import groupby
 from typing import Any
 
 import numpy as np
 
-from hardwire.api import datasets, initial_network
 from hardwire.api.machines import as_machine, has_room
 from hardwire.api.network import Network
-from hardwire.api.predictor import Predictor
 from hardwire.api.training import Training
-from hardwire.automata.finite import Mealy, Moore
-from hardwire.automata.machine import Machine, kind_of
-from hardwire.automata.stochastic import StochasticDFA
 from hardwire.data.sample import Sample
 from hardwire.encodings.request import Built, Recipe
-from hardwire.memories import DEFAULT_MEMORY
-from hardwire.networks.base import Net
-from hardwire.networks.devices import DeviceNet
 from hardwire.networks.floats import dtype_name
 from hardwire.storage.bundle import bare, wrap
-from hardwire.support.errors import (
-    HardwireError,
-    HardwireWarning,
-    require_absent,
-    require_number,
-    require_whole,
-)
+from hardwire.support.errors import require_absent, require_whole
 from hardwire.support.extras import require
-from hardwire.support.progress import progress
-from hardwire.training import lessons, starts
+from hardwire.training import choosing, datasets, initial
 from hardwire.training.curve import Epoch
-from hardwire.training.designs import WIRED, Design, choose, usual_settings
-
-_GROWTH_STEPS = 16
+from hardwire.training.memories import trained_by
+from hardwire.training.starts import Chance
+from hardwire.training.tasks import Task
 
 
 def train(
@@ -99,6 +82,9 @@ def train(
         sampling: Keywords of ``sample``, such as ``count``, ``max_length``, ``order`` or ``dead``.
     """
     require("torch", "training")
+    from hardwire.training.fitting import fit
+    from hardwire.training.loop import Schedule, usual_max_units
+
     if isinstance(source, Sample):
         require_absent("a source that is a sample", words=words)
         machine, words = None, source
@@ -106,143 +92,55 @@ def train(
         machine = as_machine(source)
     choices = {"memory": memory, "output_layers": output_layers, "rule": rule, "growth": growth}
     given = None if start is None else Built(bare(start), Recipe(fixed=start._recipe.fixed))
-    chosen = _design(design, choices, machine, words, given)
-    settings = _settings(
+    chosen = choosing.choose(design, choices, machine, words, given)
+    settings = choosing.settings(
         chosen, epochs=epochs, batch_size=batch_size, learning_rate=learning_rate, noise=noise
     )
     if chosen.growth == "fixed":
         require_absent("a network of fixed size", max_units=max_units)
     seed, dtype = require_whole("seed", seed), None if dtype is None else dtype_name(dtype)
-    words, test = datasets.plan(machine, chosen, words, test, hold_out, seed, sampling)
+    task = trained_by(chosen).task(machine)
+    words, test = datasets.plan(task, chosen, words, test, hold_out, seed, sampling)
 
-    chance = starts.Chance(np.random.default_rng(seed))
-    teacher = initial_network.tape_teacher(machine, chosen, given)
+    chance = Chance(np.random.default_rng(seed))
+    shape: dict[str, Any] = {"units": units, "window": window, "activation": activation}
     if given is None:
-        built = initial_network.blank(
-            chosen, machine, words, teacher, chance, units, window, activation, dtype
-        )
+        built = initial.blank(chosen, task, words, chance, **shape, dtype=dtype)
     else:
-        require_absent("a given start", units=units, window=window, activation=activation)
-        built = starts.resumed(
-            replace(given, net=initial_network.trainable(given.net, dtype)), chosen
-        )
-    for name, sample in (("the sample", words), ("the test", test)):
-        if sample is not None:
-            datasets.require_fit(wrap(built.net), sample, name)
-    phases = _phases(words, built.net, teacher)
-    _warn_if_sorted(words, settings["batch_size"], shuffle)
+        require_absent("a given start", **shape)
+        built = initial.resumed(given, chosen, task, dtype)
+    datasets.require_fit(built.net, task, words, "the sample")
+    if test is not None:
+        datasets.require_fit(built.net, task, test, "the test")
+    if max_units is None:
+        max_units = usual_max_units(built)
+    max_units = require_whole("max_units", max_units, built.net.units or 1)
 
-    from hardwire.training.growth import increment
-    from hardwire.training.loop import Schedule, Trainer
-
-    most = built.net.units + _GROWTH_STEPS * increment(built.net)
-    if max_units is not None:
-        most = require_whole("max_units", max_units, built.net.units or 1)
-    schedule = Schedule(design=chosen, shuffle=bool(shuffle), max_units=most, **settings)
-    with progress("training", schedule.epochs, "epoch") as advance:
-
-        def report(epoch: Epoch) -> None:
-            advance(int(epoch.epoch > 0))
-            if on_epoch is not None:
-                on_epoch(epoch)
-
-        trainer = Trainer(schedule, chance, report)
-        ending = trainer.run(built, phases)
-    if trainer.best is None:
-        raise HardwireError("the start's error is not a number. Start from smaller weights.")
-    if ending == "diverged":
-        message = (
-            f"the error is no longer a number (NaN) in epoch {len(trainer.curve):,}, so training "
-            "stopped with its best network. Lower the learning rate."
-        )
-        warnings.warn(message, HardwireWarning, stacklevel=2)
-    built, best = trainer.best
-    recipe = replace(built.recipe, facts=(f"trained: {chosen}; seed {seed}, epoch {best.epoch}",))
+    schedule = Schedule(design=chosen, shuffle=bool(shuffle), max_units=max_units, **settings)
+    fitted = fit(built, task, words, schedule, chance, seed=seed, on_epoch=on_epoch)
+    if machine is not None and not (task.is_comparable and has_room(chosen.network, machine)):
+        machine = None  # verify could not compare the two, so the network does not keep it.
     training = Training(
-        network=wrap(built.net, machine if _comparable(built.net, machine) else None, recipe),
+        network=wrap(fitted.built.net, machine, fitted.built.recipe),
         design=chosen,
-        curve=tuple(trainer.curve),
-        best_epoch=best.epoch,
-        ending=ending,
+        curve=fitted.curve,
+        best_epoch=fitted.best_epoch,
+        ending=fitted.ending,
         words=words,
         test=test,
     )
     try:
-        return training if ending == "interrupted" else _tested(training, machine)
+        return _tested(training, task)
     except KeyboardInterrupt:
         return replace(training, ending="interrupted")
 
 
-def _design(
-    name: str | None,
-    choices: dict[str, Any],
-    machine: Machine | None,
-    words: Sample | None,
-    start: Built | None,
-) -> Design:
-    """What was not chosen follows the start, or else the source."""
-    fallback = "slfocc" if machine is None else DEFAULT_MEMORY[kind_of(machine)]
-    unlabelled = isinstance(words, Sample) and {*words.labels} == {None} and not words.outputs
-    predicts = choices["memory"] is None and (unlabelled or isinstance(machine, StochasticDFA))
-    if start is not None:
-        predicts = start.net.memory == "predictor"
-        fallback = "slfocc" if predicts else start.net.memory
-        if name is None and choices["output_layers"] is None:
-            choices = choices | {"output_layers": starts.output_layers(start)}
-    design = choose(name, fallback, **choices)
-    if predicts and (start is not None or (design.memory == "slfocc" and design.output_layers)):
-        return choose(name, fallback, **choices, predicts=True)
-    return design
-
-
-def _settings(design: Design, **given: Any) -> dict[str, Any]:
-    usual = usual_settings(design)
-    values = {name: usual[name] if value is None else value for name, value in given.items()}
-    return {
-        "epochs": require_whole("epochs", values["epochs"]),
-        "batch_size": require_whole("batch_size", values["batch_size"], 1),
-        **{name: require_number(name, values[name]) for name in ("learning_rate", "noise")},
-    }
-
-
-def _phases(words: Sample, net: Net, teacher: DeviceNet | None) -> list[list[lessons.Lesson]]:
-    if teacher is not None:
-        if words.dead or words.actions:
-            raise HardwireError("a ctm is shown every move. Leave out the dead and action labels.")
-        taught = lessons.imitating(words, teacher)
-    elif net.memory == "predictor":
-        taught = lessons.predicting(words, net)
-    else:
-        taught = lessons.labelling(words, net)
-    pairs = sorted(zip(words.phases or [1] * len(words), taught, strict=True), key=lambda p: p[0])
-    return [[lesson for _, lesson in group] for _, group in groupby(pairs, lambda p: p[0])]
-
-
-def _warn_if_sorted(words: Sample, batch_size: int, shuffle: bool) -> None:
-    kinds = len(set(words.labels))
-    if (
-        not shuffle
-        and 1 < kinds == len(list(groupby(words.labels)))
-        and len(words) > 2 * batch_size
-    ):
-        message = "the words are sorted by label, and are presented in that order. Try shuffle."
-        warnings.warn(message, HardwireWarning, stacklevel=3)
-
-
-def _comparable(net: Net, machine: Machine | None) -> bool:
-    """Whether ``verify`` can compare the two. If not, the network is saved without the machine."""
-    if machine is None or net.memory == "predictor":
-        return isinstance(machine, StochasticDFA)
-    roomy = has_room(net.memory, machine)
-    return roomy and not (net.memory in WIRED and isinstance(machine, Moore | Mealy))
-
-
-def _tested(training: Training, machine: Machine | None) -> Training:
-    network, test = training.network, training.test
-    if test is None:
+def _tested(training: Training, task: Task) -> Training:
+    net, test = bare(training.network), training.test
+    if test is None or training.ending == "interrupted":
         return training
-    error = None
-    if isinstance(network, Predictor) and isinstance(machine, StochasticDFA):
-        error = datasets.probability_error(network, training.words.words + test.words, machine)
-    right = datasets.accuracy(network, test, machine)
-    return replace(training, test_accuracy=right, probability_error=error)
+    return replace(
+        training,
+        test_accuracy=float(np.mean(task.marks(net, test))),
+        probability_error=task.probability_error(net, training.words.words + test.words),
+    )

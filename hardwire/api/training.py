@@ -2,15 +2,12 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from hardwire.api.network import Network
 from hardwire.data.sample import Sample
 from hardwire.support.display import Displayable
-from hardwire.training.curve import Epoch
+from hardwire.training.curve import Epoch, curve_lines, percent
 from hardwire.training.designs import Design
 
-_CURVE_ROWS = 10
 _ENDINGS = {
     "learned": "learned the training words by epoch {}",
     "exhausted": "ended at the last epoch, {}",
@@ -51,29 +48,18 @@ class Training(Displayable):
 
     def __str__(self) -> str:
         last, best = self.curve[-1].epoch, self.curve[self.best_epoch]
-        shown = sorted({*np.linspace(0, last, _CURVE_ROWS).round().astype(int), best.epoch})
-        lines = [str(self.design), "epoch     error  accuracy  units"]
-        lines += [
-            f"{e.epoch:5}  {e.error:8.4f}  {_percent(e.accuracy):>8}  {e.units:5}"
-            + "  kept" * (e is best)
-            for e in (self.curve[at] for at in shown)
-        ]
+        lines = [str(self.design), *curve_lines(self.curve, self.best_epoch)]
         lines.append(_ENDINGS[self.ending].format(f"{last:,}"))
-        lines.append(f"training: {_percent(best.accuracy)} of {_extent(self.words)}")
+        lines.append(f"training: {percent(best.accuracy)} of {_extent(self.words)}")
         if self.test is None or self.test_accuracy is None:
             cause = "no word was held out" if self.test is None else "it was interrupted"
             return "\n".join([*lines, f"test: none, because {cause}"])
-        lines.append(f"test: {_percent(self.test_accuracy)} of {_extent(self.test)}")
+        lines.append(f"test: {percent(self.test_accuracy)} of {_extent(self.test)}")
         if self.probability_error is not None:
             lines.append(
                 f"largest error of a probability on those words: {self.probability_error:.3g}"
             )
         return "\n".join(lines)
-
-
-def _percent(share: float) -> str:
-    """Rounded down, so that 100% means every word."""
-    return f"{int(1000 * share + 1e-9) / 10:.1f}%"
 
 
 def _extent(words: Sample) -> str:

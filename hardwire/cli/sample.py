@@ -7,7 +7,6 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from hardwire.api.sample import coverage, sample
 from hardwire.api.source import Source
 from hardwire.cli.common import (
     emit,
@@ -21,6 +20,7 @@ from hardwire.data import flare
 from hardwire.data.files import FORMATS, render
 from hardwire.data.sample import Sample
 from hardwire.data.sampling.drawing import MIXES, ORDERS
+from hardwire.data.sampling.samples import coverage, sample
 from hardwire.support.errors import HardwireError
 from hardwire.words import parse
 

@@ -12,7 +12,6 @@ from typing import Any
 
 import click
 
-from hardwire.api.datasets import output_labels
 from hardwire.api.hint import hint
 from hardwire.api.network import Network, load
 from hardwire.api.source import Source
@@ -32,7 +31,9 @@ from hardwire.data.files import FORMATS
 from hardwire.data.sample import Sample
 from hardwire.data.sampling.drawing import MIXES, ORDERS
 from hardwire.support.errors import HardwireError
-from hardwire.training.designs import DESIGNS, GROWTHS, RULES, USUAL
+from hardwire.training.designs import DESIGNS, GROWTHS, RULES
+from hardwire.training.memories import TRAINABLE
+from hardwire.training.tasks import output_labels
 from hardwire.words import parse
 
 _STATUS = {"diverged": 1, "interrupted": 130}
@@ -49,7 +50,7 @@ _SAMPLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".abbadingo", ".dat")
 )
 @click.option("-o", "--output", metavar="FILE", help="Save the best network in this file.")
 @click.option("--design", type=click.Choice(list(DESIGNS), False), help="A design of the thesis.")
-@click.option("--memory", help=f"One of {', '.join(USUAL)} or predictor.")
+@click.option("--memory", help=f"One of {', '.join(TRAINABLE)}.")
 @click.option("--output-layers", type=int, help="0, 1 or 2.")
 @click.option("--rule", type=click.Choice(list(RULES), False), help="The weight rule.")
 @click.option("--growth", type=click.Choice(GROWTHS, False), help="Whether to add units.")

@@ -11,7 +11,7 @@ import numpy as np
 from hardwire.device_layout import KEEP, DeviceLayout
 from hardwire.networks.activations import sigmoid
 from hardwire.networks.base import Given, Net
-from hardwire.networks.floats import require_weights
+from hardwire.networks.floats import require_weights, rounded
 from hardwire.networks.matrix import Matrix
 from hardwire.support.arrays import Array, Floats, Ints, frozen
 from hardwire.support.errors import HardwireError, require_choice
@@ -128,6 +128,22 @@ class DeviceNet(WiredNet):
     @cached_property
     def ports(self) -> tuple[Port, ...]:
         return layout(self.wiring, self.signed)[0]
+
+    @property
+    def has_continuous_stack(self) -> bool:
+        return False
+
+    @classmethod
+    def assembled(cls, arrays: Mapping[str, Array], **fields: Any) -> Self:
+        """A network from dense arrays, as :meth:`weights` gives them, and its other fields."""
+        dtype = fields["dtype"]
+        vectors: dict[str, Any] = {name: rounded(arrays[name], dtype) for name in ("h0", "bias")}
+        return cls(**fields, **vectors, **cls._stored_matrices(arrays, dtype))
+
+    @classmethod
+    @abstractmethod
+    def _stored_matrices(cls, arrays: Mapping[str, Array], dtype: str) -> dict[str, Any]:
+        """The fields that hold the other arrays."""
 
     @abstractmethod
     def affine(self, shown: tuple[int, ...]) -> tuple[Matrix, list[Array]]:

@@ -1,5 +1,6 @@
 """CPA, the connectionist pushdown automaton: a third-order network with a stack."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import prod
@@ -42,6 +43,10 @@ class StackNet(DeviceNet):
         if self.wiring.kind == "turing" or (self.w.fill and self.w.filled != self.units):
             raise HardwireError("a stack network needs a stack, and one fill for all its units.")
         self.w.validate("W", (prod(self.wiring.sizes) * self.states, self.units), self.dtype)
+
+    @property
+    def has_continuous_stack(self) -> bool:
+        return self.stack == "continuous"
 
     @cached_property
     def states(self) -> int:
@@ -86,9 +91,11 @@ class StackNet(DeviceNet):
     def _matrices(self, given: Given) -> dict[str, Any]:
         tensor, shape = given.array("W", 4), (self.units, self.states, *self.wiring.sizes)
         require_weights("W", tensor, shape, self.dtype)
-        return {"w": stack_weights(tensor, self.dtype)}
+        return self._stored_matrices({"W": tensor}, self.dtype)
 
-
-def stack_weights(tensor: Array, dtype: str) -> Matrix:
-    """``W[target, source, letter, top]`` as ``StackNet.w``."""
-    return Matrix.from_dense(tensor.transpose(2, 3, 1, 0).reshape(-1, len(tensor)), dtype)
+    @classmethod
+    def _stored_matrices(cls, arrays: Mapping[str, Array], dtype: str) -> dict[str, Any]:
+        tensor = arrays["W"]
+        return {
+            "w": Matrix.from_dense(tensor.transpose(2, 3, 1, 0).reshape(-1, len(tensor)), dtype)
+        }

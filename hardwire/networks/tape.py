@@ -1,7 +1,9 @@
 """CTM, the connectionist Turing machine: a first-order network with a tape."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -25,6 +27,13 @@ class TapeNet(DeviceNet):
         super().__post_init__()
         self.w_rec.validate("W_rec", (self.units, self.units), self.dtype)
         self.w_read.validate("W_read", (self.units, sum(self.wiring.sizes)), self.dtype)
+
+    @classmethod
+    def _stored_matrices(cls, arrays: Mapping[str, Array], dtype: str) -> dict[str, Any]:
+        return {
+            "w_rec": Matrix.from_dense(arrays["W_rec"], dtype),
+            "w_read": Matrix.from_dense(arrays["W_read"], dtype),
+        }
 
     @cached_property
     def reads(self) -> list[Array]:

@@ -11,7 +11,6 @@ from torch.nn.functional import binary_cross_entropy_with_logits, linear, one_ho
 from hardwire.encodings.request import Built
 from hardwire.export.modules import module_for
 from hardwire.export.modules.base import Weights
-from hardwire.export.modules.finite import Window
 from hardwire.export.modules.stack import StackState
 from hardwire.networks.activations import off_value
 from hardwire.training.batches import Batch
@@ -115,20 +114,11 @@ class FiniteLearner(Learner):
 
     goal = 0.005  # Most targets are easy prefixes, so the mean hides the hard ones.
 
-    def __init__(self, built: Built) -> None:
-        super().__init__(built)
-        if isinstance(self.module, Window):
-            self.module.soft_feedback = True  # Or no gradient would pass through the outputs.
-            self.noisy.zero_()
-
     def step(self, state: State, batch: Batch, time: int, weights: Weights) -> State:
         return (self.module.step(batch.shaken(state[0], time), batch.shown[time], weights),)
 
     def forced_step(self, state: State, batch: Batch, time: int, weights: Weights) -> State:
         targets, known = batch.targets[time - 1], batch.known[time - 1, :, None] > 0
-        if isinstance(self.module, Window):
-            said = targets.where(known, self.module.scores(state[0], weights).softmax(1))
-            return (self.module.shift(state[0], batch.shown[time], said, weights),)
         picks = (weights["W_out"] != 0).to(targets.dtype)
         off = off_value(self.module.template.activation)
         ideal = off + (1 - off) * targets @ picks
@@ -137,6 +127,20 @@ class FiniteLearner(Learner):
 
     def judge(self, seen: Tensor, batch: Batch, weights: Weights) -> tuple[Tensor, Tensor]:
         return _label_error(self.module.scores(seen, weights), batch.targets)
+
+
+class WindowLearner(FiniteLearner):
+    """A window only copies, so its units take no noise."""
+
+    def __init__(self, built: Built) -> None:
+        super().__init__(built)
+        self.module.soft_feedback = True  # Or no gradient would pass through the outputs.
+        self.noisy.zero_()
+
+    def forced_step(self, state: State, batch: Batch, time: int, weights: Weights) -> State:
+        targets, known = batch.targets[time - 1], batch.known[time - 1, :, None] > 0
+        said = targets.where(known, self.module.scores(state[0], weights).softmax(1))
+        return (self.module.shift(state[0], batch.shown[time], said, weights),)
 
 
 class PredictorLearner(FiniteLearner):
@@ -247,14 +251,3 @@ class TapeLearner(Learner):
 
     def _nothing_shown(self) -> Tensor:
         return torch.zeros(0, len(self.module.template.ports), dtype=torch.long)
-
-
-_LEARNERS: dict[str, Callable[[Built], Learner]] = {
-    "predictor": PredictorLearner,
-    "cpa": StackLearner,
-    "ctm": TapeLearner,
-}
-
-
-def learner_for(built: Built) -> Learner:
-    return _LEARNERS.get(built.net.memory, FiniteLearner)(built)

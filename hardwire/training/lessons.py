@@ -9,7 +9,6 @@ from hardwire.data.sample import Label, Sample
 from hardwire.networks.base import Net
 from hardwire.networks.devices import DeviceNet
 from hardwire.networks.stack import StackNet
-from hardwire.results import ACCEPTOR_LABELS
 from hardwire.simulation.devices import DiscreteExecution
 from hardwire.support import limits
 from hardwire.support.arrays import Array, Bools, Ints
@@ -40,7 +39,9 @@ class Lesson(NamedTuple):
 
 def label_name(label: Label) -> str | None:
     """A sample's label as a network's output label."""
-    return ACCEPTOR_LABELS[label] if isinstance(label, bool) else label
+    if isinstance(label, bool):
+        return "accept" if label else "reject"
+    return label
 
 
 def labelling(sample: Sample, net: Net) -> Iterator[Lesson]:
@@ -65,14 +66,16 @@ def labelling(sample: Sample, net: Net) -> Iterator[Lesson]:
                 )
             targets[time, index[name]] = True
         dead = None if sample.dead is None else np.array(sample.dead[number])
-        lesson = Lesson(np.append(0, encode(word, net.alphabet)), targets, known, dead)
-        if isinstance(net, StackNet):
-            lesson = _with_end(lesson, net, sample.actions[number] if sample.actions else None)
-        yield lesson
+        yield Lesson(np.append(0, encode(word, net.alphabet)), targets, known, dead)
+
+
+def labelling_at_the_end(sample: Sample, net: StackNet) -> Iterator[Lesson]:
+    """A stack network is shown the end of the word too, and gives its one verdict after that."""
+    for number, lesson in enumerate(labelling(sample, net)):
+        yield _with_end(lesson, net, sample.actions[number] if sample.actions else None)
 
 
 def _with_end(lesson: Lesson, net: StackNet, actions: tuple[str, ...] | None) -> Lesson:
-    """A stack network is shown the end of the word too, and gives its one verdict after that."""
     symbols = np.array([net.wiring.devices[0].symbols.index(s) for s in net.alphabet])
     last = np.arange(len(lesson.shown) + 1) == len(lesson.shown)
     return Lesson(

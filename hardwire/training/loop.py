@@ -12,11 +12,13 @@ from torch import Tensor
 from hardwire.encodings.request import Built
 from hardwire.support import limits
 from hardwire.training.batches import Batch, batches
+from hardwire.training.correlation import Pool, recruited
 from hardwire.training.curve import Epoch
 from hardwire.training.designs import Design
-from hardwire.training.growth import Pool, enlarged, increment, recruited
-from hardwire.training.learners import Learner, learner_for
+from hardwire.training.growth import Addition, enlarged
+from hardwire.training.learners import Learner
 from hardwire.training.lessons import Lesson
+from hardwire.training.memories import learner_for, trainable
 from hardwire.training.rules import RULES
 from hardwire.training.starts import Chance
 
@@ -26,6 +28,7 @@ _OUTPUT_PATIENCE = 15  # The same in cascade-correlation, where only the output 
 _POOL_UPDATES = 150
 _BETAS = 0.9, 0.99  # A short memory for the gradient's size, which falls as the units saturate.
 
+_GROWTH_STEPS = 16  # The most that a network grows by, unless it is given a size to stop at.
 _JUDGED_AT_ONCE = 512
 _TICK_COST = 1000  # Autograd's record of one tick takes as much memory as this many units do.
 _OUTPUT_ARRAYS = ("W_hidden", "b_hidden", "W_out", "b_out")
@@ -42,6 +45,14 @@ class Schedule:
     noise: float
     shuffle: bool
     max_units: int
+
+
+def usual_max_units(built: Built) -> int:
+    return built.net.units + _GROWTH_STEPS * _addition(built).count
+
+
+def _addition(built: Built) -> Addition:
+    return trainable(built.net.memory).addition(built.net)
 
 
 class Best(NamedTuple):
@@ -113,7 +124,7 @@ class Trainer:
 
     def _grown(self, built: Built, lessons: Sequence[Lesson]) -> Built:
         if not self.schedule.design.is_cascade_correlation:
-            return enlarged(built, self.chance)
+            return enlarged(built, _addition(built), self.chance)
         presented = batches(lessons, self.schedule.batch_size, getattr(torch, built.net.dtype))
         return recruited(built, presented, self.chance, self._teach)
 
@@ -142,7 +153,7 @@ class Trainer:
             for name, weight in learner.module.named_parameters():
                 weight.requires_grad_(name.startswith(_OUTPUT_ARRAYS))
             learner.noisy.zero_()  # A frozen unit cannot adapt to noise. It had it in the pool.
-        room = built.net.units + increment(built.net) <= schedule.max_units
+        room = built.net.units + _addition(built).count <= schedule.max_units
         optimiser = self._optimiser(learner)
         presented = batches(lessons, schedule.batch_size, learner.noisy.dtype)
         for epoch in range(self.curve[-1].epoch, last):

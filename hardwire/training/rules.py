@@ -6,7 +6,7 @@ any memory. The error is the sum of ``errors`` over the times and the words of a
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import torch
 from torch import Tensor
@@ -59,7 +59,7 @@ def stack_learning(learner: Learner, batch: Batch) -> None:
     On a legal word the term is l²/2. Alone, that is least when the stack is never used. So an
     illegal word adds (y - l)²/2 while l is below the output y.
     """
-    assert isinstance(learner, StackLearner)
+    learner = cast(StackLearner, learner)  # Every other memory refuses this rule.
     weights = learner.weights()
     seen = learner.unroll(batch, weights, learner.step)
     output, length = learner.output(seen), learner.length(seen)

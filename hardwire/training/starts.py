@@ -10,19 +10,19 @@ import numpy as np
 from hardwire.automata.lowering import ACCEPT, REJECT
 from hardwire.device_layout import NAMELESS, Device, DeviceLayout
 from hardwire.encodings.request import Built, Recipe
-from hardwire.memories import lookup
 from hardwire.networks.activations import off_value
 from hardwire.networks.base import FiniteNet, Net
+from hardwire.networks.cascade import CascadeNet
 from hardwire.networks.devices import layout
-from hardwire.networks.floats import rounded
-from hardwire.networks.matrix import Matrix
-from hardwire.networks.stack import StackNet, stack_weights
+from hardwire.networks.first_order import FirstOrderNet
+from hardwire.networks.predictor import PredictorNet
+from hardwire.networks.second_order import SecondOrderNet
+from hardwire.networks.stack import StackNet
 from hardwire.networks.tape import TapeNet
-from hardwire.networks.window import window_names
+from hardwire.networks.window import FeedbackWindowNet, InputWindowNet, window_names
 from hardwire.support import limits
 from hardwire.support.arrays import Array, Floats
 from hardwire.support.errors import HardwireError
-from hardwire.training.designs import WINDOWS, Design
 
 ALWAYS_ON = "always on"
 
@@ -48,49 +48,58 @@ class Chance:
         return self.within(max(sources[0], 1) ** -0.5, rows, *sources)
 
 
-def assemble(memory: str, arrays: Mapping[str, Array], **fields: Any) -> Net:
-    """A network from arrays named as in ``weights()``, and its other fields."""
-    if "wiring" not in fields:
-        net: Net = lookup(memory).part("net").from_arrays(arrays, **fields)
-        return net
-    dtype = fields["dtype"]
-    fields |= {name: rounded(arrays[name], dtype) for name in ("h0", "bias")}
-    if memory == "cpa":
-        return StackNet(w=stack_weights(arrays["W"], dtype), **fields)
-    w_rec, w_read = (Matrix.from_dense(arrays[name], dtype) for name in ("W_rec", "W_read"))
-    return TapeNet(w_rec=w_rec, w_read=w_read, **fields)
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Blank:
+    """What a new network is to be like. Each memory reads the fields that apply to it.
+
+    Attributes:
+        units: The state units, or the hidden ones of a window.
+        opening: The label of the empty word, which a 0-layer output takes from ``h0``.
+        wiring: The devices and endings of a tape network.
+    """
+
+    alphabet: tuple[str, ...]
+    output_labels: tuple[str | None, ...]
+    activation: str
+    dtype: str
+    units: int
+    window: int = 1
+    output_layers: int = 1
+    opening: int = 0
+    wiring: DeviceLayout | None = None
+    chance: Chance
+
+    @property
+    def names(self) -> dict[str, Any]:
+        """The fields that it shares with a network."""
+        shared = ("alphabet", "output_labels", "activation", "dtype")
+        return {name: getattr(self, name) for name in shared}
 
 
 def output_layers(built: Built) -> int:
     """The output function of a given network. It has 0 layers if training may not change it."""
-    net, fixed = built.net, dict(built.recipe.fixed)
-    if not isinstance(net, FiniteNet):
-        return 0
-    if net.hidden is not None:
+    arrays, fixed = built.net.arrays(), dict(built.recipe.fixed)
+    if "W_hidden" in arrays:
         return 2
-    return int(not (np.all(fixed.get("W_out", False)) and _picks_units(net)))
+    if "W_out" not in arrays or (np.all(fixed.get("W_out", False)) and _picks_units(built.net)):
+        return 0
+    return 1
 
 
-def resumed(built: Built, design: Design) -> Built:
-    """A given network, to be trained by ``design``."""
+def with_output_layers(built: Built, wanted: int) -> Built:
+    """An output that only picks out units may be freed, to make it a layer, or fixed again."""
     net, layers = built.net, output_layers(built)
-    if design.memory != net.memory.replace("predictor", "slfocc"):
-        raise HardwireError(
-            f"the design has the memory {design.memory}, but the start has {net.memory}. "
-            "Leave out the design and the memory, or start from another network."
-        )
-    if design.output_layers == layers:
+    if wanted == layers:
         return built
-    if (design.output_layers, layers) == (1, 0) or (
-        design.output_layers == 0 and _picks_units(net)
-    ):
-        fixed = {k: mask for k, mask in built.recipe.fixed if k not in ("W_out", "b_out")}
-        fixed |= {} if design.output_layers else _fixed_output(net.weights())
-        return Built(net, Recipe(fixed=tuple(fixed.items())))
-    raise HardwireError(
-        f"the design has a {design.output_layers}-layer output, but the start has a {layers}-layer "
-        f"one. Set output_layers to {layers}."
-    )
+    fixed = {name: mask for name, mask in built.recipe.fixed if name not in ("W_out", "b_out")}
+    if wanted == 0 and _picks_units(net):
+        fixed |= _fixed_output(net.weights())
+    elif (layers, wanted) != (0, 1):
+        raise HardwireError(
+            f"the design has a {wanted}-layer output, but the start has a {layers}-layer "
+            f"one. Set output_layers to {layers}."
+        )
+    return Built(net, Recipe(fixed=tuple(fixed.items())))
 
 
 def _picks_units(net: Net) -> bool:
@@ -105,66 +114,104 @@ def _fixed_output(arrays: Mapping[str, Array]) -> dict[str, Array]:
     return {name: np.ones(arrays[name].shape, dtype=bool) for name in ("W_out", "b_out")}
 
 
-def finite(
-    design: Design, units: int, window: int, opening: int, chance: Chance, **names: Any
+def first_order(blank: Blank) -> Built:
+    return with_output(FirstOrderNet, _first_order_arrays(blank), blank)
+
+
+def predictor(blank: Blank) -> Built:
+    return with_output(PredictorNet, _first_order_arrays(blank), blank)
+
+
+def _first_order_arrays(blank: Blank) -> dict[str, Array]:
+    units, chance = blank.units, blank.chance
+    return {
+        "W_in": chance.within(1, units, len(blank.alphabet)),
+        "W_rec": chance.layer(units, units),
+        "bias": np.zeros(units),
+        "h0": np.zeros(units),
+    }
+
+
+def second_order(blank: Blank) -> Built:
+    units = blank.units
+    arrays = {
+        "W": 2 * blank.chance.layer(units, units, len(blank.alphabet)),
+        "bias": np.zeros(units),
+        "h0": np.ones(units),  # From zero, the network would not see its first symbol.
+    }
+    return with_output(SecondOrderNet, arrays, blank)
+
+
+def cascade(blank: Blank) -> Built:
+    arrays = _first_order_arrays(blank)
+    arrays["W_lower"] = np.tril(arrays.pop("W_rec"), -1)
+    arrays["w_self"] = blank.chance.within(1, blank.units)
+    return with_output(CascadeNet, arrays, blank)
+
+
+def input_window(blank: Blank) -> Built:
+    arrays, names = _window_arrays(blank, outputs=0)
+    return with_output(InputWindowNet, arrays, blank, names, hidden=blank.units)
+
+
+def feedback_window(blank: Blank) -> Built:
+    arrays, names = _window_arrays(blank, outputs=blank.window)
+    input_units = blank.window * len(blank.alphabet)
+    arrays["W_back"] = np.eye(len(names), len(blank.output_labels), -input_units)
+    return with_output(FeedbackWindowNet, arrays, blank, names, hidden=blank.units)
+
+
+def _window_arrays(blank: Blank, outputs: int) -> tuple[dict[str, Array], tuple[str, ...]]:
+    symbols, labels = len(blank.alphabet), len(blank.output_labels)
+    limits.WEIGHTS.check((blank.window * (symbols + labels)) ** 2, "the window")
+    names = window_names(blank.alphabet, blank.output_labels, blank.window, outputs)
+    return {"W_in": np.eye(len(names), symbols), "h0": np.zeros(len(names))}, names
+
+
+def with_output(
+    kind: type[FiniteNet],
+    arrays: dict[str, Array],
+    blank: Blank,
+    unit_names: tuple[str, ...] | None = None,
+    hidden: int | None = None,
 ) -> Built:
-    """``opening`` is the label of the empty word, which a 0-layer output takes from ``h0``."""
-    memory, symbols, labels = design.memory, len(names["alphabet"]), len(names["output_labels"])
-    # The hidden layer never grows, so it must not start as small as a growing memory does.
-    width, fixed = units if memory in WINDOWS else max(units, _LEAST_HIDDEN), {}
-    arrays: dict[str, Array]
-    unit_names = tuple(f"h{unit}" for unit in range(units))
-    if memory in WINDOWS:
-        limits.WEIGHTS.check((window * (symbols + labels)) ** 2, "the window")
-        unit_names = window_names(
-            names["alphabet"], names["output_labels"], window, window * (memory == "ciir")
-        )
-        units = len(unit_names)
-        arrays = {"W_in": np.eye(units, symbols)}
-        if memory == "ciir":
-            arrays["W_back"] = np.eye(units, labels, -window * symbols)
-    elif memory == "slsocc":
-        arrays = {"W": 2 * chance.layer(units, units, symbols), "bias": np.zeros(units)}
-    else:
-        arrays = {"W_in": chance.within(1, units, symbols), "bias": np.zeros(units)}
-        recurrent = chance.layer(units, units)
-        if memory == "lrsi":
-            arrays |= {"W_lower": np.tril(recurrent, -1), "w_self": chance.within(1, units)}
-        else:
-            arrays["W_rec"] = recurrent
-    # From zero, a second-order network would not see its first symbol.
-    arrays["h0"] = np.full(units, float(memory == "slsocc"))
-    if design.output_layers == 2:
-        arrays |= {"W_hidden": 2 * chance.layer(width, units), "b_hidden": np.zeros(width)}
-    arrays["W_out"] = chance.layer(labels, width if design.output_layers == 2 else units)
-    arrays["b_out"] = np.zeros(labels)
-    if design.output_layers == 0:
+    """A finite-state network from its memory's ``arrays``, under a new output function."""
+    units, labels, chance = len(arrays["h0"]), len(blank.output_labels), blank.chance
+    features, fixed = units, {}
+    if blank.output_layers == 2:
+        # The hidden layer never grows, so it must not start as small as a growing memory does.
+        features = hidden or max(units, _LEAST_HIDDEN)
+        arrays |= {"W_hidden": 2 * chance.layer(features, units), "b_hidden": np.zeros(features)}
+    arrays |= {"W_out": chance.layer(labels, features), "b_out": np.zeros(labels)}
+    if blank.output_layers == 0:
         if units < labels:
             raise HardwireError(
                 f"a 0-layer output needs a unit for each of the {labels} labels. Raise units."
             )
-        # The last units, since those of a cascade see the most.
-        off = off_value(names["activation"])
+        # The last units are the outputs, since those of a cascade see the most.
+        off = off_value(blank.activation)
         arrays["W_out"] = np.eye(labels, units, units - labels) * _PICK / (1 - off)
-        arrays["h0"][-labels:] = np.where(np.arange(labels) == opening, 1, off)
+        arrays["h0"][-labels:] = np.where(np.arange(labels) == blank.opening, 1, off)
         fixed = _fixed_output(arrays)
-    net = assemble(
-        "predictor" if design.predicts else memory, arrays, unit_names=unit_names, **names
-    )
+    net = kind.from_arrays(arrays, unit_names=unit_names or _numbered(units), **blank.names)
     return Built(net, Recipe(fixed=tuple(fixed.items())))
 
 
-def pushdown(units: int, chance: Chance, **names: Any) -> Built:
+def _numbered(units: int) -> tuple[str, ...]:
+    return tuple(f"h{unit}" for unit in range(units))
+
+
+def pushdown(blank: Blank) -> Built:
     """The thesis's CPA: one tick for each symbol, and a push stores the symbol being read.
 
-    The ``units`` state units and the action learn. So does the verdict, except that a word is
+    The state units and the action learn. So does the verdict, except that a word is
     accepted only on an empty stack. A unit that is always on gives each symbol and top a bias.
     """
-    symbols = (NAMELESS, *names["alphabet"])
+    units, chance, symbols = blank.units, blank.chance, (NAMELESS, *blank.alphabet)
     wiring = DeviceLayout(
         kind="pushdown",
         devices=(Device("input", symbols), Device("stack", symbols)),
-        states=(ALWAYS_ON, *(f"h{unit}" for unit in range(units))),
+        states=(ALWAYS_ON, *_numbered(units)),
         endings=(ACCEPT, REJECT),
         steps_per_symbol=1,
     )
@@ -188,18 +235,19 @@ def pushdown(units: int, chance: Chance, **names: Any) -> Built:
     free_bias = np.zeros(len(bias), dtype=bool)
     free_bias[learned] = True
     arrays = {"W": w, "bias": bias, "h0": np.arange(len(bias)) == 0}
-    net = assemble("cpa", arrays, wiring=wiring, unit_names=tuple(unit_names), **names)
+    net = StackNet.assembled(arrays, wiring=wiring, unit_names=tuple(unit_names), **blank.names)
     return Built(net, Recipe(fixed=(("W", ~free), ("bias", ~free_bias))))
 
 
-def tape(teacher: DeviceLayout, units: int, chance: Chance, **names: Any) -> Built:
-    """A network with the teacher's devices and endings, and ``units`` free units for its states.
+def tape(blank: Blank) -> Built:
+    """A network with the teacher's devices and endings, and free units for its states.
 
     A move takes two ticks, so one more unit is wired as a clock. The other weights start large,
     which lets a state outlast a sweep of the head before anything has been learned.
     """
-    wiring = replace(teacher, states=("clock", *(f"h{unit}" for unit in range(units))))
-    unit_names = layout(wiring, signed=False)[1]
+    assert blank.wiring is not None
+    wiring = replace(blank.wiring, states=("clock", *_numbered(blank.units)))
+    chance, unit_names = blank.chance, layout(wiring, signed=False)[1]
     size = len(unit_names)
     arrays = {
         "W_rec": 4 * chance.layer(size, size),
@@ -210,5 +258,5 @@ def tape(teacher: DeviceLayout, units: int, chance: Chance, **names: Any) -> Bui
     arrays["W_rec"][0], arrays["W_read"][0] = 0, 0
     arrays["W_rec"][0, 0], arrays["bias"][0] = -2 * _SURE, _SURE
     fixed = {name: np.indices(arrays[name].shape)[0] == 0 for name in ("W_rec", "W_read", "bias")}
-    net = assemble("ctm", arrays, wiring=wiring, unit_names=tuple(unit_names), **names)
+    net = TapeNet.assembled(arrays, wiring=wiring, unit_names=tuple(unit_names), **blank.names)
     return Built(net, Recipe(fixed=tuple(fixed.items())))

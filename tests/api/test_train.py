@@ -5,10 +5,12 @@ import pytest
 import torch
 
 import hardwire as hw
-from hardwire.api import datasets
-from hardwire.training.designs import DESIGNS, GROWTHS, RULES, USUAL, Design, objection
+from hardwire.training import datasets
+from hardwire.training.choosing import objection
+from hardwire.training.designs import DESIGNS, GROWTHS, RULES, Design
 
 TOMITA, ANBN, PARITY = map(hw.catalog.get, ("tomita4", "anbn", "parity"))
+MEMORIES = ("slfocc", "slsocc", "lrsi", "wit", "ciir", "cpa", "ctm")
 TINY = {"count": 16, "max_length": 4, "epochs": 2}
 
 
@@ -56,7 +58,7 @@ def test_the_seed_alone_decides_the_weights():
 def test_every_combination_trains_or_is_refused_with_a_reason():
     words = hw.Sample(["", "01", "11"], [True, False, True])
     allowed = 0
-    for memory, layers, rule, growth in product(USUAL, range(3), RULES, GROWTHS):
+    for memory, layers, rule, growth in product(MEMORIES, range(3), RULES, GROWTHS):
         choices = {"memory": memory, "output_layers": layers, "rule": rule, "growth": growth}
         if objection(Design(**choices)):
             with pytest.raises(hw.HardwireError, match=r"cannot train this design.*\. Use "):
@@ -90,6 +92,13 @@ def test_a_predictor_learns_the_reber_probabilities():
 def test_unlabelled_words_train_a_predictor():
     net = hw.train(hw.Sample(["ab", "ab", "ab", "b"] * 8), hold_out=0, epochs=100).network
     assert net.predict("")["a"] == pytest.approx(0.75, abs=0.05)
+
+
+@pytest.mark.parametrize("choices", [{}, {"memory": "slfocc"}, {"design": "srn"}])
+def test_a_predictor_that_is_trained_further_stays_one(choices):
+    reber = hw.catalog.get("reber")
+    training = hw.train(reber, start=hw.compile(reber, "predictor"), **choices, **TINY)
+    assert training.design.predicts and training.network.memory == "predictor"
 
 
 def test_a_transducer_learns_its_outputs():
@@ -216,6 +225,8 @@ WORDS = hw.Sample(["0", "1"], [True, False])
         (TOMITA, {"test": hw.Sample(["2"], [True])}, r"the test uses \['2'\]"),
         (TOMITA, {"test": hw.Sample(["0"], ["x"])}, r"the test has the labels \['x'\]"),
         (TOMITA, {"design": "rcc", "start": hw.compile(TOMITA)}, "the start has slfocc"),
+        (TOMITA, {"memory": "predictor", "start": hw.compile(TOMITA)}, "the start has slfocc"),
+        (ANBN, {"start": hw.compile(ANBN, "rational")}, "memory to train cannot be 'rational'"),
         (TOMITA, {"design": "rtrl", "start": hw.compile(TOMITA)}, "Set output_layers to 1"),
         (ANBN, {"activation": "tanh"}, "activation of a cpa"),
         (ANBN, {"memory": "slfocc", "actions": True}, "push and pop labels"),

@@ -4,7 +4,8 @@ import pytest
 import hardwire as hw
 from hardwire.encodings.request import Built
 from hardwire.storage.bundle import bare, wrap
-from hardwire.training.growth import enlarged, increment
+from hardwire.training.growth import enlarged
+from hardwire.training.memories import trainable
 from hardwire.training.starts import Chance
 
 PARITY = hw.catalog.get("parity")
@@ -14,11 +15,10 @@ PARITY = hw.catalog.get("parity")
 def test_a_grown_network_does_what_it_did_before(memory):
     machine = hw.catalog.get("anbn" if memory in ("cpa", "ctm") else "ends-in-11")
     before = hw.compile(machine, memory, bounds="tight" if memory[:2] == "sl" else None)
-    after = wrap(
-        enlarged(Built(bare(before), before._recipe), Chance(np.random.default_rng(0))).net
-    )
+    addition, chance = trainable(memory).addition(bare(before)), Chance(np.random.default_rng(0))
+    after = wrap(enlarged(Built(bare(before), before._recipe), addition, chance).net)
     words = hw.sample(machine, None, max_length=4)
-    assert after.units == before.units + increment(bare(before))
+    assert after.units == before.units + addition.count
     assert set(before.unit_names) < set(after.unit_names) or memory in ("wit", "ciir")
     assert after.accepts_many(words.words).tolist() == list(words.labels)
 

@@ -6,12 +6,10 @@ import torch
 from scipy.special import expit, log_softmax, softmax
 
 import hardwire as hw
-from hardwire.storage.bundle import bare
-from hardwire.training import lessons, starts
+from hardwire.training import starts
 from hardwire.training.batches import batches
-from hardwire.training.designs import Design
-from hardwire.training.growth import Pool, residuals
-from hardwire.training.learners import learner_for
+from hardwire.training.correlation import Pool, residuals
+from hardwire.training.memories import learner_for, trainable
 from hardwire.training.rules import RULES
 
 WORDS = ["", "0", "0110", "10001", "000"]
@@ -30,17 +28,14 @@ COUNTING = labelled(hw.catalog.get("anbn"), ["ab", "aabb", "aab", "ba", "abb", "
 
 def setup(memory, layers=1, sample=SAMPLE):
     chance = starts.Chance(np.random.default_rng(1))
-    names = NAMES | {"alphabet": sample.alphabet}
-    if memory == "ctm":
-        teacher = bare(hw.compile(hw.catalog.get("anbn"), "ctm", certify=False))
-        built = starts.tape(teacher.wiring, 2, chance, **names)
-        taught = lessons.imitating(sample, teacher)
-    elif memory == "cpa":
-        built = starts.pushdown(2, chance, **names)
-        taught = lessons.labelling(sample, built.net)
-    else:
-        built = starts.finite(Design(memory, layers, "bptt"), 3, 2, 1, chance, **names)
-        taught = lessons.labelling(sample, built.net)
+    task = trainable(memory).task(hw.catalog.get("anbn"))
+    shape = {"units": 2 if memory in ("cpa", "ctm") else 3, "window": 2, "output_layers": layers}
+    built = trainable(memory).blank(
+        starts.Blank(
+            **NAMES, **shape, alphabet=sample.alphabet, opening=1, wiring=task.wiring, chance=chance
+        )
+    )
+    taught = task.lessons(sample, built.net)
     learner = learner_for(built)
     with torch.no_grad():
         for weight in learner.helpers.values():

@@ -10,8 +10,12 @@ from math import prod
 
 import numpy as np
 
-from hardwire.encodings.hints.knowledge import Knowledge
-from hardwire.encodings.hints.request import SURE, Hinting, require_size
+from hardwire.automata.finite import FiniteMachine
+from hardwire.encodings.hints.knowledge import Knowledge, knowledge
+from hardwire.encodings.hints.request import SURE, Hinted, Hinting, require_size
+from hardwire.networks.base import FiniteNet
+from hardwire.networks.first_order import FirstOrderNet
+from hardwire.networks.second_order import SecondOrderNet
 from hardwire.support.arrays import Bools, Floats, Ints
 
 
@@ -24,8 +28,9 @@ class HintedArrays:
     fixed: dict[str, Bools]
 
 
-def second_order(known: Knowledge, hinting: Hinting) -> HintedArrays:
+def second_order(machine: FiniteMachine, hinting: Hinting) -> Hinted:
     """One unit for each state. The rule for (q, a) is the column ``W[:, q, a]``."""
+    known = knowledge(machine, hinting)
     states, letters = len(known.names), len(known.alphabet)
     units = states + hinting.spare_units
     hinted = _blank(known, hinting, known.names, np.arange(states), W=(units, units, letters))
@@ -34,16 +39,39 @@ def second_order(known: Knowledge, hinting: Hinting) -> HintedArrays:
     hinted.arrays["bias"][:] = prior
     hinted.fixed["W"][:, :states] = known.fixed[:, :-1]
     hinted.fixed["bias"][:] = known.fixed[:, :-1].any()
-    return hinted
+    return _finished(SecondOrderNet, hinted, known, hinting)
 
 
-def first_order(known: Knowledge, hinting: Hinting) -> HintedArrays:
+def first_order(machine: FiniteMachine, hinting: Hinting) -> Hinted:
     """Theorem 4-3's unit for each state and letter. Every other letter vetoes it."""
-    prior = hinting.prior(len(known.names) + hinting.spare_units)
-    return _split(known, hinting, hinting.strength, prior)
+    known = knowledge(machine, hinting)
+    if hinting.free_half is None:
+        prior = hinting.prior(len(known.names) + hinting.spare_units)
+        hinted = _split(known, hinting, hinting.strength, prior)
+    else:
+        hinted = _pair(known, hinting)
+    return _finished(FirstOrderNet, hinted, known, hinting)
 
 
-def pair(known: Knowledge, hinting: Hinting, cascade: bool) -> HintedArrays:
+def _finished(
+    kind: type[FiniteNet], hinted: HintedArrays, known: Knowledge, hinting: Hinting
+) -> Hinted:
+    """The network of these logistic weights, with noise and with the activation asked for."""
+    hinted = replace(hinted, arrays=hinting.shaken(hinted.arrays, hinted.fixed))
+    if hinting.activation == "tanh":
+        hinted = _with_tanh(hinted)
+    net = kind.from_arrays(
+        hinted.arrays,
+        alphabet=known.alphabet,
+        output_labels=known.labels,
+        unit_names=hinted.unit_names,
+        activation=hinting.activation,
+        dtype=hinting.dtype,
+    )
+    return Hinted(net, hinted.fixed, known.summary)
+
+
+def _pair(known: Knowledge, hinting: Hinting) -> HintedArrays:
     """Frasconi's two memories, which meet only in the output: one wired and fixed, one free.
 
     The wired half is saturated, and after an unknown move all its units stay off. In a cascade, a
@@ -55,7 +83,7 @@ def pair(known: Knowledge, hinting: Hinting, cascade: bool) -> HintedArrays:
     for name in ("W_in", "W_rec", "bias"):
         arrays[name][wired:], fixed[name][:wired], fixed[name][wired:] = 0, True, False
     fixed["W_rec"][wired:, :wired] = True
-    if cascade:
+    if hinting.free_half == "cascade":
         fixed["W_rec"][wired:, wired:] = ~np.tri(hinting.spare_units, dtype=bool)
     return hinted
 
@@ -107,7 +135,7 @@ def _blank(
     )
 
 
-def with_tanh(hinted: HintedArrays) -> HintedArrays:
+def _with_tanh(hinted: HintedArrays) -> HintedArrays:
     """The same function on the units g = 2h - 1, since tanh(z/2) = 2σ(z) - 1.
 
     What that adds to a second-order unit's bias depends on the letter, so it comes from one more

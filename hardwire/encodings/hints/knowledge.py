@@ -38,7 +38,7 @@ class Knowledge:
         return f"{np.count_nonzero(moves):,} of {moves.size:,} moves are wired"
 
 
-def knowledge(machine: FiniteMachine, hinting: Hinting, labels: Labels | None = None) -> Knowledge:
+def knowledge(machine: FiniteMachine, hinting: Hinting) -> Knowledge:
     """A rule is named (state, symbol) for a move, and by the state alone for its output."""
     number = {state: q for q, state in enumerate(machine.states)}
     column = {symbol: a for a, symbol in enumerate(machine.alphabet)}
@@ -59,7 +59,7 @@ def knowledge(machine: FiniteMachine, hinting: Hinting, labels: Labels | None = 
 
     certainty, fixed = hinting.weigh(known, find)
     names, source, delta, said = _as_moore(machine)
-    labels = _labels(machine, said, labels)
+    labels = _labels(machine, said, hinting.output_labels)
     place = {label: k for k, label in enumerate(labels)}
     answers = np.c_[delta, [place[label] for label in said]]
     certainty, fixed = certainty[source], fixed[source]
@@ -89,7 +89,7 @@ def _as_moore(machine: FiniteMachine) -> tuple[tuple[str, ...], Ints, Ints, Sequ
     states = machine.states
     if isinstance(machine, DFA):
         accepting = set(machine.accepting)
-        said = [ACCEPTOR_LABELS[state in accepting] for state in states]
+        said = ["accept" if state in accepting else "reject" for state in states]
         return states, np.arange(len(states)), machine.table, said
     if isinstance(machine, Moore):
         return states, np.arange(len(states)), machine.table, list(machine.outputs.values())

@@ -14,15 +14,17 @@ from typing import Any
 import numpy as np
 
 from hardwire.automata.controller import Controller
-from hardwire.automata.finite import DFA
+from hardwire.automata.finite import DFA, FiniteMachine
 from hardwire.automata.lowering import ACCEPT, REJECT, lower_to_controller
 from hardwire.automata.pushdown import DPDA
 from hardwire.automata.rows import symbols_of
 from hardwire.device_layout import KEEP, NAMELESS, Device, DeviceLayout
 from hardwire.encodings.hints.finite import HintedArrays
 from hardwire.encodings.hints.knowledge import knowledge
-from hardwire.encodings.hints.request import SURE, Hinting, require_size
+from hardwire.encodings.hints.request import SURE, Hinted, Hinting, require_size
 from hardwire.networks.devices import layout
+from hardwire.networks.stack import StackNet
+from hardwire.results import ACCEPTOR_LABELS
 from hardwire.support.arrays import Bools, Floats, Ints
 from hardwire.support.errors import HardwireError, HardwireWarning, listing
 
@@ -45,7 +47,31 @@ class Rules:
     actions: Ints | None = None
 
 
-def from_moves(machine: DPDA, hinting: Hinting) -> Rules:
+def third_order(machine: FiniteMachine | DPDA, hinting: Hinting) -> Hinted:
+    """A DPDA's known moves, or a DFA's beside the symbols that are known to push and pop."""
+    if hinting.output_labels is not None:
+        raise HardwireError("a stack network only rejects or accepts. Leave out output_labels.")
+    if isinstance(machine, DPDA):
+        rules = _from_moves(machine, hinting)
+    elif isinstance(machine, DFA):
+        rules = _from_actions(machine, hinting)
+    else:
+        raise HardwireError("a stack network gives one verdict, so it takes a DFA or a DPDA.")
+    hinted, wiring = _weights(rules, hinting)
+    net = StackNet.assembled(
+        hinting.shaken(hinted.arrays, hinted.fixed),
+        alphabet=machine.alphabet,
+        output_labels=ACCEPTOR_LABELS,
+        unit_names=hinted.unit_names,
+        activation="sigmoid",
+        dtype=hinting.dtype,
+        wiring=wiring,
+    )
+    wired, rows = np.count_nonzero(rules.certainty), rules.certainty.size
+    return Hinted(net, hinted.fixed, f"{wired:,} of {rows:,} controller rows are wired")
+
+
+def _from_moves(machine: DPDA, hinting: Hinting) -> Rules:
     """A rule is named (state, read, pop) for a move, and by the state alone for its verdict."""
     lowered = lower_to_controller(machine)
     table, (reader, stack) = lowered.controller, lowered.controller.wiring.devices
@@ -55,7 +81,7 @@ def from_moves(machine: DPDA, hinting: Hinting) -> Rules:
         warnings.warn(
             f"no known move leads to {listing(lost)}, so the moves from there were not wired.",
             HardwireWarning,
-            stacklevel=4,
+            stacklevel=5,
         )
     ends = table.target >= len(table.target)
     known = ~ends | (np.arange(len(reader.symbols)) == 0)[:, None]
@@ -83,7 +109,7 @@ def from_moves(machine: DPDA, hinting: Hinting) -> Rules:
     return Rules(table, *hinting.weigh(known, find))
 
 
-def from_actions(machine: DFA, hinting: Hinting, actions: Ints) -> Rules:
+def _from_actions(machine: DFA, hinting: Hinting) -> Rules:
     """A DFA beside a stack of its own symbols. It accepts only if the stack ends empty."""
     known, symbols = knowledge(machine, hinting), (NAMELESS, *machine.alphabet)
     wiring = DeviceLayout(
@@ -93,7 +119,7 @@ def from_actions(machine: DFA, hinting: Hinting, actions: Ints) -> Rules:
         endings=(ACCEPT, REJECT),
         steps_per_symbol=1,
     )
-    states, actions = len(machine.states), np.append(0, actions)
+    states, actions = len(machine.states), np.append(0, hinting.actions)
     table = Controller.idle(wiring, known.start, target=states + 1)
     table.target[:, 1:], table.move[:, 1:, :, 0] = known.answers[:, :-1, None], 1
     table.target[:, 0, 0] -= known.answers[:, -1]
@@ -104,7 +130,7 @@ def from_actions(machine: DFA, hinting: Hinting, actions: Ints) -> Rules:
     return Rules(table, certainty, fixed, actions)
 
 
-def third_order(rules: Rules, hinting: Hinting) -> tuple[HintedArrays, DeviceLayout]:
+def _weights(rules: Rules, hinting: Hinting) -> tuple[HintedArrays, DeviceLayout]:
     """``W[target, source, letter, top]``, and the wiring that names its units."""
     table, strength = rules.table, hinting.strength
     least = (len(table.wiring.names) + hinting.spare_units) ** 2 * prod(table.wiring.sizes)

@@ -43,7 +43,7 @@ class Pushdown(Wired):
     def stack_type(self) -> type[Stack]:
         if self.training:
             return SoftStack
-        return ExactStack if self.template.stack == "continuous" else DiscreteStack
+        return ExactStack if self.template.has_continuous_stack else DiscreteStack
 
     def start(self, batch: int, weights: Weights) -> StackState:
         """The state on the empty word."""
@@ -100,7 +100,7 @@ class Pushdown(Wired):
         elif port.writes:
             # As in a run, the unit itself is read: 2u - 1 would round in the network's floats.
             acts = live & ((unit > PUSH_ABOVE) | (unit < POP_BELOW))
-            if self.template.stack == "continuous":
+            if self.template.has_continuous_stack:
                 unit = unit.double()
             pushed = self.one_hot(h[:, writes].argmax(1), port.writes)
             stack = stack.act((2 * unit - 1) * acts, pushed)

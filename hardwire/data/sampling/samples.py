@@ -6,7 +6,6 @@ from itertools import pairwise
 from numbers import Real
 from random import Random
 
-from hardwire.api.machines import as_machine
 from hardwire.automata.finite import DFA, FiniteMachine
 from hardwire.automata.machine import Machine
 from hardwire.automata.names import choose_alphabet
@@ -17,6 +16,7 @@ from hardwire.data.sample import Sample
 from hardwire.data.sampling import teachers
 from hardwire.data.sampling.coverage import Coverage, cover, word_chances
 from hardwire.data.sampling.drawing import MIXES, ORDERS, PHASED, Supply, arranged, in_phases
+from hardwire.formats.objects import convert
 from hardwire.support import limits
 from hardwire.support.errors import (
     HardwireError,
@@ -73,7 +73,7 @@ def sample(
             and the marks that the machine writes.
         max_steps: The moves after which a Turing machine's word is left without a label.
     """
-    machine = as_machine(machine)
+    machine = convert(machine)
     mix = mix or ("generated" if isinstance(machine, StochasticDFA) else "balanced")
     require_choice("order", order, ORDERS)
     require_whole("seed", seed)
@@ -148,7 +148,7 @@ The chance that 10,000 draws miss one is at most 5.78e-08.
         return cover({Fraction(1, total): total}, draws, float(risk))
     shortest = require_whole("min_length", min_length)
     lengths = range(shortest, require_whole("max_length", max_length, shortest) + 1)
-    if not (chances := _phase_chances(as_machine(words), lengths)):
+    if not (chances := _phase_chances(convert(words), lengths)):
         raise HardwireError(f"the machine accepts no word of length {shortest} to {max_length}.")
     return cover(chances, draws, float(risk))
 

@@ -1,29 +1,22 @@
-"""The words that a network is trained on, the longer ones that test it, and its marks."""
+"""The words that a network is trained on, and the longer ones that test it."""
 
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import fields, replace
+from dataclasses import fields
 from inspect import signature
 from random import Random
 from typing import Any
 
-import numpy as np
-
-from hardwire.api.network import Network
-from hardwire.api.predictor import Predictor
-from hardwire.api.sample import sample
 from hardwire.automata.finite import DFA, FiniteMachine, Mealy, Moore, lower
 from hardwire.automata.machine import Machine
 from hardwire.automata.pushdown import DPDA
-from hardwire.automata.stochastic import StochasticDFA, distributions
+from hardwire.automata.stochastic import StochasticDFA
 from hardwire.automata.turing import TuringMachine
 from hardwire.data.sample import Label, Sample
+from hardwire.data.sampling.samples import sample
 from hardwire.data.sampling.teachers import input_symbols
-from hardwire.networks.base import FiniteNet
-from hardwire.results import ACCEPTOR_LABELS
-from hardwire.simulation.finite import last_labels
-from hardwire.storage.bundle import bare
+from hardwire.networks.base import Net
 from hardwire.support.errors import (
     HardwireError,
     HardwireWarning,
@@ -31,16 +24,18 @@ from hardwire.support.errors import (
     require_absent,
     require_number,
 )
-from hardwire.training.designs import WIRED, Design, usual_settings
-from hardwire.training.lessons import MOST_MOVES, label_name
-from hardwire.words import Word, encode, encode_many, spell
+from hardwire.training.choosing import usual_settings
+from hardwire.training.designs import Design
+from hardwire.training.lessons import label_name
+from hardwire.training.tasks import Task
+from hardwire.words import Word, spell
 
 SAMPLING = tuple(name for name in signature(sample).parameters if name not in ("machine", "seed"))
-TEST_COUNT, TEST_STRETCH = 500, 4  # Test words are up to this many times as long.
+TEST_STRETCH = 4  # Test words are up to this many times as long.
 
 
 def plan(
-    machine: Machine | None,
+    task: Task,
     design: Design,
     words: Sample | None,
     test: Sample | None,
@@ -55,17 +50,14 @@ def plan(
                 f"train has no keyword {name!r}. See help(hardwire.train). Besides its own, it "
                 f"takes those of sample: {listing(SAMPLING, 20)}."
             )
-    given = words is not None
+    machine, given = task.machine, words is not None
     if words is None:
         assert machine is not None
-        words = drawn(machine, design, seed, sampling)
+        words = drawn(machine, task, design, seed, sampling)
     else:
         require_absent("words that are given, only to drawn ones", **sampling)
-    if sampling.get("actions") and design.memory != "cpa":
-        raise HardwireError("push and pop labels teach only a cpa. Leave out actions.")
-    if sampling.get("dead") and design.predicts:
-        raise HardwireError("a predictor sees no dead prefix. Leave out dead.")
-    words = usable(words, design)
+    task.require_sampling(sampling)
+    words = usable(words, task)
     if machine is not None and given:
         warn_if_at_odds(machine, words)
     if test is None and machine is None:
@@ -76,28 +68,30 @@ def plan(
     else:
         require_absent("training that has a machine or a test", hold_out=hold_out)
     if test is None and machine is not None:
-        return words, longer(machine, words, design, seed)
-    return words, None if test is None else testable(test, design)
+        return words, longer(machine, words, task.test_count, seed)
+    return words, None if test is None else testable(test, task)
 
 
-def drawn(machine: Machine, design: Design, seed: int, given: Mapping[str, Any]) -> Sample:
+def drawn(
+    machine: Machine, task: Task, design: Design, seed: int, given: Mapping[str, Any]
+) -> Sample:
     """Training words. ``given`` are the user's keywords for ``sample``."""
     usual: dict[str, Any] = {name: usual_settings(design)[name] for name in ("count", "max_length")}
     if given.get("phases"):
         del usual["max_length"]
-    if design.predicts:
-        usual["mix"] = "generated" if isinstance(machine, StochasticDFA) else "accepted"
+    if task.mix is not None:
+        usual["mix"] = task.mix
     elif _has_no_verdict(machine):
         machine, given = _any_word(machine, given.get("alphabet")), {**given, "alphabet": None}
         usual["mix"] = "uniform"
     else:
-        usual |= {"mix": "balanced", "outputs": design.memory not in WIRED}
+        usual |= {"mix": "balanced", "outputs": task.labels_prefixes}
         if given.get("mix", "balanced") == "balanced" and given.get("count", 1) is not None:
             usual["near_misses"] = _near_misses(machine)
     return _sample(machine, seed=seed, **usual | dict(given))
 
 
-def longer(machine: Machine, words: Sample, design: Design, seed: int) -> Sample:
+def longer(machine: Machine, words: Sample, count: int, seed: int) -> Sample:
     """Test words, all longer than any of ``words``."""
     longest = max(map(len, words.words))
     keywords = {"min_length": longest + 1, "max_length": TEST_STRETCH * max(longest, 1)}
@@ -106,8 +100,6 @@ def longer(machine: Machine, words: Sample, design: Design, seed: int) -> Sample
         options["alphabet"] = words.alphabet
     if _has_no_verdict(machine):
         machine, options = _any_word(machine, words.alphabet), {"mix": "uniform"}
-    slow = design.memory == "ctm" or design.predicts  # Long runs, and each is marked throughout.
-    count = TEST_COUNT // 5 if slow else TEST_COUNT
     try:
         return _sample(machine, count=count, seed=seed, **keywords, **options)
     except HardwireError as error:
@@ -152,22 +144,13 @@ def _any_word(machine: Any, alphabet: Iterable[str] | None) -> DFA:
     return DFA({"q": dict.fromkeys(symbols, "q")}, start="q", accepting=["q"], alphabet=symbols)
 
 
-def usable(words: Sample, design: Design) -> Sample:
+def usable(words: Sample, task: Task) -> Sample:
     """The words that have something to teach."""
     if not isinstance(words, Sample):
         raise HardwireError(f"words is a {type(words).__name__}. Give a hardwire.Sample.")
-    places, needs = range(len(words)), "a label"
-    if design.predicts:
-        keep = [at for at in places if words.labels[at] is not False]
-        needs = "the label accepted, or none"
-    elif design.memory == "ctm":
-        keep = list(places)
-    else:
-        along = words.outputs if words.outputs and design.memory != "cpa" else [()] * len(words)
-        stuck = any(isinstance(y, str) for row in along for y in row)  # Then None is a label.
-        keep = [at for at in places if stuck or {words.labels[at], *along[at]} != {None}]
+    keep = task.instructive(words)
     if not keep:
-        raise HardwireError(f"there is nothing to learn from: no word has {needs}.")
+        raise HardwireError(f"there is nothing to learn from: no word has {task.needs}.")
     return part(words, keep)
 
 
@@ -186,12 +169,11 @@ def warn_if_at_odds(machine: Machine, words: Sample) -> None:
         )
 
 
-def testable(words: Sample, design: Design) -> Sample:
-    """The words that have a right answer. For a predictor, no label means accepted."""
+def testable(words: Sample, task: Task) -> Sample:
+    """The words that have a right answer."""
     if not isinstance(words, Sample):
         raise HardwireError(f"test is a {type(words).__name__}. Give a hardwire.Sample.")
-    judged = design.predicts or design.memory == "ctm"
-    keep = [at for at, label in enumerate(words.labels) if judged or label is not None]
+    keep = [at for at, label in enumerate(words.labels) if task.can_mark(label)]
     if not keep:
         raise HardwireError("no word of the test has a label. Label them, or leave the test out.")
     return part(words, keep)
@@ -210,82 +192,29 @@ def split(words: Sample, share: float, seed: int) -> tuple[Sample, Sample | None
     counts, budget, held = Counter(words.words), share * len(words), set[Word]()
     by_length = sorted(Random(seed).sample(list(counts), len(counts)), key=len, reverse=True)
     for word in by_length:
-        if (budget := budget - counts[word]) < 0:
+        budget -= counts[word]
+        if budget < 0:
             held = {other for other in held if len(other) > len(word)} or held
             break
         held.add(word)
-    sides = [[at for at, w in enumerate(words.words) if (w in held) == side] for side in (0, 1)]
-    return part(words, sides[0]), part(words, sides[1]) if held else None
+    if not held:
+        return words, None
+    training = [at for at, word in enumerate(words.words) if word not in held]
+    test = [at for at, word in enumerate(words.words) if word in held]
+    return part(words, training), part(words, test)
 
 
-def output_labels(words: Sample, machine: Machine | None) -> tuple[str | None, ...]:
-    """An acceptor's two labels, or a transducer's outputs and then None."""
-    if isinstance(machine, Moore | Mealy):
-        return lower(machine).labels
-    said = {label for row in (words.labels, *(words.outputs or ())) for label in row}
-    outputs = sorted(label for label in said if isinstance(label, str))
-    return (*outputs, None) if outputs else ACCEPTOR_LABELS
-
-
-def require_fit(network: Network, words: Sample, name: str) -> None:
+def require_fit(net: Net, task: Task, words: Sample, name: str) -> None:
     """Refuse, before any work, words that the network cannot read."""
     used = {symbol for word in words.words for symbol in word}
-    if strange := sorted(used - set(network.alphabet)):
+    if strange := sorted(used - set(net.alphabet)):
         raise HardwireError(
             f"{name} uses {listing(strange)}, but the network's alphabet is "
-            f"{listing(network.alphabet)}. Correct the words, or widen the alphabet."
+            f"{listing(net.alphabet)}. Correct the words, or widen the alphabet."
         )
-    labels = ACCEPTOR_LABELS if isinstance(network, Predictor) else network.output_labels
+    labels = task.word_labels(net)
     if strange := sorted({str(label_name(y)) for y in words.labels if y is not None} - {*labels}):
         raise HardwireError(
             f"{name} has the labels {listing(strange)}, but the network's are {listing(labels)}. "
             "Label all the words in one way."
         )
-
-
-def accuracy(network: Network, words: Sample, machine: Machine | None) -> float:
-    """The share of ``words`` that the network gets right, when run as a user would run it."""
-    net = bare(network)
-    if net.memory == "ctm":
-        assert machine is not None
-        right = [_imitates(network, machine, word) for word in words.words]
-    elif isinstance(net, FiniteNet) and not isinstance(network, Predictor):
-        said = last_labels(net, *encode_many(words.words, net.alphabet)).tolist()
-        right = [
-            net.output_labels[k] == label_name(y) for k, y in zip(said, words.labels, strict=True)
-        ]
-    else:
-        pairs = zip(words.words, words.labels, strict=True)
-        right = [_verdict(network, word) == (label is not False) for word, label in pairs]
-    return float(np.mean(right))
-
-
-def _verdict(network: Network, word: tuple[str, ...]) -> bool | None:
-    try:
-        return network.run(word).accept
-    except HardwireError:  # It did not halt.
-        return None
-
-
-def _imitates(network: Network, machine: Machine, word: tuple[str, ...]) -> bool:
-    """A tape network must also leave the machine's tapes, after as many moves."""
-    if not isinstance(machine, TuringMachine):
-        return _verdict(network, word) == machine.run(word).accept
-    wanted = machine.run(word, max_steps=MOST_MOVES)
-    try:
-        found = network.run(word, max_steps=wanted.steps or 0)
-    except HardwireError:  # It made up a symbol.
-        return False
-    return replace(found, state=None) == replace(wanted, state=None)
-
-
-def probability_error(network: Predictor, words: Iterable[Word], machine: StochasticDFA) -> float:
-    """The largest error of a probability, after any prefix of ``words`` that can be generated."""
-    table, truth, worst = lower(machine), distributions(machine), 0.0
-    columns = [(*machine.alphabet, None).index(label) for label in network.output_labels]
-    for word in set(words):
-        states = np.array(table.walk(encode(word, machine.alphabet)))
-        alive = states < len(truth)
-        errors = network.probabilities(word)[alive] - truth[states[alive]][:, columns]
-        worst = max(worst, float(abs(errors).max()))
-    return worst
