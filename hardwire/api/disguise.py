@@ -9,14 +9,9 @@ from hardwire.api.compile import compile
 from hardwire.api.network import Network
 from hardwire.api.weights import from_weights
 from hardwire.automata.machine import Machine
-from hardwire.encodings.disguise import camouflage
+from hardwire.encodings.disguise import camouflage, require_shufflable, with_most_noise
 from hardwire.storage.bundle import Bundle, bare
-from hardwire.support import limits
 from hardwire.support.errors import HardwireError, NotCertified, require_number, require_whole
-from hardwire.support.progress import progress
-
-_EXPONENTS = (-24.0, 0.0)  # From float32's rounding to noise as large as the weights.
-_HALVINGS = 9  # The most noise is then found to within 2^(24/512), or 3.3%.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -61,18 +56,18 @@ def disguise(
         NotCertified: ``net`` is not certified, or is no longer so with the noise.
     """
     source = net if isinstance(net, Bundle) else compile(net, "slfocc", activation="tanh")
-    machine = _certified_machine(source)
+    require_shufflable(bare(source))
+    machine = source.machine
+    if machine is None or not source.certificate:
+        raise NotCertified("only a certified network has an answer key. Compile one first.")
     decoys = (source.units + 1) // 2 if decoys is None else require_whole("decoys", decoys)
-    size, symbols = source.units + decoys, len(source.alphabet)
-    weights = size * (size * symbols if source.memory == "slsocc" else size + symbols)
-    limits.WEIGHTS.check(weights, "the dense, disguised network")
-    random = np.random.default_rng(require_whole("seed", seed))
-    clean, jitter, origins = camouflage(source.weights(), decoys, random)
+    hidden = camouflage(bare(source), decoys, np.random.default_rng(require_whole("seed", seed)))
+    meanings = tuple(None if unit is None else source.unit_names[unit] for unit in hidden.origins)
 
     def attempt(share: float) -> Disguise | None:
         try:
             noisy = from_weights(
-                {name: clean[name] + share * jitter[name] for name in clean},
+                hidden.weights(share),
                 source.memory,
                 activation=source.activation,
                 alphabet=source.alphabet,
@@ -82,23 +77,10 @@ def disguise(
         except HardwireError:  # A weight overflowed.
             return None
         network = Network._wrap(bare(noisy), machine)
-        meanings = tuple(None if unit is None else source.unit_names[unit] for unit in origins)
-        key = AnswerKey(machine=machine, origins=origins, meanings=meanings, noise=share)
+        key = AnswerKey(machine=machine, origins=hidden.origins, meanings=meanings, noise=share)
         return Disguise(network, key) if network.certificate else None
 
-    best = None
-    if noise is not None:
-        best = attempt(require_number("noise", noise))
-    else:
-        low, high = _EXPONENTS
-        with progress("disguising", total=_HALVINGS, unit="proofs") as advance:
-            for _ in range(_HALVINGS):
-                middle = (low + high) / 2
-                if found := attempt(float(f"{2**middle:.3g}")):
-                    low, best = middle, found
-                else:
-                    high = middle
-                advance(1)
+    best = with_most_noise(attempt) if noise is None else attempt(require_number("noise", noise))
     if best is None:
         remedy = "Lower the noise, or leave it out"
         if source.activation == "relu":
@@ -107,14 +89,3 @@ def disguise(
             remedy = "Compile with tight bounds, or in a wider dtype"
         raise NotCertified(f"the network is not certified once it has noise. {remedy}.")
     return best
-
-
-def _certified_machine(source: Bundle) -> Machine:
-    if source.memory not in ("slfocc", "slsocc"):
-        raise HardwireError(
-            f"the units of a {source.memory} network cannot be shuffled and made dense. "
-            "Compile with the memory slfocc or slsocc."
-        )
-    if source.machine is None or not source.certificate:
-        raise NotCertified("only a certified network has an answer key. Compile one first.")
-    return source.machine
