@@ -97,6 +97,11 @@ class DeviceLayout:
             raise HardwireError(f"the devices and endings do not fit a {self.kind} machine.")
 
     @property
+    def blank(self) -> str | None:
+        """The blank of the tapes, or None if there is no tape."""
+        return self.devices[0].symbols[0] if self.kind == "turing" else None
+
+    @property
     def sizes(self) -> tuple[int, ...]:
         """How many symbols each device can show."""
         return tuple(len(device.symbols) for device in self.devices)

@@ -116,6 +116,9 @@ class Trace(Displayable):
     memories: tuple[tuple[Cells, ...], ...] = ()
     run: Run
 
+    def _scene(self) -> dict[str, object]:
+        return {"trace": self}
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Verdict(Displayable):

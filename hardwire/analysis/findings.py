@@ -174,6 +174,17 @@ class Analysis(Displayable):
             ]
         return "\n".join(lines)
 
+    def _scene(self) -> dict[str, object]:
+        """The machine, with the first witness against any memory."""
+        scene: dict[str, object] = {"machine": self._machine, "analysis": self}
+        for name, finding in self.memories.items():
+            if finding.witness is not None:
+                note = f"No {name} network can hold this machine."
+                return scene | {"witness": finding.witness, "notes": (note,)}
+            if len(self.memories) == 1:
+                scene["notes"] = (f"The memory {name} is {finding}",)
+        return scene
+
 
 def _entry(title: str, text: str) -> str:
     return fill(

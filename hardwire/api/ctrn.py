@@ -163,3 +163,6 @@ class CTRN(Network):
                 f"but a {type(examples).__name__} was given."
             )
         return learn(sample, repeats=repeats, evaluations=evaluations, seed=seed)
+
+    def _scene(self) -> dict[str, object]:
+        return {**super()._scene(), "continuous": True}

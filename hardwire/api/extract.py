@@ -17,6 +17,7 @@ from hardwire.proofs.search.investigate import NOT_SHORTEST
 from hardwire.results import ACCEPTOR_LABELS, Run, Verdict
 from hardwire.storage.bundle import bare
 from hardwire.support.budget import Budget, OutOfBudget
+from hardwire.support.display import Drawable
 from hardwire.support.errors import HardwireError, require_number, require_whole
 from hardwire.support.extras import require
 from hardwire.support.text import plain
@@ -34,7 +35,7 @@ _Letters = tuple[int, ...]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Extraction:
+class Extraction(Drawable):
     """A machine recovered from a network. True only when ``proved``.
 
     Attributes:
@@ -64,6 +65,9 @@ class Extraction:
             *([f"  stopped: {self.stopped}"] if self.stopped else []),
         ]
         return "\n".join([*map(plain, lines), str(self.verdict)])
+
+    def _scene(self) -> dict[str, object]:
+        return {"machine": self.machine, "word": self.verdict.counterexample}
 
 
 def extract(

@@ -61,6 +61,9 @@ class Training(Displayable):
             )
         return "\n".join(lines)
 
+    def _scene(self) -> dict[str, object]:
+        return {**self.network._scene(), "training": self}
+
 
 def _extent(words: Sample) -> str:
     lengths = [len(word) for word in words.words]

@@ -172,6 +172,9 @@ class FiniteMachine(Displayable, ABC):
             f"over {listing(self.alphabet)}>"
         )
 
+    def _scene(self) -> dict[str, object]:
+        return {"machine": self}
+
 
 class DFA(FiniteMachine):
     """A deterministic finite automaton. A missing move rejects.

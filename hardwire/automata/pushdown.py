@@ -159,6 +159,9 @@ class DPDA(Displayable):
             f"accepting by {self.accept_by}>"
         )
 
+    def _scene(self) -> dict[str, object]:
+        return {"machine": self}
+
 
 def without_stack(dfa: DFA) -> DPDA:
     """``dfa`` as a pushdown automaton that never touches its stack."""

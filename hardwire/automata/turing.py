@@ -202,6 +202,9 @@ class TuringMachine(Displayable):
             f"<TuringMachine with {len(self.states):,} states{tapes} over {listing(self.alphabet)}>"
         )
 
+    def _scene(self) -> dict[str, object]:
+        return {"machine": self}
+
 
 def _move(state: str, read: Any, write: Any, move: Any, target: str) -> TapeMove:
     require_strings([state, target], "state")

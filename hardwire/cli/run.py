@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import fields
 from functools import cache
 from itertools import chain
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import click
 
@@ -15,16 +15,14 @@ from hardwire.api.network import Network
 from hardwire.api.source import Source
 from hardwire.cli.common import example, json_option, reader_options, to_json
 from hardwire.cli.summaries import run_text, trace_lines
-from hardwire.networks.devices import WiredNet
+from hardwire.data.word_lists import Typed, in_batches, typed_word
+from hardwire.networks.devices import wiring_of
 from hardwire.results import DEFAULT_MAX_STEPS, Run, Trace
 from hardwire.storage.bundle import bare
-from hardwire.support import limits
 from hardwire.support.errors import HardwireError, HardwireWarning, naming, require_whole
 from hardwire.support.files import reading
 from hardwire.support.progress import progress
-from hardwire.words import Word, parse, spell
-
-_BATCH = 1 << 18  # Characters of a word file that are run together.
+from hardwire.words import Word, spell
 
 _Results: TypeAlias = list[tuple[Word, Run | Trace]]
 
@@ -67,9 +65,9 @@ def command(
     network = source.network()
     if not texts and path is None:
         raise HardwireError("give a word, or --words FILE. The empty word is ''.")
-    batches = chain(
-        [_Batch("word", 1, texts)] if texts else [], [] if path is None else _read(path)
-    )
+    batches: Iterator[Typed] = iter([Typed("word", 1, texts)] if texts else [])
+    if path is not None:
+        batches = chain(batches, _read(path))
     opening, finished = "[", True
     try:
         for results in (part for it in batches for part in _results(network, it, trace, max_steps)):
@@ -88,69 +86,38 @@ def command(
     sys.exit(0 if finished else 1)
 
 
-class _Batch(NamedTuple):
-    """Typed words, of which the first is called ``place`` ``number`` in a message."""
-
-    place: str
-    number: int
-    texts: list[str]
-
-
-def _read(path: str) -> Iterator[_Batch]:
-    """Bytes that are not UTF-8 are let through as surrogates, to be refused with their line."""
+def _read(path: str) -> Iterator[Typed]:
     if path == "-" and sys.stdin is None:
         raise HardwireError("--words -: standard input is closed. Pipe words in, or name a file.")
-    number, longest = 1, limits.FILE_BYTES.value
+    empty = True
     with (
         reading(path),
         click.open_file(path, encoding="utf-8-sig", errors="surrogateescape") as stream,
         progress("words", unit="word") as report,
     ):
-        most = 1 if stream.isatty() else _BATCH  # Someone who types gets each answer at once.
-        while True:
-            lines, size = [], 0
-            while size < most and (line := stream.readline(longest + 1)):
-                lines.append(line.removesuffix("\n"))
-                size += len(line) + 16
-            if not lines:
-                break
-            limits.FILE_BYTES.check(len(lines[-1]), f"{path}: line {number + len(lines) - 1}")
-            yield _Batch(f"{path}: line", number, lines)
-            number += len(lines)
+        for batch in in_batches(stream, path):
+            empty = False
+            yield batch
             if not sys.stdout.isatty():  # On a terminal, the results themselves show progress.
-                report(len(lines))
-    if number == 1:
+                report(len(batch.texts))
+    if empty:
         warnings.warn(f"{path}: it is empty, so no word was run.", HardwireWarning, stacklevel=1)
 
 
-def _results(network: Network, batch: _Batch, trace: bool, max_steps: int) -> Iterator[_Results]:
+def _results(network: Network, batch: Typed, trace: bool, max_steps: int) -> Iterator[_Results]:
     """The whole batch at once where that is quicker. Otherwise each word as it finishes."""
-    net, alphabet = bare(network), network.alphabet
-    wiring = net.wiring if isinstance(net, WiredNet) else None
-    blank = wiring.devices[0].symbols[0] if wiring and wiring.kind == "turing" else None
+    wiring, alphabet = wiring_of(bare(network)), network.alphabet
+    blank = None if wiring is None else wiring.blank
     if not trace and wiring is None:
         with suppress(HardwireError):  # Going through them singly finds the word at fault.
-            words = [_word(text, alphabet, blank) for text in batch.texts]
+            words = [typed_word(text, alphabet, blank) for text in batch.texts]
             yield list(zip(words, network.run_many(words, max_steps=max_steps), strict=True))
             return
     one = network.trace if trace else network.run
     for number, text in enumerate(batch.texts, batch.number):
         with naming(f"{batch.place} {number}"):
-            word = _word(text, alphabet, blank)
+            word = typed_word(text, alphabet, blank)
             yield [(word, one(word, max_steps=max_steps))]
-
-
-def _word(text: str, alphabet: Sequence[str], blank: str | None) -> Word:
-    try:
-        text.encode()
-    except UnicodeEncodeError:
-        raise HardwireError("this is not UTF-8 text. Save or type it as UTF-8.") from None
-    if "\t" in text.strip() and "\t" not in alphabet:  # Or a label would become part of the word.
-        raise HardwireError(
-            f"{text!r:.60} holds a tab, like a row of a table. Give only the word, with any "
-            "symbols that need it separated by spaces."
-        )
-    return parse(text, alphabet, blank)
 
 
 def _run(result: Run | Trace) -> Run:

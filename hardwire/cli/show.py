@@ -10,10 +10,11 @@ from hardwire.api.compile import compile
 from hardwire.api.draw import draw
 from hardwire.api.network import Network
 from hardwire.api.source import Source
+from hardwire.automata.turing import TuringMachine
 from hardwire.cli.common import emit, example, json_option, require_new, source_options
 from hardwire.cli.summaries import machine_facts, machine_text, network_facts
 from hardwire.pictures.picture import require_drawable
-from hardwire.pictures.scene import MAX_STEPS
+from hardwire.pictures.scene import MAX_STEPS, Scene
 from hardwire.storage.bundle import wrap
 from hardwire.support.errors import HardwireError, require_positive
 from hardwire.words import parse
@@ -110,15 +111,16 @@ def _picture(
     if sum(value is not None for value in (word, why_not, against, until)) > 1:
         raise HardwireError("give only one of --word, --why-not, --against and --until.")
     names = " ".join(views).lower().replace(",", " ").split()
-    machine, lit = getattr(subject, "machine", subject), None
+    scene, lit = Scene().including(subject), None
     if word is not None:
-        lit = parse(word, subject.alphabet, getattr(machine, "blank", None))
+        blank = scene.machine.blank if isinstance(scene.machine, TuringMachine) else None
+        lit = parse(word, subject.alphabet, blank)
     elif against is not None:
         subject, lit = _refuted(source, subject, against)
     elif until is not None:
-        subject = _integrated(subject, until)
+        subject = _integrated(scene, until)
     if why_not is not None or "memories" in names:
-        subject = _analysed(machine, why_not, names)
+        subject = _analysed(scene.machine, why_not, names)
         names = names or ["diagram"]
     chosen = [item for text in units for item in _units(text)] if units else None
     return draw(subject, lit, view=names or None, units=chosen, **settings)
@@ -144,11 +146,11 @@ def _analysed(machine: Any, memory: str | None, views: list[str]) -> Any:
     return analyze(machine, memory)
 
 
-def _integrated(subject: Any, until: float) -> Any:
-    if not hasattr(subject, "integrate"):
+def _integrated(scene: Scene, until: float) -> Any:
+    if not scene.continuous:
         raise HardwireError("--until is for a continuous-time network. Add --memory ctrn.")
     require_positive("--until", until)
-    return subject.integrate([until * step / _TIMES for step in range(_TIMES + 1)])
+    return scene.network.integrate([until * step / _TIMES for step in range(_TIMES + 1)])
 
 
 def _units(text: str) -> Any:

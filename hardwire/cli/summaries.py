@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from hardwire.api.network import Network, largest_weight
-from hardwire.automata.finite import DFA, FiniteMachine, Moore
+from hardwire.automata.finite import DFA, FiniteMachine, Mealy, Moore
 from hardwire.automata.machine import Machine, describe
+from hardwire.automata.pushdown import DPDA
 from hardwire.results import Cells, Run, Trace
 from hardwire.support.text import plain, table_lines
 from hardwire.words import spell
@@ -15,6 +16,7 @@ from hardwire.words import spell
 _ROWS = 60  # Rows of a machine's table that are printed.
 _ACTIVE = 6  # Units named on one line of a trace.
 _CELLS = 24  # Cells shown on either side of a head, or from the top of a stack.
+_SPACED = ("accept",)  # Any alphabet with a long symbol makes ``spell`` put in spaces.
 
 
 def machine_facts(machine: Machine) -> dict[str, Any]:
@@ -25,7 +27,9 @@ def machine_facts(machine: Machine) -> dict[str, Any]:
         "start": machine.start,
         "description": describe(machine),
     }
-    return facts | ({"accept_by": machine.accept_by} if hasattr(machine, "accept_by") else {})
+    if isinstance(machine, DPDA):
+        facts["accept_by"] = machine.accept_by
+    return facts
 
 
 def network_facts(network: Network) -> dict[str, Any]:
@@ -43,32 +47,42 @@ def network_facts(network: Network) -> dict[str, Any]:
 
 def machine_text(machine: Machine) -> str:
     """The description, and the first rows of the table of moves."""
-    accepting = set(getattr(machine, "accepting", None) or ())
     lines = [describe(machine), f"start: {machine.start}"]
     if isinstance(machine, FiniteMachine):
-        outputs = machine.outputs if isinstance(machine, Moore) else {}
-        rows = []
-        for state, moves in list(machine.transitions.items())[:_ROWS]:
-            mark = " (accepting)" * (state in accepting) if isinstance(machine, DFA) else ""
-            mark += f" / {outputs[state]}" if outputs else ""
-            shown = (
-                f"{a} → {r if isinstance(r, str) else ' / '.join(r)}" for a, r in moves.items()
-            )
-            rows.append(f"  {state}{mark}: {', '.join(shown)}")
-        more = len(machine.states) - len(rows)
+        rows, total = _state_rows(machine), len(machine.states)
     else:
-        lines += [f"accepting: {', '.join(machine.accepting)}"] if machine.accepting else []
+        if machine.accepting:
+            lines.append(f"accepting: {', '.join(machine.accepting)}")
         rows = [f"  {move.state}: {move}" for move in machine.moves[:_ROWS]]
-        more = len(machine.moves) - len(rows)
-    return "\n".join(map(plain, lines + rows + [f"  ... and {more:,} more"] * (more > 0)))
+        total = len(machine.moves)
+    lines += rows
+    if total > len(rows):
+        lines.append(f"  ... and {total - len(rows):,} more")
+    return "\n".join(map(plain, lines))
+
+
+def _state_rows(machine: DFA | Moore | Mealy) -> list[str]:
+    marks = {}
+    if isinstance(machine, DFA):
+        marks = dict.fromkeys(machine.accepting, " (accepting)")
+    elif isinstance(machine, Moore):
+        marks = {state: f" / {output}" for state, output in machine.outputs.items()}
+    rows = []
+    for state, moves in list(machine.transitions.items())[:_ROWS]:
+        shown = (
+            f"{a} → {to if isinstance(to, str) else ' / '.join(to)}" for a, to in moves.items()
+        )
+        rows.append(f"  {state}{marks.get(state, '')}: {', '.join(shown)}")
+    return rows
 
 
 def run_text(run: Run, alphabet: Sequence[str]) -> str:
     if run.outputs is not None:
-        stuck = [] if run.stuck_at is None else [f"(stuck at symbol {run.stuck_at})"]
-        return " ".join(
-            [*([spell(run.outputs, ("", ""))] if run.outputs or not stuck else []), *stuck]
-        )
+        said = spell(run.outputs, _SPACED)
+        if run.stuck_at is None:
+            return said
+        stuck = f"(stuck at symbol {run.stuck_at})"
+        return f"{said} {stuck}" if run.outputs else stuck
     verdict = {True: "accept", False: "reject", None: "halted"}[run.accept]
     if run.halts is None:
         return verdict
@@ -80,14 +94,14 @@ def run_text(run: Run, alphabet: Sequence[str]) -> str:
 
 def trace_lines(trace: Trace) -> Iterator[str]:
     """A line for each tick: what was shown, what was said, the memory and the units that are on."""
-    rows = [
-        ("tick", "input", "output", *(c.kind for c in (trace.memories or [()])[0]), "active units")
-    ]
+    kinds = [cells.kind for cells in trace.memories[0]] if trace.memories else []
+    rows = [("tick", "input", "output", *kinds, "active units")]
     for tick, row in enumerate(trace.values):
         values = row.astype(np.float64)
         on = np.flatnonzero(values > 0.5).tolist()
         units = [f"{trace.unit_names[unit]}={values[unit]:.3f}" for unit in on[:_ACTIVE]]
-        units += [f"(+{len(on) - _ACTIVE} more)"] * (len(on) > _ACTIVE)
+        if len(on) > _ACTIVE:
+            units.append(f"(+{len(on) - _ACTIVE} more)")
         memory = map(_cells_text, trace.memories[tick] if trace.memories else ())
         cells = (
             str(tick),
@@ -107,4 +121,8 @@ def _cells_text(cells: Cells) -> str:
         f"[{symbol}]" if cells.head is not None and place == head else symbol
         for place, symbol in enumerate(cells.symbols[begin:end], begin)
     ]
-    return " ".join(["…"] * (begin > 0) + shown + ["…"] * (end < len(cells.symbols))) or "(empty)"
+    if begin > 0:
+        shown.insert(0, "…")
+    if end < len(cells.symbols):
+        shown.append("…")
+    return " ".join(shown) or "(empty)"

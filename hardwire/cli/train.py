@@ -1,11 +1,7 @@
 """``hardwire train``."""
 
 import os
-import signal
 import sys
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -26,18 +22,17 @@ from hardwire.cli.common import (
     require_new,
     source_options,
 )
-from hardwire.data import flare
-from hardwire.data.files import FORMATS
+from hardwire.data.files import FORMATS, holds_words
 from hardwire.data.sample import Sample
 from hardwire.data.sampling.drawing import MIXES, ORDERS
 from hardwire.support.errors import HardwireError
+from hardwire.support.signals import sigterm_as_interrupt
 from hardwire.training.designs import DESIGNS, GROWTHS, RULES
 from hardwire.training.memories import TRAINABLE
 from hardwire.training.tasks import output_labels
 from hardwire.words import parse
 
 _STATUS = {"diverged": 1, "interrupted": 130}
-_SAMPLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".abbadingo", ".dat")
 
 
 @click.command(
@@ -126,7 +121,7 @@ def command(
         network = _hinted(hints, strength, subject, settings)
     elif strength is not None:
         raise HardwireError("--strength does not apply without --hints. Leave it out.")
-    with _terminable():
+    with sigterm_as_interrupt():
         training = train(subject, start=network, **settings)
     if output is not None:
         training.network.save(output)
@@ -144,7 +139,7 @@ def _subject(source: Source, words: str | None, start: Network | None) -> Machin
     listed = _holds_words(source)
     if source.given and not listed:
         return source.machine()
-    if listed == (words is not None):
+    if (listed and words is not None) or (not listed and words is None):
         raise HardwireError("name a machine, or one file of labelled words, or one of each.")
     source.allow_only("labelled words", "format", "alphabet")
     options = {"alphabet": None if start is None else start.alphabet, **source.options}
@@ -156,13 +151,7 @@ def _holds_words(source: Source) -> bool:
         return False
     if "format" in source.options:
         return source.options["format"] in FORMATS
-    path = Path(source.name)
-    if path.suffix.lower() in _SAMPLE_SUFFIXES or path.name in flare.NAMES:
-        return True
-    if path.suffix.lower() in ("", ".txt"):  # Abbadingo files have any name, but a strict form.
-        with suppress(HardwireError):
-            return len(Sample.read(path, format="abbadingo")) > 0
-    return os.path.isfile(path / flare.NAMES[0])  # noqa: PTH113 (Path.is_file can raise)
+    return holds_words(source.name)
 
 
 def _hinted(
@@ -175,26 +164,17 @@ def _hinted(
         machine = replace(source, options={"alphabet": subject.alphabet}).machine()
     design = DESIGNS.get(settings.get("design", ""))
     options = {key: settings.pop(key) for key in settings.keys() & {"activation", "dtype"}}
-    options |= {} if strength is None else {"strength": strength}
-    known = (subject, None) if isinstance(subject, Sample) else (Sample([]), subject)
-    if None in (labels := output_labels(*known)):
-        options["output_labels"] = labels[:-1]
-    memory = settings.get("memory", design and design.memory)
+    if strength is not None:
+        options["strength"] = strength
+    if isinstance(subject, Sample):
+        labels = output_labels(subject, None)
+    else:
+        labels = output_labels(Sample([]), subject)
+    if None in labels:  # A transducer may have outputs that its known part does not give.
+        options["output_labels"] = labels
+    memory = settings.get("memory", None if design is None else design.memory)
     spare = settings.pop("units", 2)
     return hint(machine, memory, spare_units=spare, seed=settings["seed"], **options)
-
-
-@contextmanager
-def _terminable() -> Iterator[None]:
-    """A scheduler ends a job with SIGTERM. Treat that as Ctrl-C, so that the work is kept."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, before)
 
 
 def _facts(training: Training) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from hardwire.automata.names import choose_alphabet
@@ -57,6 +58,17 @@ def render(sample: Sample, format: str) -> str:
     if format not in _TEXT:
         raise HardwireError(f"{format} is a folder of two files. Name the folder to write.")
     return str(_TEXT[format].render(sample))
+
+
+def holds_words(name: str) -> bool:
+    """Whether a file or a folder, which might as well be a machine's, is a sample."""
+    path = Path(name)
+    if path.suffix.lower() in (*_SUFFIXES, ".tsv") or path.name in flare.NAMES:
+        return True
+    if path.suffix.lower() in ("", ".txt"):  # Abbadingo files have any name, but a strict form.
+        with suppress(HardwireError):
+            return len(read_sample(path, "abbadingo", None)) > 0
+    return os.path.isfile(path / flare.NAMES[0])  # noqa: PTH113 (Path.is_file can raise)
 
 
 def _checked(path: PathLike, format: str | None) -> Path:

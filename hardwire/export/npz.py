@@ -2,15 +2,14 @@
 
 import json
 import warnings
-from dataclasses import asdict, fields
+from dataclasses import fields
 from typing import Any
 
 import numpy as np
 
 from hardwire.networks.base import Net
-from hardwire.networks.devices import DeviceNet, WiredNet
+from hardwire.networks.devices import WiredNet, wiring_of
 from hardwire.networks.matrix import Matrix
-from hardwire.networks.rational import RationalNet
 from hardwire.storage.bundle import bare
 from hardwire.support import limits
 from hardwire.support.arrays import Array, Ints
@@ -55,7 +54,8 @@ def _change(net: Net) -> str | None:
             "an .npz file has no bfloat16, so the same numbers were written as float32. "
             "A certificate for this network is about bfloat16: cast them back to run them."
         )
-    if net.dtype == "exact" and not isinstance(net, RationalNet):
+    # The exact weights of a network with registers are dyadic, and are stored as float64 already.
+    if net.dtype == "exact" and wiring_of(net) is None:
         return "an .npz file has no fractions, so the exact weights were rounded to float64."
     return None
 
@@ -76,12 +76,5 @@ def _info(net: Net) -> dict[str, Any]:
     plain = {name: v for name, v in values.items() if isinstance(v, str | int | float | tuple)}
     info: dict[str, Any] = {"memory": net.memory, **plain}
     if isinstance(net, WiredNet):
-        info |= {"ticks": net.ticks, **asdict(net.wiring)}
-    if isinstance(net, DeviceNet):
-        info["ports"] = [port._asdict() for port in net.ports]
-    if isinstance(net, RationalNet):
-        info["registers"] = [
-            [{**register._asdict(), "base": register.base} for register in device]
-            for device in net.registers
-        ]
+        info |= net.description()
     return info

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -39,6 +39,19 @@ class Port(NamedTuple):
     @property
     def signed(self) -> bool:
         return self.forward == self.backward
+
+
+class Columns(NamedTuple):
+    """A tick's weights with a row for each source unit, as the compiled loop reads them.
+
+    ``weights`` holds blocks of ``sources`` rows, and the symbols shown pick block number
+    ``stride @ shown``. ``reads`` has a row for what each symbol of each device adds, or no rows.
+    """
+
+    weights: Matrix
+    sources: int
+    stride: tuple[int, ...]
+    reads: Array
 
 
 def layout(wiring: DeviceLayout, signed: bool) -> tuple[tuple[Port, ...], list[str]]:
@@ -109,9 +122,18 @@ class WiredNet(Net):
     def _matrices(self, given: Given) -> dict[str, Any]:
         return {name.lower(): given.matrix(name) for name in self.arrays() if name[0] == "W"}
 
+    def description(self) -> dict[str, Any]:
+        """What a program needs besides the arrays to run the network, as plain values."""
+        return {"ticks": self.ticks, **asdict(self.wiring)}
+
     def require_units(self, least: int) -> None:
         if self.units < least:
             raise HardwireError(f"the wiring needs {least:,} units, but there are {self.units:,}.")
+
+
+def wiring_of(net: Net) -> DeviceLayout | None:
+    """The devices of ``net``, or None if it has no stack or tape."""
+    return net.wiring if isinstance(net, WiredNet) else None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -128,6 +150,9 @@ class DeviceNet(WiredNet):
     @cached_property
     def ports(self) -> tuple[Port, ...]:
         return layout(self.wiring, self.signed)[0]
+
+    def description(self) -> dict[str, Any]:
+        return super().description() | {"ports": [port._asdict() for port in self.ports]}
 
     @property
     def has_continuous_stack(self) -> bool:
@@ -148,6 +173,10 @@ class DeviceNet(WiredNet):
     @abstractmethod
     def affine(self, shown: tuple[int, ...]) -> tuple[Matrix, list[Array]]:
         """The matrix and the biases of a tick on these symbols. The first units feed the matrix."""
+
+    @abstractmethod
+    def columns(self) -> Columns:
+        """The weights of :meth:`affine`, for all symbols at once."""
 
     def tick(self, h: Array, shown: tuple[int, ...]) -> Array:
         matrix, biases = self.affine(shown)

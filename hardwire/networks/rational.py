@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -80,6 +80,13 @@ class RationalNet(WiredNet):
     @cached_property
     def registers(self) -> list[list[Register]]:
         return layout(self.wiring)[0]
+
+    def description(self) -> dict[str, Any]:
+        registers = [
+            [{**register._asdict(), "base": register.base} for register in device]
+            for device in self.registers
+        ]
+        return super().description() | {"registers": registers}
 
     def tick(self, h: Array) -> Array:
         """A tick in floats."""

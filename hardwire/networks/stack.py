@@ -10,7 +10,7 @@ import numpy as np
 
 from hardwire.networks.activations import sigmoid
 from hardwire.networks.base import Given
-from hardwire.networks.devices import DeviceNet
+from hardwire.networks.devices import Columns, DeviceNet
 from hardwire.networks.floats import require_weights
 from hardwire.networks.matrix import Matrix
 from hardwire.support.arrays import Array
@@ -69,6 +69,10 @@ class StackNet(DeviceNet):
     def affine(self, shown: tuple[int, ...]) -> tuple[Matrix, list[Array]]:
         letter, top = shown
         return self._block(letter * len(self.wiring.devices[1].symbols) + top, 1), [self.bias]
+
+    def columns(self) -> Columns:
+        no_reads = np.zeros((0, self.units), dtype=self.bias.dtype)
+        return Columns(self.w, self.states, (self.wiring.sizes[1], 1), no_reads)
 
     def blended_tick(self, h: Array, letter: int, read: Array) -> Array:
         """A tick on a continuous stack, whose top unit of depth is the mix ``read``."""

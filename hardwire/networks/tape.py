@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from hardwire.networks.devices import DeviceNet
+from hardwire.networks.devices import Columns, DeviceNet
 from hardwire.networks.matrix import Matrix
 from hardwire.support.arrays import Array, boundaries
 
@@ -46,6 +46,11 @@ class TapeNet(DeviceNet):
             *(rows[s] for rows, s in zip(self.reads, shown, strict=True)),
             self.bias,
         ]
+
+    def columns(self) -> Columns:
+        w = self.w_rec.sparse().tocoo()
+        transposed = Matrix.from_entries(w.shape, w.col, w.row, w.data, self.dtype)
+        return Columns(transposed, self.units, (0,) * len(self.reads), np.concatenate(self.reads))
 
     def arrays(self) -> dict[str, Array | Matrix]:
         return {"W_rec": self.w_rec, "W_read": self.w_read, "bias": self.bias, "h0": self.h0}

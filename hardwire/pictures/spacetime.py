@@ -2,31 +2,26 @@
 
 import numpy as np
 
-from hardwire.networks.devices import DeviceNet
-from hardwire.networks.rational import RationalNet
+from hardwire.memories import lookup
+from hardwire.networks.devices import WiredNet
 from hardwire.pictures.cells import draw_history
 from hardwire.pictures.grids import NAMED
 from hardwire.pictures.panel import Panel
 from hardwire.pictures.style import GREY, SMALL, width_of
 from hardwire.pictures.wording import short
 from hardwire.results import Run
-from hardwire.simulation.devices import DiscreteExecution
-from hardwire.simulation.rational import RationalExecution
+from hardwire.simulation.device_loop import Execution
 from hardwire.words import Word
 
 _ROWS, _CELLS = 400, 4_000_000  # The most moments that are kept, and cells in all of them.
 
 
-def draw_spacetime(panel: Panel, net: DeviceNet | RationalNet, word: Word, run: Run) -> None:
+def draw_spacetime(panel: Panel, net: WiredNet, word: Word, run: Run) -> None:
     """``run`` is the network's run on ``word``, which is made again here with pauses."""
     moves, cells = run.steps or 0, len(word) + sum(map(len, run.tapes or ())) + 1
     rows = min(moves + 1, _ROWS, max(_CELLS // cells, 20))
     steps = np.linspace(0, moves, rows).round().astype(int).tolist()
-    execution = (
-        RationalExecution(net, word)
-        if isinstance(net, RationalNet)
-        else DiscreteExecution(net, word)
-    )
+    execution: Execution = lookup(net.memory).part("simulate").execution(net, word)
     moments, states = [], []
     with np.errstate(over="ignore", invalid="ignore"):
         for step in steps:

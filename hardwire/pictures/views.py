@@ -91,8 +91,7 @@ def _run(scene: Scene, new_panel: NewPanel) -> None:
         limits.TRACE.check((len(word) + 1) * network.units, "a picture of a run on this word")
         trace = network.trace(word, max_steps=scene.max_steps)
         title = f"{title} on {quoted(word, network.alphabet)}"
-    blank = scene.network._net.wiring.devices[0].symbols[0] if scene.has_tape else None
-    draw_run(new_panel(f"{title}: {outcome(trace.run)}"), trace, scene.units, blank)
+    draw_run(new_panel(f"{title}: {outcome(trace.run)}"), trace, scene.units, scene.blank)
 
 
 def _tape(scene: Scene, new_panel: NewPanel) -> None:

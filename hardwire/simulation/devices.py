@@ -2,12 +2,14 @@
 
 import sys
 from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
 
 from hardwire.device_layout import KEEP
 from hardwire.networks.devices import ABSENT, POP_BELOW, PUSH_ABOVE, DeviceNet, Port
 from hardwire.networks.stack import StackNet
+from hardwire.networks.tape import TapeNet
 from hardwire.results import Run, Trace
 from hardwire.simulation.continuous_stack import ContinuousStack
 from hardwire.simulation.device_loop import Execution, drive, record
@@ -25,17 +27,17 @@ _slow_ticks = 0
 
 def run(net: DeviceNet, word: Word, max_steps: int | None = None) -> Run:
     with np.errstate(over="ignore", invalid="ignore"):
-        return drive(_motor(net, word), max_steps)
+        return drive(execution(net, word), max_steps)
 
 
 def trace(net: DeviceNet, word: Word, max_steps: int | None = None) -> Trace:
     with np.errstate(over="ignore", invalid="ignore"):
-        return record(_motor(net, word), max_steps)
+        return record(execution(net, word), max_steps)
 
 
-def _motor(net: DeviceNet, word: Word) -> Execution:
-    if isinstance(net, StackNet) and net.stack == "continuous":
-        return ContinuousExecution(net, word)
+def execution(net: DeviceNet, word: Word) -> Execution:
+    if net.has_continuous_stack:
+        return ContinuousExecution(cast(StackNet, net), word)
     return DiscreteExecution(net, word)
 
 
@@ -103,8 +105,10 @@ class DiscreteExecution(Execution):
 
     def advance(self, ticks: int) -> None:
         global _slow_ticks
-        unread = len(self.letters) * (self.wiring.kind != "turing")
-        compiled = self.net.dtype in ("float32", "float64") and ticks > 1
+        unread = 0 if self.wiring.kind == "turing" else len(self.letters)
+        # The kernel has these two equations built in, so a subclass must run by its own tick.
+        known = type(self.net) in (StackNet, TapeNet)
+        compiled = known and self.net.dtype in ("float32", "float64") and ticks > 1
         if compiled and (_slow_ticks + unread >= _PATIENCE or _KERNELS in sys.modules):
             self.burst(ticks)
         else:

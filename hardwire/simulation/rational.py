@@ -15,11 +15,15 @@ from hardwire.words import Word
 
 
 def run(net: RationalNet, word: Word, max_steps: int | None = None) -> Run:
-    return drive(RationalExecution(net, word), max_steps)
+    return drive(execution(net, word), max_steps)
 
 
 def trace(net: RationalNet, word: Word, max_steps: int | None = None) -> Trace:
-    return record(RationalExecution(net, word), max_steps)
+    return record(execution(net, word), max_steps)
+
+
+def execution(net: RationalNet, word: Word) -> Execution:
+    return RationalExecution(net, word)
 
 
 class _Integers(NamedTuple):

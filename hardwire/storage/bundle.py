@@ -91,6 +91,9 @@ class Bundle(Displayable):
         """Copies of the weights by name: dense arrays, or scipy matrices if ``sparse``."""
         return self._net.weights(sparse)
 
+    def _scene(self) -> dict[str, object]:
+        return {"machine": self.machine, "network": self}
+
 
 def wrap(
     net: Net,

@@ -5,6 +5,7 @@ import pytest
 
 import hardwire as hw
 from hardwire.cli import run
+from hardwire.data import word_lists
 
 ANYTHING = hw.TuringMachine([("q", hw.TuringMachine.any_but("_"), None, "R", "q")], start="q")
 
@@ -66,7 +67,7 @@ def test_a_word_file_may_be_saved_in_any_usual_way(hardwire_cli, content):
     ("line", "cause"), [(b"012", "symbol '2'"), (b"0\xe9", "not UTF-8"), (b"01\t1", "a tab")]
 )
 def test_a_bad_line_is_named_after_every_result_before_it(hardwire_cli, monkeypatch, line, cause):
-    monkeypatch.setattr(run, "_BATCH", 1000)
+    monkeypatch.setattr(word_lists, "_BATCH", 1000)
     Path("words.txt").write_bytes(b"0" * 99 + (b"\n" + b"0" * 99) * 99 + b"\n" + line + b"\n0\n")
     result = hardwire_cli("run", "parity", "--words", "words.txt", "--json")
     assert (result.exit_code, len(json.loads(result.stdout))) == (2, 100)
@@ -81,7 +82,7 @@ def test_a_word_file_is_run_a_bounded_batch_at_a_time(hardwire_cli, monkeypatch)
         sizes.append(len(words))
         return run_many(net, words, **options)
 
-    monkeypatch.setattr(run, "_BATCH", 200)
+    monkeypatch.setattr(word_lists, "_BATCH", 200)
     monkeypatch.setattr(hw.Network, "run_many", counting)
     assert hardwire_cli("run", "parity", "--words", "-", stdin="011\n" * 50).exit_code == 0
     assert sizes == [10] * 5

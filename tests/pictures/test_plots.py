@@ -1,4 +1,4 @@
-from types import SimpleNamespace
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -41,8 +41,8 @@ def test_many_neurons_are_each_named(neurons):
 
 def test_a_learning_curve_shows_error_accuracy_growth_and_phases():
     curve = [Epoch(e, 10.0**-e * (e < 9), e / 9, 2 + e // 4, 1 + e // 5) for e in range(10)]
-    network = hw.compile(hw.catalog.get("parity"))
-    picture = hw.draw(SimpleNamespace(curve=curve, best_epoch=9, ending="learned", network=network))
+    training = hw.train(hw.catalog.get("parity"), count=8, epochs=0)
+    picture = hw.draw(replace(training, curve=curve, best_epoch=9, ending="learned"))
     assert {"error", "words right", "units", "100%", "1"} <= set(texts(picture))
     assert "epoch 9" in picture.captions[1] and "phase" in picture.captions[1]
     assert slope(picture) < -0.9

@@ -1,8 +1,11 @@
+from dataclasses import fields
+
 import numpy as np
 import pytest
 
 import hardwire as hw
-from hardwire.simulation.devices import DiscreteExecution
+from hardwire.networks.tape import TapeNet
+from hardwire.simulation.devices import DiscreteExecution, run
 from hardwire.simulation.kernels.devices import _layout
 
 pytestmark = pytest.mark.xdist_group("devices")
@@ -53,6 +56,16 @@ def test_the_kernel_adds_a_fill_to_sparse_weights():
 def test_a_long_run_of_the_five_state_beaver_is_the_reference_run(steps):
     machine = hw.catalog.get("bb5")
     assert hw.compile(machine).run("", max_steps=steps) == machine.run("", max_steps=steps)
+
+
+def test_a_subclass_runs_by_its_own_tick_and_not_by_the_kernel():
+    class Idle(TapeNet):
+        def tick(self, h, shown):
+            return h
+
+    net = hw.compile(hw.catalog.get("bb4"))._net
+    idle = Idle(**{field.name: getattr(net, field.name) for field in fields(net)})
+    assert (run(net, "", 200).halts, run(idle, "", 200).halts) == (True, False)
 
 
 def test_a_long_run_that_gets_stuck_names_its_last_state():

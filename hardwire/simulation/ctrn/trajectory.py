@@ -13,6 +13,7 @@ from hardwire.simulation.ctrn.problem import pose
 from hardwire.simulation.ctrn.signals import Signal
 from hardwire.support import limits
 from hardwire.support.arrays import Array, Floats
+from hardwire.support.display import Drawable
 from hardwire.support.errors import HardwireError, HardwireWarning, require_choice, require_whole
 
 FLOAT_METHODS = ("adaptive", "rk4")
@@ -22,7 +23,7 @@ STEP = 0.1
 _FINEST = 1e-15  # Below this, rounding swamps the error estimate.
 
 
-class Trajectory(np.ndarray[Any, Any]):
+class Trajectory(np.ndarray[Any, Any], Drawable):
     """An array with a row for each time and a column for each neuron, and how it was made.
 
     A slice of it, or a result computed from it, is a plain array.
@@ -54,6 +55,10 @@ class Trajectory(np.ndarray[Any, Any]):
 
     def __reduce__(self) -> Any:
         return _trajectory, (np.asarray(self), vars(self))
+
+    def _scene(self) -> dict[str, object]:
+        # A view of another shape, such as a transpose, has lost its times.
+        return {"trajectory": self} if "times" in vars(self) else {}
 
 
 def _trajectory(values: Array, facts: dict[str, Any]) -> Trajectory:

@@ -7,9 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from hardwire.networks.devices import ABSENT, POP_BELOW, PUSH_ABOVE, DeviceNet
-from hardwire.networks.matrix import Matrix
-from hardwire.networks.stack import StackNet
-from hardwire.networks.tape import TapeNet
 from hardwire.simulation.kernels.lanes import (
     LANES,
     add,
@@ -75,16 +72,7 @@ def burst(
 @lru_cache(maxsize=4)
 def _layout(net: DeviceNet) -> _Layout:
     sizes, size = net.wiring.sizes, -(-net.units // LANES) * LANES
-    if isinstance(net, StackNet):
-        columns, sources, stride = net.w, net.states, [sizes[1], 1]
-        reads = np.zeros((0, net.units), dtype=net.bias.dtype)
-    else:
-        assert isinstance(net, TapeNet)
-        sources, stride, reads = net.units, [0] * len(sizes), np.concatenate(net.reads)
-        entries = net.w_rec.sparse().tocoo()
-        columns = Matrix.from_entries(
-            entries.shape, entries.col, entries.row, entries.data, net.dtype
-        )
+    columns, sources, stride, reads = net.columns()
     blocks = columns.shape[0] // sources
     # One vector multiply-add costs about as much as half a scattered one.
     worthwhile = 2 * LANES * (len(columns.values) + columns.shape[0])
