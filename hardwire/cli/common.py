@@ -58,7 +58,7 @@ def reader_options(command: Command) -> Command:
         if "alphabet" in options and vocabulary is not None:
             raise HardwireError("--alphabet and --vocabulary both give the symbols. Keep one.")
         if "alphabet" in options:
-            options["alphabet"] = _symbols(options["alphabet"], tokens)
+            options["alphabet"] = typed_alphabet(options["alphabet"], tokens)
         if vocabulary is not None:
             from hardwire.formats.vocabulary import read_vocabulary
 
@@ -87,7 +87,7 @@ def source_options(command: Command) -> Command:
     return click.argument("source", required=False)(reader_options(named))
 
 
-def _symbols(text: str, tokens: bool) -> tuple[str, ...]:
+def typed_alphabet(text: str, tokens: bool) -> tuple[str, ...]:
     """A JSON list, or symbols between commas or spaces, or else one for each character."""
     if text.lstrip().startswith('["'):
         return parse(text, ("several",))

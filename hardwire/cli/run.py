@@ -1,5 +1,6 @@
 """``hardwire run``."""
 
+import os
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -7,6 +8,7 @@ from contextlib import suppress
 from dataclasses import fields
 from functools import cache
 from itertools import chain
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import click
@@ -89,6 +91,8 @@ def command(
 def _read(path: str) -> Iterator[Typed]:
     if path == "-" and sys.stdin is None:
         raise HardwireError("--words -: standard input is closed. Pipe words in, or name a file.")
+    if path != "-" and os.path.isdir(path):  # noqa: PTH112 (Path.is_dir can raise)
+        path = str(Path(path, "main.tok"))  # The words of a FLaRe folder.
     empty = True
     with (
         reading(path),

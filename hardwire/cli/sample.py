@@ -16,9 +16,8 @@ from hardwire.cli.common import (
     source_options,
     to_json,
 )
-from hardwire.data import flare
-from hardwire.data.files import FORMATS, render
-from hardwire.data.sample import Sample
+from hardwire.data.files import FORMATS, files_of, flare, render
+from hardwire.data.sample import Sample, columns_of
 from hardwire.data.sampling.drawing import MIXES, ORDERS
 from hardwire.data.sampling.samples import coverage, sample
 from hardwire.support.errors import HardwireError
@@ -78,7 +77,7 @@ def command(
     if path is not None and output is not None:
         for written in (Path(output), *flare.files_of(Path(output))):
             if os.path.lexists(written):
-                require_new(written, *flare.files_of(Path(path)))
+                require_new(written, *files_of(path))
     if cover:
         _refuse_unused("--cover", "output", "to", "every", "symbols", "path", *_drawing(settings))
         lengths = {name: settings[name] for name in ("min_length", "max_length")}
@@ -94,13 +93,17 @@ def command(
         _refuse_unused("--read", *(f"read_{name}" for name in others))
         words = Sample.read(path, **{k: source.options.get(k) for k in ("format", "alphabet")})
     else:
-        _refuse_unused("--all", *["count"] * every)
+        if every:
+            _refuse_unused("--all", "count")
         machine = source.machine()
         alphabet = None if symbols is None else parse(symbols, machine.alphabet)
-        wanted = None if every else 1000 if count is None else count
-        words = sample(machine, wanted, alphabet=alphabet, **settings)
+        if count is None and not every:
+            count = 1000
+        words = sample(machine, count, alphabet=alphabet, **settings)
     if output is None:
-        click.echo(to_json(words) + "\n" if as_json else render(words, to or "csv"), nl=False)
+        click.echo(
+            to_json(words) + "\n" if as_json else render(columns_of(words), to or "csv"), nl=False
+        )
         return
     words.save(output, format=to)
     facts = {"words": len(words), "accepted": words.labels.count(True), "output": output}

@@ -22,7 +22,7 @@ from hardwire.cli.common import (
     require_new,
     source_options,
 )
-from hardwire.data.files import FORMATS, holds_words
+from hardwire.data.files import FORMATS, files_of, holds_words
 from hardwire.data.sample import Sample
 from hardwire.data.sampling.drawing import MIXES, ORDERS
 from hardwire.support.errors import HardwireError
@@ -97,7 +97,7 @@ def command(
     """
     require_network_name(output)
     for path in (output, curve):
-        require_new(path, source, start, hints, words, test)
+        require_new(path, start, hints, *files_of(source.name), *files_of(words), *files_of(test))
         if path is not None and os.path.isdir(path):  # noqa: PTH112 (Path.is_dir can raise)
             raise HardwireError(f"{path}: this is a folder. Name a file in it.")
     if curve is not None:

@@ -1,20 +1,20 @@
 """The sample: words with their labels."""
 
+import warnings
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from itertools import chain
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from hardwire.automata.names import choose_alphabet, require_strings
-from hardwire.support.errors import HardwireError, listing
+from hardwire.data.columns import ACTIONS, Columns
+from hardwire.data.columns import Label as Label
+from hardwire.data.files import read_columns, write_columns
+from hardwire.support.errors import HardwireError, HardwireWarning, listing, naming
 from hardwire.support.files import PathLike
 from hardwire.words import Word
-
-Label: TypeAlias = bool | str | None
-
-ACTIONS = ("push", "pop", "keep")
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -64,7 +64,10 @@ class Sample:
             raise HardwireError(
                 f"the words use {listing(missing)}, which the alphabet {listing(symbols)} lacks."
             )
-        labels = [None] * len(rows) if labels is None else labels
+        if labels is None:
+            labels = [None] * len(rows)
+        if phases is not None:
+            phases = tuple(map(_phase, _items("phases", phases, len(rows))))
         vars(self).update(
             words=rows,
             alphabet=symbols,
@@ -72,9 +75,7 @@ class Sample:
             outputs=_along("outputs", outputs, rows, 1, _label),
             dead=_along("dead", dead, rows, 1, _flag),
             actions=_along("actions", actions, rows, 0, _action),
-            phases=None
-            if phases is None
-            else tuple(map(_phase, _items("phases", phases, len(rows)))),
+            phases=phases,
         )
         if {bool, str} <= set(map(type, chain(self.labels, *(self.outputs or ())))):
             raise HardwireError("the labels mix booleans and strings. Use one kind.")
@@ -88,15 +89,17 @@ class Sample:
         The content tells the format. ``alphabet`` widens or orders the symbols, and settles how
         a typed word is cut into them.
         """
-        from hardwire.data.files import read_sample
-
-        return read_sample(path, format, alphabet)
+        doubts: list[str] = []
+        columns = read_columns(path, format, alphabet, doubts.append)
+        with naming(path):
+            sample = cls(**vars(columns))
+        for doubt in doubts:
+            warnings.warn(f"{path}: {doubt}", HardwireWarning, stacklevel=2)
+        return sample
 
     def save(self, path: PathLike, *, format: str | None = None) -> None:
         """Write the sample, whole or not at all. The suffix tells the format."""
-        from hardwire.data.files import write_sample
-
-        write_sample(self, path, format)
+        write_columns(columns_of(self), path, format)
 
     def __len__(self) -> int:
         return len(self.words)
@@ -104,6 +107,10 @@ class Sample:
     def __repr__(self) -> str:
         accepted = f", {self.labels.count(True):,} accepted," if True in self.labels else ""
         return f"<Sample of {len(self):,} words{accepted} over {listing(self.alphabet)}>"
+
+
+def columns_of(sample: Sample) -> Columns:
+    return Columns(**{field.name: getattr(sample, field.name) for field in fields(Columns)})
 
 
 def _items(name: str, given: Any, count: int | None = None) -> tuple[Any, ...]:

@@ -1,20 +1,27 @@
 """FLaRe: a folder with a word on each line of ``main.tok``, and its label in ``labels.txt``."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from hardwire.data.records import verdict
-from hardwire.data.sample import Sample
-from hardwire.data.tokens import require_tokens
+from hardwire.data.columns import Columns
+from hardwire.data.files.records import verdict
+from hardwire.data.files.tokens import require_tokens
 from hardwire.formats.guard import guarded
+from hardwire.support import limits
 from hardwire.support.errors import HardwireError, naming
 from hardwire.support.files import read_text, replacing
 
 NAMES = ("main.tok", "labels.txt")
 
 
-def read(path: Path, alphabet: Sequence[str] | None) -> Sample:
+def read(path: Path, alphabet: Sequence[str] | None) -> Columns:
     words_file, labels_file = files_of(path)
+    if os.path.isdir(path) and not os.path.lexists(words_file):  # noqa: PTH112 (is_dir can raise)
+        raise HardwireError(
+            f"{path}: this folder has no {NAMES[0]}. Name a file of words, or a FLaRe folder that "
+            f"holds {' and '.join(NAMES)}."
+        )
     lines, marks = _lines(words_file), _lines(labels_file)
     while marks and not marks[-1].strip():
         marks.pop()
@@ -34,10 +41,12 @@ def read(path: Path, alphabet: Sequence[str] | None) -> Sample:
             f"{words_file} has {len(lines):,} words, but {labels_file} has {len(labels):,} "
             "labels. Each word needs one, and an empty line is the empty word."
         )
-    return Sample([line.split() for line in lines[: len(labels)]], labels, alphabet=alphabet)
+    words = [line.split() for line in lines[: len(labels)]]
+    limits.SAMPLE.check(sum(map(len, words)), f"{words_file}: the file")
+    return Columns(words=words, labels=labels, alphabet=alphabet)
 
 
-def write(sample: Sample, path: Path) -> None:
+def write(sample: Columns, path: Path) -> None:
     require_tokens(sample, "flare")
     words_file, labels_file = files_of(path)
     try:

@@ -1,4 +1,4 @@
-"""Choosing a sample file's format."""
+"""The files of labelled words: a module for each format, and here the choice among them."""
 
 import os
 from collections.abc import Iterable
@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from hardwire.automata.names import choose_alphabet
-from hardwire.data import abbadingo, flare, jsonl, table
-from hardwire.data.sample import Sample
+from hardwire.data.columns import Columns, Warn
+from hardwire.data.files import abbadingo, flare, jsonl, table
 from hardwire.formats.guard import guarded
 from hardwire.support.errors import HardwireError, listing, naming, require_choice
 from hardwire.support.files import PathLike, read_text, require_path, write_bytes
@@ -23,20 +23,25 @@ _SUFFIXES = {
 }
 
 
-def read_sample(path: PathLike, format: str | None, alphabet: Iterable[str] | None) -> Sample:
+def read_columns(
+    path: PathLike, format: str | None, alphabet: Iterable[str] | None, warn: Warn
+) -> Columns:
     file = _checked(path, format)
     symbols = None if alphabet is None else choose_alphabet((), alphabet)
     if format == "flare" or (format is None and _is_flare(file)):
         return flare.read(file, symbols)
     text = read_text(path)
+
+    def parse(text: str) -> Columns:
+        reader = _TEXT[format or _sniff(text, file)]
+        columns: Columns = reader.parse(text, symbols, warn)
+        return columns
+
     with naming(path):
-        sample: Sample = guarded(
-            lambda text: _TEXT[format or _sniff(text, file)].parse(text, symbols), text, "\n"
-        )
-    return sample
+        return guarded(parse, text, "\n")
 
 
-def write_sample(sample: Sample, path: PathLike, format: str | None) -> None:
+def write_columns(sample: Columns, path: PathLike, format: str | None) -> None:
     file = _checked(path, format)
     format = format or ("flare" if _is_flare(file) else _SUFFIXES.get(file.suffix.lower()))
     if format is None:
@@ -53,7 +58,7 @@ def write_sample(sample: Sample, path: PathLike, format: str | None) -> None:
     write_bytes(path, (mark + text).encode())
 
 
-def render(sample: Sample, format: str) -> str:
+def render(sample: Columns, format: str) -> str:
     """The text of a format that is one file."""
     if format not in _TEXT:
         raise HardwireError(f"{format} is a folder of two files. Name the folder to write.")
@@ -67,8 +72,15 @@ def holds_words(name: str) -> bool:
         return True
     if path.suffix.lower() in ("", ".txt"):  # Abbadingo files have any name, but a strict form.
         with suppress(HardwireError):
-            return len(read_sample(path, "abbadingo", None)) > 0
+            return len(read_columns(path, "abbadingo", None, lambda doubt: None).words) > 0
     return os.path.isfile(path / flare.NAMES[0])  # noqa: PTH113 (Path.is_file can raise)
+
+
+def files_of(path: PathLike | None) -> tuple[PathLike, ...]:
+    """The files that reading a sample from ``path`` would open, so that none is overwritten."""
+    if path is None:
+        return ()
+    return flare.files_of(Path(path)) if _is_flare(Path(path)) else (path,)
 
 
 def _checked(path: PathLike, format: str | None) -> Path:
@@ -82,11 +94,12 @@ def _is_flare(path: Path) -> bool:
 
 
 def _sniff(text: str, path: Path) -> str:
-    lines = (line for line in text.split("\n", 200)[:200] if line.strip())
-    first = next((line for line in lines if not line.lstrip().startswith(("#", "//"))), None)
-    if first is None:
+    if not text or text.isspace():
         raise HardwireError("the file holds no words.")
+    lines = (line for line in text.lstrip("\n").split("\n", 200)[:200] if line.strip())
+    first = next((line for line in lines if not line.lstrip().startswith(("#", "//"))), "")
     if first.lstrip().startswith(('{"', "{ ", "[{")) or first.strip() in ("{", "["):
         return "jsonl"
-    tabular = "\t" in first and path.suffix.lower() in (".csv", ".tsv")
-    return "abbadingo" if abbadingo.HEADER.fullmatch(first) and not tabular else "csv"
+    if "\t" in first and path.suffix.lower() in (".csv", ".tsv"):
+        return "csv"
+    return "abbadingo" if abbadingo.HEADER.fullmatch(first) else "csv"

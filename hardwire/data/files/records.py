@@ -7,10 +7,12 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any, TypeAlias
 
-from hardwire.data.sample import ACTIONS, Label, Sample
+from hardwire.data.columns import ACTIONS, Columns, Label, Warn
+from hardwire.data.files.printed import unprinted
 from hardwire.formats.likely_mistakes import names_lambda
 from hardwire.support import limits
 from hardwire.support.errors import HardwireError, naming
+from hardwire.support.text import LAMBDA_SIGNS
 from hardwire.words import parse, unknown_symbol
 
 Record: TypeAlias = dict[str, Any]
@@ -34,7 +36,8 @@ _VERDICTS = {
     **dict.fromkeys(_NO.split(), False),
     **dict.fromkeys(["", "?", "none", "null", "unknown"], None),
 }
-EMPTY_WORD_SIGNS = ("ε", "λ")
+# A symbol such as "a," or "[0", which is more likely a piece of a list.
+STRAY_MARK = re.compile(r"[^,;]++[,;]|[\[(][^\])]++|[^\[\](){}]++[\])]")
 
 
 def verdict(value: object) -> bool | None:
@@ -46,6 +49,14 @@ def verdict(value: object) -> bool | None:
             "unknown. A transducer's outputs go under the name 'output'."
         )
     return _VERDICTS[text]
+
+
+def is_verdict(value: object) -> bool:
+    try:
+        verdict(value)
+    except HardwireError:
+        return False
+    return True
 
 
 def load_json(text: str) -> Any:
@@ -65,7 +76,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> Record:
     return record
 
 
-def to_records(sample: Sample) -> tuple[list[str], Iterator[tuple[Any, ...]]]:
+def to_records(sample: Columns) -> tuple[list[str], Iterator[tuple[Any, ...]]]:
     """The names of the fields that ``sample`` has, and their values for each word."""
     transducer = str in set(map(type, chain(sample.labels, *(sample.outputs or ()))))
     columns = {
@@ -80,33 +91,60 @@ def to_records(sample: Sample) -> tuple[list[str], Iterator[tuple[Any, ...]]]:
     return list(present), zip(*present.values(), strict=True)
 
 
-def from_records(records: Sequence[tuple[int, Record]], alphabet: Sequence[str] | None) -> Sample:
-    """The sample in ``records``, each with its line. A word is a list, or text to be cut up."""
-    typed = [word for _, record in records if isinstance(word := record["word"], str)]
-    limits.SAMPLE.check(sum(word.count(" ") or len(word) for word in typed), "the file")
-    cutter = _Cutter(typed, alphabet)
+def from_records(
+    records: Sequence[tuple[int, Record]],
+    alphabet: Sequence[str] | None,
+    warn: Warn,
+    *,
+    lists_are_text: bool = False,
+) -> Columns:
+    """The sample in ``records``, each with its line. A word is a list, or text to be cut up.
+
+    ``lists_are_text`` is for a format in which the text ``[]`` could be the empty list.
+    """
+    given = {line: record["word"] for line, record in records}
+    limits.SAMPLE.check(sum(map(_length, given.values())), "the file")
+    typed = {line: word for line, word in given.items() if isinstance(word, str)}
+    beside_lists = lists_are_text and len(typed) < len(given)
+    given |= unprinted(typed, alphabet, warn, beside_lists=beside_lists)
+    cutter = _Cutter([word for word in given.values() if isinstance(word, str)], alphabet)
     present = {field for _, record in records for field in record}
-    label = _text if "output" in present and "label" not in present else verdict
-    if label is verdict:
+    if "output" in present and "label" not in present:
+        label_field, read_label = "output", _text
+    else:
+        label_field, read_label = "label", verdict
         _refuse_stray_dash(records)
-    along = {"outputs": (1, label), "dead": (1, _dead), "actions": (0, _action)}
+    # For each list along a word: how many more items it has than the word, and their reader.
+    along = {"outputs": (1, read_label), "dead": (1, _dead), "actions": (0, _action)}
     columns: dict[str, list[Any]] = {field: [] for field in along if field in present}
     words, labels, phases = [], [], []
     for line, record in records:
         with naming(f"line {line}"):
-            words.append(word := cutter.cut(record["word"]))
-            labels.append(label(record.get("output" if label is _text else "label")))
+            word = cutter.cut(given[line])
+            words.append(word)
+            labels.append(read_label(record.get(label_field)))
             for field, column in columns.items():
-                extra, convert = along[field]
+                extra, read_item = along[field]
                 items = record.get(field)
                 if not isinstance(items, list) or len(items) != len(word) + extra:
                     raise HardwireError(f"{field!r} must list {len(word) + extra} items here.")
-                column.append([convert(item) for item in items])
+                column.append([read_item(item) for item in items])
             if "phase" in present:
-                if not re.fullmatch("[1-9][0-9]{0,8}", phase := str(record.get("phase"))):
-                    raise HardwireError(f"{phase!r:.60} is not a phase. Number them from 1.")
-                phases.append(int(phase))
-    return Sample(words, labels, alphabet=alphabet, phases=phases or None, **columns)
+                phases.append(_phase(record.get("phase")))
+    strays = [symbol for symbol in cutter.long_symbols if STRAY_MARK.fullmatch(symbol)]
+    if strays and alphabet is None:
+        warn(
+            f"{min(strays)!r:.60} is read as one symbol. If it is a piece of a list, write each "
+            "word as a JSON list. If it is meant, give the alphabet."
+        )
+    return Columns(words=words, labels=labels, alphabet=alphabet, phases=phases or None, **columns)
+
+
+def _length(word: object) -> int:
+    """About how many symbols a word has, before it is cut."""
+    if isinstance(word, str):
+        return word.count(" ") or len(word)
+    return len(word) if isinstance(word, list) else 0
 
 
 def _refuse_stray_dash(records: Sequence[tuple[int, Record]]) -> None:
@@ -131,11 +169,12 @@ class _Cutter:
         self.long_symbols = {
             _composed(p) for parts in spaced for p in parts if len(_composed(p)) > 1
         }
-        self.empty_signs = [
+        # A sign such as ε is the empty word, unless the alphabet or another word has that letter.
+        self.empty_signs = {
             sign
-            for sign in EMPTY_WORD_SIGNS
-            if sign not in self.known and not any(sign in text and text != sign for text in typed)
-        ]
+            for sign in set(LAMBDA_SIGNS).intersection(typed) - self.known
+            if not any(sign in text and text != sign for text in typed)
+        }
 
     def cut(self, word: object) -> tuple[str, ...]:
         if isinstance(word, list) and all(type(s) in (str, int) and s != "" for s in word):
@@ -183,6 +222,12 @@ def _dead(value: object) -> bool:
     if (flag := verdict(value)) is None:
         raise HardwireError(f"{value!r} does not say whether a prefix is dead. Write 1 or 0.")
     return flag
+
+
+def _phase(value: object) -> int:
+    if not re.fullmatch("[1-9][0-9]{0,8}", str(value)):
+        raise HardwireError(f"{str(value)!r:.60} is not a phase. Number them from 1.")
+    return int(str(value))
 
 
 def _action(value: object) -> str:

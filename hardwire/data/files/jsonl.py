@@ -3,12 +3,12 @@
 import json
 from collections.abc import Sequence
 
-from hardwire.data.records import FIELDS, from_records, load_json, to_records
-from hardwire.data.sample import Sample
+from hardwire.data.columns import Columns, Warn
+from hardwire.data.files.records import FIELDS, from_records, load_json, to_records
 from hardwire.support.errors import HardwireError, listing, naming
 
 
-def parse(text: str, alphabet: Sequence[str] | None) -> Sample:
+def parse(text: str, alphabet: Sequence[str] | None, warn: Warn) -> Columns:
     records = []
     for line, content in enumerate(text.split("\n"), 1):
         if not content.strip() or content.lstrip().startswith(("#", "//")):
@@ -28,9 +28,9 @@ def parse(text: str, alphabet: Sequence[str] | None) -> Sample:
                 others = listing([key for key in given if key not in keys])
                 raise HardwireError(f"no key is called 'label'. Rename the right one of {others}.")
         records.append((line, record))
-    return from_records(records, alphabet)
+    return from_records(records, alphabet, warn)
 
 
-def render(sample: Sample) -> str:
+def render(sample: Columns) -> str:
     names, rows = to_records(sample)
     return "".join(json.dumps(dict(zip(names, row, strict=True))) + "\n" for row in rows)
