@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from hardwire.api.extract import extract as extract
     from hardwire.api.from_torch import from_torch as from_torch
     from hardwire.api.hint import hint as hint
+    from hardwire.api.learn import learn as learn
     from hardwire.api.network import Network as Network
     from hardwire.api.network import load as load
     from hardwire.api.prove import prove as prove
@@ -79,6 +80,7 @@ _HOMES = {
     "from_torch": "api.from_torch:from_torch",
     "from_weights": "api.weights:from_weights",
     "hint": "api.hint:hint",
+    "learn": "api.learn:learn",
     "load": "api.network:load",
     "prove": "api.prove:prove",
     "read": "formats.read:read",

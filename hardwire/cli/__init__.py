@@ -20,6 +20,7 @@ COMMANDS = {
     "prove": "Check the thesis's theorems.",
     "export": "Write a network for ONNX, PyTorch or numpy.",
     "sample": "Draw labelled words from a machine.",
+    "learn": "Guess a DFA from labelled words.",
     "train": "Train a network on a machine or on labelled words.",
     "extract": "Recover a finite machine from a network.",
     "integrate": "Integrate a continuous-time network.",

@@ -61,6 +61,21 @@ def test_no_half_of_a_flare_sample_replaces_its_input(hardwire_cli, read, writte
 
 
 @pytest.mark.parametrize(
+    "line",
+    ["train words", "train parity --words words", "train parity --test words", "learn words"],
+)
+def test_no_command_writes_over_a_file_of_the_flare_folder_that_it_reads(hardwire_cli, line):
+    hw.sample(hw.catalog.get("parity"), 4).save("words", format="flare")
+    assert "also an input" in hardwire_cli(*line.split(), "-o", "words/main.tok").stderr
+
+
+def test_the_words_of_a_flare_folder_can_be_run(hardwire_cli):
+    hw.Sample(["11", "", "1"], [1, 1, 0]).save("words", format="flare")
+    by_folder = hardwire_cli("run", "parity", "--words", "words")
+    assert by_folder.stdout == hardwire_cli("run", "parity", "11", "", "1").stdout != ""
+
+
+@pytest.mark.parametrize(
     "line", ["show net --regex a", "sample --read s.csv --blank x", "sample parity --to csv --json"]
 )
 def test_a_flag_that_would_do_nothing_is_refused(hardwire_cli, line):
