@@ -19,7 +19,7 @@ from hardwire.device_layout import KEEP
 from hardwire.networks.devices import POP_BELOW, PUSH_ABOVE, DeviceNet, WiredNet, levels
 from hardwire.proofs.checker.arithmetic import Box, Format, Rejected, flushed
 from hardwire.proofs.checker.boxes import image
-from hardwire.support.arrays import Floats, Ints, batches
+from hardwire.support.arrays import Bools, Floats, Ints, batches
 
 _BATCH = 1 << 15  # Intervals at a time, to stay in the cache.
 
@@ -31,8 +31,15 @@ class Invariant(NamedTuple):
     on: Box
 
     def boxes(self, states: Ints) -> Box:
-        live = states[:, None] == np.arange(len(self.off.low))
-        return Box(*(np.where(live, on, off) for on, off in zip(self.on, self.off, strict=True)))
+        """The box of each of ``states``: its own unit is on, and every other unit is off."""
+        is_on = states[:, None] == np.arange(len(self.off.low))
+        low = np.where(is_on, self.on.low, self.off.low)
+        high = np.where(is_on, self.on.high, self.off.high)
+        return Box(low, high)
+
+
+def _empty_box(width: int) -> Box:
+    return Box(np.full(width, inf), np.full(width, -inf))
 
 
 class Ledger:
@@ -45,56 +52,82 @@ class Ledger:
     """
 
     def __init__(self, net: DeviceNet, start: int, invariant: Invariant, fmt: Format) -> None:
-        self.net, self.invariant, self.margin, self.shortfall = net, invariant, inf, 0.0
-        self.width = net.affine((0,) * len(net.ports))[0].width
+        self.net, self.invariant = net, invariant
+        self.margin, self.shortfall = inf, 0.0
+        matrix, _ = net.affine((0,) * len(net.ports))
+        self.width = matrix.width  # How many units feed back. They come first.
         if any(end.shape != (self.width,) for box in invariant for end in box):
             raise Rejected("the boxes do not fit the network")
-        self.reached = Invariant(*(Box(*np.outer([inf, -inf], [1] * self.width)) for _ in "01"))
+        self.reached = Invariant(_empty_box(self.width), _empty_box(self.width))
         h0 = net.h0.astype(np.float64)[None]
         self.arrive(flushed(Box(h0, h0), fmt), np.array([start]))
 
     def idle(self, box: Box) -> None:
         """A tick in mid-step must not halt, and must leave every device alone."""
         endings = slice(len(self.net.wiring.states), len(self.net.wiring.names))
-        self._at_least(0.5 - box.high[:, endings])
-        nothing = np.zeros((1, len(self.net.ports)), dtype=int)
-        self.command(box, nothing + KEEP, nothing)
+        self._require_positive(0.5 - box.high[:, endings])
+        shape = (1, len(self.net.ports))
+        self.command(box, write=np.full(shape, KEEP), move=np.full(shape, 0))
 
     def command(self, box: Box, write: Ints, move: Ints) -> None:
         """Each row of ``box`` must decode to its commands."""
-        ideal, first = levels(self.net.ports, write, move), len(self.net.wiring.names)
-        low, high = (end[:, first : first + ideal.shape[1]] for end in box)
-        lower, upper = np.full((2, ideal.shape[1]), 0.5)
-        for unit in (port.forward - first for port in self.net.ports if port.signed):
-            lower[unit], upper[unit] = POP_BELOW, PUSH_ABOVE
-            strength = np.where(ideal[:, unit] == 1, 2 * low[:, unit] - 1, 1 - 2 * high[:, unit])
-            weakest = strength.min(where=ideal[:, unit] != 0.5, initial=1.0)
-            self.shortfall = max(self.shortfall, 1 - float(weakest))
-        self._at_least(low - np.where(ideal == 1, upper, np.where(ideal == 0, -inf, lower)))
-        self._at_least(np.where(ideal == 0, lower, np.where(ideal == 1, inf, upper)) - high)
+        ideal = levels(self.net.ports, write, move)  # 1 for on, 0 for off, and 1/2 for "keep".
+        first, count = len(self.net.wiring.names), ideal.shape[1]
+        low, high = box.low[:, first : first + count], box.high[:, first : first + count]
+        off_below, on_above = np.full(count, 0.5), np.full(count, 0.5)
+        for port in self.net.ports:
+            if port.signed:
+                unit = port.forward - first
+                off_below[unit], on_above[unit] = POP_BELOW, PUSH_ABOVE
+                self._note_shortfall(ideal[:, unit], low[:, unit], high[:, unit])
+        # A unit that is on has no ceiling, and one that is off no floor. A keep lies in between.
+        is_on, is_off = ideal == 1, ideal == 0
+        floor = np.where(is_on, on_above, np.where(is_off, -inf, off_below))
+        ceiling = np.where(is_off, off_below, np.where(is_on, inf, on_above))
+        self._require_positive(low - floor)
+        self._require_positive(ceiling - high)
+
+    def _note_shortfall(self, ideal: Floats, low: Floats, high: Floats) -> None:
+        """The action unit u pushes the length 2u - 1, or pops the length 1 - 2u."""
+        shortest_push = (2 * low - 1).min(where=ideal == 1, initial=1.0)
+        shortest_pop = (1 - 2 * high).min(where=ideal == 0, initial=1.0)
+        self.shortfall = max(self.shortfall, 1 - float(min(shortest_push, shortest_pop)))
 
     def arrive(self, box: Box, states: Ints) -> None:
         """Each row of ``box`` must decode to its state."""
         names = len(self.net.wiring.names)
-        live = states[:, None] == np.arange(self.width)
-        sides = np.where(live[:, :names], box.low[:, :names] - 0.5, 0.5 - box.high[:, :names])
-        self._at_least(sides)
+        is_on = states[:, None] == np.arange(self.width)
+        above, below = box.low[:, :names] - 0.5, 0.5 - box.high[:, :names]
+        self._require_positive(np.where(is_on[:, :names], above, below))
+        # No step follows an ending, so only what reaches a working state must lie in a box.
         working = states[:, None] < len(self.net.wiring.states)
-        low, high = (end[:, : self.width] for end in box)
-        for hull, chosen in zip(self.reached, (~live & working, live & working), strict=True):
-            np.minimum(hull.low, low.min(axis=0, where=chosen, initial=inf), out=hull.low)
-            np.maximum(hull.high, high.max(axis=0, where=chosen, initial=-inf), out=hull.high)
+        fed_back = Box(box.low[:, : self.width], box.high[:, : self.width])
+        self.reached = Invariant(
+            off=_widened(self.reached.off, fed_back, working & ~is_on),
+            on=_widened(self.reached.on, fed_back, working & is_on),
+        )
 
-    def _at_least(self, distances: Floats) -> None:
+    def _require_positive(self, distances: Floats) -> None:
         least = float(distances.min(initial=inf))
-        if not least > 0:
+        if not least > 0:  # Written so that a NaN fails too.
             raise Rejected("a state unit or a command unit can be read wrongly")
         self.margin = min(self.margin, least)
 
     def closed(self) -> bool:
         """Whether everything that was reached lies in the invariant, which finishes the proof."""
-        pairs = zip(self.invariant, self.reached, strict=True)
-        return all(((box.low <= it.low) & (it.high <= box.high)).all() for box, it in pairs)
+        invariant, reached = self.invariant, self.reached
+        return _holds(invariant.off, reached.off) and _holds(invariant.on, reached.on)
+
+
+def _widened(hull: Box, rows: Box, chosen: Bools) -> Box:
+    """The least box that holds ``hull``, and the ``chosen`` entries of every row."""
+    low = rows.low.min(axis=0, where=chosen, initial=inf)
+    high = rows.high.max(axis=0, where=chosen, initial=-inf)
+    return Box(np.minimum(hull.low, low), np.maximum(hull.high, high))
+
+
+def _holds(outer: Box, inner: Box) -> bool:
+    return bool(((outer.low <= inner.low) & (inner.high <= outer.high)).all())
 
 
 def sweep(net: DeviceNet, controller: Controller, invariant: Invariant, fmt: Format) -> Ledger:
@@ -102,12 +135,12 @@ def sweep(net: DeviceNet, controller: Controller, invariant: Invariant, fmt: For
     require_wiring(net, controller)
     ledger = Ledger(net, controller.start, invariant, fmt)
     for states in batches(np.full(len(net.wiring.states), net.units), _BATCH):
-        first = invariant.boxes(states)
+        before = invariant.boxes(states)
         for shown in np.ndindex(*net.wiring.sizes):
-            box, (matrix, biases) = first, net.affine(shown)
-            for tick in range(net.ticks):
-                if tick:
-                    ledger.idle(box)
+            matrix, biases = net.affine(shown)
+            box = image(matrix, biases, before, fmt, net.activation)
+            for _ in range(net.ticks - 1):
+                ledger.idle(box)
                 box = image(matrix, biases, box, fmt, net.activation)
             rows = (states, *shown)
             ledger.command(box, controller.write[rows], controller.move[rows])

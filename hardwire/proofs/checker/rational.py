@@ -1,18 +1,32 @@
 """The check that a saturated-linear network makes a controller's steps, in exact arithmetic.
 
-Boxes cannot do this, since a register must be exact. So each unit is an affine form in some
-variables that range over [0, 1]: what lies under each register's top digit, and the threshold
-units of the registers whose top the controller cannot see. For each row of the table, two ticks
-are run on these forms. No sum may straddle a corner of the activation, so the result is affine
-too, and it must be the code of the controller's next configuration.
+Boxes cannot do this, since a register must be exact. A register holds a string of symbols as its
+*code* v = (2 top + tail) / B, where B is the base, top is the first symbol, and tail is the code of
+the rest. A code is in [0, 1). The register's threshold unit i is 1 if top >= i, and otherwise 0.
 
-The threshold units are the exception. After the second tick, the sum of threshold i must be the
-form B v - 2i + 1, for the new value v of its register. As v is a valid code (2 top + tail) / B
-with tail in [0, 1], that saturates to 1 if top >= i and otherwise to 0. By induction the network
-holds the controller's configuration after every step, at any depth.
+An *affine form* is a constant plus a multiple of each of some variables that range over [0, 1]. The
+variables are each register's tail, and the threshold units of the left half of each tape, whose
+top the controller cannot see. Given a row of the controller's table, each unit is such a form.
 
-A head's position decides which of the word's unnamed symbols a cell holds. A run finds it in
-floats, tick by tick, so ``W_move`` may read only constants, and must give the whole move at once.
+**Lemma.** Suppose that the network starts in the start state, and that for each row of the table,
+when two ticks are run on these forms:
+
+1. No sum takes values on both sides of a corner of the activation, 0 or 1, except that of a
+   threshold unit on the second tick. No ending's unit is on after the first tick.
+2. After the second tick the next state's unit is 1, each register's unit is the form of its next
+   code v', and every other unit but the thresholds is 0.
+3. On the second tick, the sum of a register's threshold unit i is the form B v' - 2i + 1.
+
+Then after every second tick the network holds the controller's configuration, at any depth.
+
+*Proof.* By induction on the steps. A configuration gives its row, and a value to each variable. By
+1, each unit's activation is constant or the identity over all such values, so the units are the
+forms at those values. By 2, the state and the codes are right. By 3, the sum of threshold i is
+2 (top' - i) + 1 + tail'. That is at least 1 if top' >= i, and otherwise below 0. ∎
+
+A head's position decides which of the word's unnamed symbols a cell holds. A run adds it up from
+``W_move @ h`` in floats, tick by tick. So the units that ``W_move`` reads must be constants after
+the first tick, which give the whole move, and must be 0 after the second.
 
 Every product is computed in float64, and is refused unless that is exact.
 """
@@ -24,7 +38,7 @@ import numpy as np
 from hardwire.automata.controller import Controller
 from hardwire.device_layout import KEEP
 from hardwire.networks.matrix import Matrix
-from hardwire.networks.rational import RationalNet
+from hardwire.networks.rational import RationalNet, Register
 from hardwire.proofs.checker.arithmetic import Rejected, grain
 from hardwire.proofs.checker.controller import require_wiring
 from hardwire.support.arrays import Floats
@@ -33,51 +47,88 @@ from hardwire.support.arrays import Floats
 def check_rational(net: RationalNet, controller: Controller) -> None:
     """Return only if two ticks of ``net`` always make one step of ``controller``."""
     require_wiring(net, controller)
-    wiring, every = net.wiring, [register for group in net.registers for register in group]
+    wiring = net.wiring
     if not np.array_equal(net.h0, np.arange(net.units) == controller.start):
         raise Rejected("the network does not start in the start state, with empty registers")
-    thresholds = [unit for register in every for unit in register.thresholds]
-    if net.w_move.fill or np.isin(net.w_move.columns, thresholds).any():
+    forms = _Forms(net, controller)
+    thresholds, moving = forms.thresholds, net.w_move.columns
+    if net.w_move.fill or np.isin(moving, thresholds).any():
         raise Rejected("W_move reads a threshold unit")
-    unseen = [unit for group in net.registers for left in group[1:] for unit in left.thresholds]
-    one, *variables = np.eye(1 + len(every) + len(unseen))
     tick = _exact_map(net.w_rec, net.bias)
-    shifts, counted = _exact_map(net.w_move, np.zeros(len(wiring.sizes))), net.w_move.columns
-    tail = dict(zip(every, variables, strict=False))
+    head_moves = _exact_map(net.w_move, np.zeros(len(wiring.devices)))
+    endings = slice(len(wiring.states), len(wiring.names))
     for row in np.ndindex(len(wiring.states), *wiring.sizes):
-        before, wanted = np.zeros((2, net.units, len(one)))
-        before[row[0]], before[unseen] = one, np.reshape(variables[len(every) :], (-1, len(one)))
-        wanted[controller.target[row]] = one
-        for device, group in enumerate(net.registers):
-            before[group[0].thresholds[: row[1 + device]], 0] = 1
-            tops = [before[register.thresholds].sum(axis=0) for register in group]
-            write, move = controller.write[row][device], controller.move[row][device]
-            written, base = tops[0] if write == KEEP else write * one, group[0].base
-            tails, kind = [tail[register] for register in group], wiring.devices[device].kind
-            values = [(2 * top + rest) / base for top, rest in zip(tops, tails, strict=True)]
-            if kind == "tape":
-                here = (2 * written + tails[0]) / base
-                right = [tails[0], (2 * written + values[1]) / base]
-                new = {-1: [(2 * tops[1] + here) / base, tails[1]], 0: [here, values[1]], 1: right}
-            else:
-                pushed = [(2 * written + values[0]) / base]
-                new = {-1: tails, 0: values, 1: pushed if kind == "stack" else tails}
-            for register, value, after in zip(group, values, new[move], strict=True):
-                before[register.unit], wanted[register.unit] = value, after
-                for level, unit in enumerate(register.thresholds, 1):
-                    wanted[unit] = base * after - (2 * level - 1) * one
+        before, wanted = forms.of_step(row)
         middle = _saturated(tick(before))
-        after = tick(middle)
-        sums, after[thresholds] = after[thresholds], 0
-        after = _saturated(after)
-        after[thresholds] = sums
-        if not (
-            np.array_equal(after, wanted)
-            and np.array_equal(shifts(middle), np.outer(controller.move[row], one))
-            and not (middle[counted, 1:].any() or after[counted].any())
-            and not middle[len(wiring.states) : len(wiring.names)].any()
-        ):
+        after = _saturated_except(tick(middle), thresholds)
+        makes_the_step = np.array_equal(after, wanted) and not middle[endings].any()
+        moves_the_heads = (
+            not middle[moving, 1:].any()
+            and np.array_equal(head_moves(middle), np.outer(controller.move[row], forms.one))
+            and not after[moving].any()
+        )
+        if not (makes_the_step and moves_the_heads):
             raise Rejected(f"a step from state {wiring.states[row[0]]!r} is not the machine's")
+
+
+class _Forms:
+    """A form is a vector: its constant, and then its multiple of each variable."""
+
+    def __init__(self, net: RationalNet, controller: Controller) -> None:
+        self.net, self.controller = net, controller
+        registers = [register for device in net.registers for register in device]
+        left_halves = [register for device in net.registers for register in device[1:]]
+        self.thresholds = [unit for register in registers for unit in register.thresholds]
+        self.unseen = [unit for register in left_halves for unit in register.thresholds]
+        basis = np.eye(1 + len(registers) + len(self.unseen))
+        self.one = basis[0]
+        self.tails = dict(zip(registers, basis[1 : 1 + len(registers)], strict=True))
+        self.unseen_forms = basis[1 + len(registers) :]
+
+    def of_step(self, row: tuple[int, ...]) -> tuple[Floats, Floats]:
+        """The units before the step of this row, and what conditions 2 and 3 want after it."""
+        state, *shown = row
+        before = np.zeros((self.net.units, len(self.one)))
+        wanted = np.zeros(before.shape)
+        before[state] = self.one
+        before[self.unseen] = self.unseen_forms
+        wanted[self.controller.target[row]] = self.one
+        for device, registers in enumerate(self.net.registers):
+            before[registers[0].thresholds[: shown[device]]] = self.one
+            tops = [before[register.thresholds].sum(axis=0) for register in registers]
+            for register, top in zip(registers, tops, strict=True):
+                before[register.unit] = _code(register, top, self.tails[register])
+            for register, code in zip(registers, self._next_codes(row, device, tops), strict=True):
+                wanted[register.unit] = code
+                for level, unit in enumerate(register.thresholds, 1):
+                    wanted[unit] = register.base * code - (2 * level - 1) * self.one
+        return before, wanted
+
+    def _next_codes(self, row: tuple[int, ...], device: int, tops: list[Floats]) -> list[Floats]:
+        """The codes of a device's registers, once it has obeyed the commands of this row."""
+        kind, registers = self.net.wiring.devices[device].kind, self.net.registers[device]
+        write, move = self.controller.write[row][device], self.controller.move[row][device]
+        first = registers[0]
+        written = tops[0] if write == KEEP else write * self.one
+        if kind != "tape":
+            code = _code(first, tops[0], self.tails[first])
+            if move == 0:
+                return [code]
+            if kind == "stack" and move > 0:
+                return [_code(first, written, code)]
+            return [self.tails[first]]  # A pop, or an advance of the input.
+        right, left = registers
+        from_the_head = _code(right, written, self.tails[right])
+        behind = _code(left, tops[1], self.tails[left])
+        if move > 0:
+            return [self.tails[right], _code(left, written, behind)]
+        if move < 0:
+            return [_code(right, tops[1], from_the_head), self.tails[left]]
+        return [from_the_head, behind]
+
+
+def _code(register: Register, top: Floats, tail: Floats) -> Floats:
+    return (2 * top + tail) / register.base
 
 
 def _exact_map(matrix: Matrix, bias: Floats) -> Callable[[Floats], Floats]:
@@ -89,8 +140,9 @@ def _exact_map(matrix: Matrix, bias: Floats) -> Callable[[Floats], Floats]:
         sizes = np.abs(forms) @ np.ones(forms.shape[1])
         live = np.flatnonzero(sizes)
         weights, forms = columns[:, live], forms[live]
-        # Every term, and every partial sum here or along a form, is a float if it is a multiple
-        # of `step` and at most 2^53 steps. The 2^51 leaves room for this estimate's own error.
+        # Every term and every partial sum, here or in `_saturated`, is a multiple of `step`. It is
+        # therefore a float if it is at most 2^53 steps. 2^51 leaves room for the error of `size`,
+        # and a step of 2^-500 or more rules out underflow.
         step = min(weight_grain * grain(forms), bias_grain, 1.0)
         size = abs(weights) @ sizes[live] + np.abs(bias)
         if not (step >= 2.0**-500 and size.max() <= step * 2.0**51):
@@ -102,11 +154,21 @@ def _exact_map(matrix: Matrix, bias: Floats) -> Callable[[Floats], Floats]:
     return apply
 
 
+def _saturated_except(sums: Floats, units: list[int]) -> Floats:
+    """The activations, but for ``units``, which keep their sums."""
+    others = np.ones(len(sums), dtype=bool)
+    others[units] = False
+    result = sums.copy()
+    result[others] = _saturated(sums[others])
+    return result
+
+
 def _saturated(forms: Floats) -> Floats:
     """clip(forms, 0, 1), where that is affine."""
-    varying = (np.arange(forms.shape[1]) > 0).astype(np.float64)
-    low = forms[:, 0] + np.minimum(forms, 0) @ varying
-    high = forms[:, 0] + np.maximum(forms, 0) @ varying
+    constants, multiples = forms[:, 0], forms[:, 1:]
+    each = np.ones(multiples.shape[1])  # A product with this is quicker than numpy's sum.
+    low = constants + np.minimum(multiples, 0) @ each
+    high = constants + np.maximum(multiples, 0) @ each
     linear = (low >= 0) & (high <= 1)
     if not (linear | (high <= 0) | (low >= 1)).all():
         raise Rejected("a unit's sum straddles a corner of the activation")
