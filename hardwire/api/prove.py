@@ -22,13 +22,16 @@ def prove(*ids: str | Iterable[str], trials: int = DEFAULT_TRIALS, seed: int = 0
     """
     trials, seed = require_whole("trials", trials), require_whole("seed", seed)
     known = claims()
-    given = [
-        name
-        for item in ids
-        for name in (item if isinstance(item, Iterable) and not isinstance(item, str) else [item])
-    ]
+    given: list[object] = []
+    for item in ids:
+        if isinstance(item, Iterable) and not isinstance(item, str):
+            given.extend(item)
+        else:
+            given.append(item)
+    chosen = list(known)
+    if given:
+        chosen = list(dict.fromkeys(_identify(name, known) for name in given))
     results = []
-    chosen = list(dict.fromkeys(_identify(name, known) for name in given) or known)
     with progress("checking", len(chosen), "claims") as advance:
         for name in chosen:
             results.append(examine(known[name], trials, seed))
@@ -44,7 +47,8 @@ def claims() -> dict[str, Claim]:
         return kind, [int(number) for number in re.findall(r"\d+", claim.id)], claim.id
 
     modules = (import_module(f"hardwire.proofs.theorems.{subject}") for subject in _SUBJECTS)
-    return {c.id: c for c in sorted((c for module in modules for c in module.CLAIMS), key=place)}
+    every = [claim for module in modules for claim in module.CLAIMS]
+    return {claim.id: claim for claim in sorted(every, key=place)}
 
 
 def _identify(name: object, known: Iterable[str]) -> str:

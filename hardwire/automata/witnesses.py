@@ -25,7 +25,8 @@ _SHOWN = 40  # The most symbols of one word that an explanation spells out.
 class Cycle:
     """The output on ``prefix + loop * k + suffix`` has least period ``period`` > 1 in k.
 
-    No star-free machine has one. If the loop has even length, no cascade has one.
+    So ``period`` counts loops, not symbols. No star-free machine has such a cycle. If the loop has
+    even length, no cascade has one.
     """
 
     prefix: tuple[str, ...]
@@ -35,7 +36,10 @@ class Cycle:
 
     def explain(self, alphabet: Sequence[str]) -> str:
         word = _family(self.prefix, self.loop, self.suffix, alphabet)
-        return f"the output on {word} never settles as k grows: it has period {self.period}"
+        return (
+            f"the output on {word} never settles as k grows: it has period {self.period} in k, "
+            f"so it repeats every {self.period * len(self.loop):,} symbols"
+        )
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import replace
 from itertools import product
 
+import numpy as np
 import pytest
 
 import hardwire as hw
@@ -105,13 +106,15 @@ def halved(value):
     return value / 2
 
 
-NO_DOUBLING = edited(cascades.allowed_period, "(1 + int(negative)", "(1 + 0 * int(negative)")
-WRONG_PARITY = edited(cascades.allowed_period, "(period % 2)", "(1 - period % 2)")
+NO_DOUBLING = edited(cascades.allowed_period, "(1 + period % 2)", "1")
+WRONG_PARITY = edited(cascades.allowed_period, "1 + period % 2", "2 - period % 2")
 ONE_STEP_MORE = changed(cascades, "allowed_period", lambda period: period + 1)
 SPLIT_BIAS = changed(bounds, "split_bias", lambda bias: bias * 99 / 100)
 OUTPUT_BIAS = changed(bounds, "output_bias", negated)
 SECOND_MARGIN = changed(bounds, "second_order_margin", lambda margin: 2 - margin)
 MISS_SIGN = edited(stochastic._losses, "dtype=int) - outputs", "dtype=int) + outputs")
+TARGET_SIGN = edited(stochastic._error_of_one_output, "(1 - output)", "(1 + output)")
+OTHER_STEP = edited(cascades.unit_step, "weight * value", "weight * value**2")
 MISSES_A_CYCLE = edited(cascades._breaks_rule, "visited[-1] != ", "visited[-1] == ")
 
 # For each claim: its refutation, its checks and then its errata, in order.
@@ -133,6 +136,7 @@ FAULTS = {
     "4-7": [
         ONE_STEP_MORE,
         MISSES_A_CYCLE,
+        changed(cascades, "find_cycle", lambda cycle: replace(cycle, period=4)),
         fed_back,
         edited(cascades.printed_oscillator, "(-1, -5)", "(-1, -3)"),
     ],
@@ -140,16 +144,16 @@ FAULTS = {
     "4-9": [reordered, reordered],
     "4-10": [OUTPUT_BIAS, miswired("out"), changed(finite, "output_bias", negated), OUTPUT_BIAS],
     "6-1": [
+        edited(stochastic.unequal_visits, "(3, 4)", "(3, 3)"),
         edited(stochastic.merge_chance, "Integer(4)", "Integer(3)"),
         changed(stochastic_automata, "row_classes", lambda found: (found[0], 0 * found[1])),
-        edited(stochastic.unequal_visits, "(3, 4)", "(3, 3)"),
     ],
-    "6-2": [MISS_SIGN, MISS_SIGN],
-    "6-3": [MISS_SIGN, MISS_SIGN],
-    "lemma-4-1": [ONE_STEP_MORE, ONE_STEP_MORE, fed_back],
-    "lemma-4-2": [NO_DOUBLING, NO_DOUBLING, NO_DOUBLING],
-    "lemma-4-3": [ONE_STEP_MORE, fed_back],
-    "lemma-4-4": [NO_DOUBLING, NO_DOUBLING],
+    "6-2": [TARGET_SIGN, MISS_SIGN],
+    "6-3": [TARGET_SIGN, MISS_SIGN],
+    "lemma-4-1": [ONE_STEP_MORE, OTHER_STEP, ONE_STEP_MORE, fed_back],
+    "lemma-4-2": [NO_DOUBLING, OTHER_STEP, NO_DOUBLING, NO_DOUBLING],
+    "lemma-4-3": [ONE_STEP_MORE, fed_back, fed_back],
+    "lemma-4-4": [NO_DOUBLING, OTHER_STEP, NO_DOUBLING],
     "section-4.4.1": [reordered, reordered],
     "section-4.4.2": [
         lambda monkeypatch: monkeypatch.setattr(wired, "_PARITY_GAIN", 1),
@@ -157,10 +161,16 @@ FAULTS = {
     ],
     "section-4.4.2-complexity": [
         edited(few_units.networks_are_few, "(units + 1) ** 3", "units ** 3"),
+        edited(few_units.threshold_functions_are_few, "2 ** (k * k)", "2 ** (k + k)"),
         edited(few_units.languages_are_many, "(states + 1) % n", "(states + 2) % n"),
         miswired("bias"),
     ],
-    "section-4.4.3": [changed(Register, "base", halved), miswired("bias"), miswired("w_rec")],
+    "section-4.4.3": [
+        edited(devices.register_digits, "2 * symbols + spare", "symbols + spare"),
+        changed(Register, "base", halved),
+        miswired("bias"),
+        miswired("w_rec"),
+    ],
     "section-4.5.1": [SECOND_MARGIN, miswired("w"), SECOND_MARGIN, miswired("w")],
     "section-4.7": [
         changed(tape, "rule_bias", lambda bias: bias + 1),
@@ -178,8 +188,9 @@ def checks_of(claim):
 @pytest.mark.parametrize("name", IDS)
 def test_a_claim_holds_or_is_corrected_with_a_counterexample(name):
     (result,) = hw.prove(name, trials=6)
-    assert result.verdict == ("corrected" if name in ("4-1", "4-2") else "holds"), str(result)
-    assert bool(result.counterexample) == bool(result.correction) == (name in ("4-1", "4-2"))
+    false_as_printed = name in ("4-1", "4-2", "6-1")
+    assert result.verdict == ("corrected" if false_as_printed else "holds"), str(result)
+    assert bool(result.counterexample) == bool(result.correction) == false_as_printed
     assert {"symbolic", "exhaustive"} & {item.method for item in result.checks}
     for item in result.checks:
         assert ("not a proof" in item.finding) == (item.method == "random trials")
@@ -206,6 +217,27 @@ def test_the_small_tables_give_the_published_numbers_of_minimal_dfas():
         if len(hw.DFA.from_table(rows, flags).minimize().states) == len(rows)
     )
     assert sizes == {1: 2, 2: 24, 3: 1028}  # OEIS A129622
+
+
+def test_theorem_6_1_is_refuted_by_the_chances_that_a_count_by_hand_gives():
+    # With 3 and 4 visits, only all x and all y agree: 2 of 2^7. With 5 and 5, C(10, 5) of 2^10.
+    (result,) = hw.prove("6-1", trials=0)
+    assert "chance 1/64 after 3 and 4" in result.counterexample
+    assert "chance 63/256 after 5 and 5" in result.counterexample
+
+
+@pytest.mark.parametrize("symbols", [1, 2, 40])
+def test_the_error_on_a_one_hot_target_is_the_sum_of_each_output_s_own(symbols):
+    random = np.random.default_rng(0)
+    chances, outputs = random.dirichlet(np.ones(symbols)), random.random(symbols)
+    error, _ = stochastic._losses(chances, outputs)
+    assert error == pytest.approx(stochastic._error_of_one_output(chances, outputs).sum())
+
+
+def test_analyze_and_prove_both_say_what_a_period_counts():
+    reason = hw.analyze(hw.catalog.get("parity"), "lrsi").memories["lrsi"].reason
+    assert "period 2 in k, so it repeats every 4 symbols" in reason
+    assert "a period of 4 symbols. That is 2 loops" in cascades.parity_cycles(None)
 
 
 def test_trials_follow_the_seed_and_can_be_left_out():

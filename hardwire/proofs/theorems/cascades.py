@@ -3,22 +3,26 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
-from itertools import product
+from itertools import pairwise, product
 from typing import Any
 
 import numpy as np
 import sympy
 from numpy.typing import ArrayLike
 
-from hardwire.automata.finite import lower
+from hardwire.automata import catalog
+from hardwire.automata.finite import DFA, lower
+from hardwire.automata.monoid import find_cycle
 from hardwire.automata.witnesses import Cycle
 from hardwire.networks.cascade import CascadeNet
 from hardwire.proofs.checker.witnesses import check_cycle
 from hardwire.proofs.theorems.algebra import logistic, same, size
 from hardwire.proofs.theorems.claims import Check, Claim, Failed, Trials, require
-from hardwire.proofs.theorems.tools import built, certify, moore, small_tables
+from hardwire.proofs.theorems.tools import SECONDS, built, certify, moore, small_tables
 from hardwire.results import ACCEPTOR_LABELS
+from hardwire.simulation.finite import trace
 from hardwire.simulation.periods import measure_period
+from hardwire.support.budget import Budget
 from hardwire.support.errors import Impossible
 
 _SATURATED = 1000  # At sums of this size the logistic is exactly 0 or 1 in float64.
@@ -30,7 +34,9 @@ _ODD, _EVEN = (1, 3, 5), (2, 4)
 
 def allowed_period(period: Any, negative: bool = True) -> Any:
     """What a unit's period must divide, if its self-weight may be ``negative``."""
-    return period * (1 + int(negative) * (period % 2))
+    if not negative:
+        return period
+    return period * (1 + period % 2)  # An odd period doubles. This form takes a symbol too.
 
 
 def _cascade(w_in: ArrayLike, w_lower: ArrayLike, w_self: ArrayLike, h0: ArrayLike) -> CascadeNet:
@@ -46,10 +52,31 @@ def _cascade(w_in: ArrayLike, w_lower: ArrayLike, w_self: ArrayLike, h0: ArrayLi
     )
 
 
+def unit_step(drive: Any, weight: Any, value: Any) -> Any:
+    """A unit's next value. Its ``drive`` is what the symbol and the units below add to its sum."""
+    return logistic(drive + weight * value)
+
+
+def the_library_steps_so(_: Trials) -> str:
+    """The symbolic checks are about ``unit_step``, so the library's cascade is held against it."""
+    w_in, w_self = np.array([[1, -2], [0.5, 3], [-1, 0.25]]), np.array([2, -5, 1.5])
+    w_lower = np.array([[0, 0, 0], [1.5, 0, 0], [-2, 0.75, 0]])
+    word = "0110"
+    values = trace(_cascade(w_in, w_lower, w_self, [0.25, 0.5, 0.75]), word).values
+    for letter, (old, new) in zip(word, pairwise(values), strict=True):
+        drives = w_in[:, int(letter)] + w_lower @ new
+        due = [float(unit_step(*parts)) for parts in zip(drives, w_self, old, strict=True)]
+        require(np.allclose(new, due), f"the library's cascade steps to {new}, not to {due}")
+    return (
+        "the symbolic check is about the equation s ← σ(drive + w·s). The library's cascade of "
+        f"{len(w_self)} units follows that equation on a word of {len(word)} symbols."
+    )
+
+
 def _require_increasing(weight: Any, steps: Any) -> None:
     """By the chain rule, so many steps have the slope w^steps times positive numbers."""
     drive, value = sympy.symbols("λ s", real=True)
-    factor = sympy.diff(logistic(drive + weight * value), value) / weight
+    factor = sympy.diff(unit_step(drive, weight, value), value) / weight
     require(
         factor.is_positive and (weight ** sympy.expand(steps)).is_positive,
         f"{steps} steps may reverse order",
@@ -57,7 +84,7 @@ def _require_increasing(weight: Any, steps: Any) -> None:
 
 
 def even_steps_increase(_: Trials) -> str:
-    _require_increasing(sympy.Symbol("w", positive=True), allowed_period(size("n"), False))
+    _require_increasing(sympy.Symbol("w", positive=True), allowed_period(size("n"), negative=False))
     _require_increasing(sympy.Symbol("w", negative=True), allowed_period(2 * size("k")))
     return (
         "if w > 0 or n is even, n steps of a logistic unit are an increasing map, for any drive. "
@@ -71,7 +98,7 @@ def two_periods_increase(_: Trials) -> str:
 
 
 def induction_step(even: bool, _: Trials) -> str:
-    period = 2 * size("k") - int(not even)
+    period = 2 * size("k") if even else 2 * size("k") - 1
     allowed = allowed_period(period)
     _require_increasing(sympy.Symbol("w", negative=True), allowed)
     require(same(allowed_period(allowed), allowed), "a higher unit can lengthen the period again")
@@ -104,11 +131,12 @@ def all_threshold_units(cases: Sequence[tuple[int, int]], _: Trials) -> str:
 def random_cascades(units: int, cases: Sequence[tuple[int, int]], trials: Trials) -> str:
     """Each case is an input period, and the sign of the self-weights or 0 for either."""
     random = trials.random
-    ratios: Counter[str] = Counter()
+    outcomes: Counter[str] = Counter()
     for trial in range(trials.count):
         period, sign = cases[trial % len(cases)]
         w_self = random.normal(0, 2 * _SPREAD, units)
-        w_self = sign * abs(w_self) if sign else w_self
+        if sign:
+            w_self = sign * abs(w_self)
         w_lower = np.tril(random.normal(0, _SPREAD, (units, units)), -1)
         # Centred sums keep the units away from saturation, where every period is trivially right.
         centre = (w_self + w_lower.sum(axis=1))[:, None] / 2
@@ -117,24 +145,31 @@ def random_cascades(units: int, cases: Sequence[tuple[int, int]], trials: Trials
         length = measure_period(net, net.alphabet, turns=_TURNS)
         obeys = length is None or allowed_period(period, sign <= 0) % length == 0
         require(obeys, f"trial {trial} has period {length} under input of period {period}")
-        ratios["unsettled" if length is None else "doubled" if length > period else "kept"] += 1
+        if length is None:
+            outcomes["unsettled"] += 1
+        elif length > period:
+            outcomes["doubled"] += 1
+        else:
+            outcomes["kept"] += 1
     # About 1 in 20 fails to settle, so more than a few would hide whatever those runs do.
-    require(ratios["unsettled"] <= 3 + trials.count // 4, f"{ratios['unsettled']} never settled")
+    require(
+        outcomes["unsettled"] <= 3 + trials.count // 4, f"{outcomes['unsettled']} never settled"
+    )
     subject = "logistic units" if units == 1 else f"cascades of {units} logistic units"
     return (
-        f"of {trials.count} random {subject}, {ratios['kept']} settled into a divisor of the "
-        f"input's period, {ratios['doubled']} into twice it, and {ratios['unsettled']} had not "
+        f"of {trials.count} random {subject}, {outcomes['kept']} settled into a divisor of the "
+        f"input's period, {outcomes['doubled']} into twice it, and {outcomes['unsettled']} had not "
         f"settled after {_TURNS} turns."
     )
 
 
 def _breaks_rule(rows: list[tuple[int, ...]], loops: Sequence[tuple[int, ...]]) -> bool:
     """Whether some loop drives the states round a cycle whose length the rule forbids."""
-    for loop, state in product(loops, range(len(rows))):
-        visited = []
+    for loop, start in product(loops, range(len(rows))):
+        visited = [start]
         # Long enough to be on the cycle, and then to test it.
         for letter in loop * (len(rows) + 2):
-            visited.append(state := rows[state][letter])
+            visited.append(rows[visited[-1]][letter])
         if visited[-1] != visited[-1 - allowed_period(len(loop))]:
             return True
     return False
@@ -167,12 +202,29 @@ def refused_tables(loops: Sequence[tuple[int, ...]], _: Trials) -> str:
 def rule_is_exact(_: Trials) -> str:
     answers = Counter[bool]()
     for rows in small_tables():
-        answers[possible := _has_cascade(rows)] += 1
+        possible = _has_cascade(rows)
+        answers[possible] += 1
         require(possible != _breaks_rule(rows, _LOOPS), f"the rule misjudges the table {rows}")
     return (
         f"of all {answers.total()} two-letter tables with up to three states, the {answers[False]} "
         f"that break the rule are refused with a checked witness. The other {answers[True]} have "
         "certified cascades, so on these the rule is sufficient too."
+    )
+
+
+def parity_cycles(_: Trials) -> str:
+    parity = catalog.get("parity")
+    assert isinstance(parity, DFA)
+    table = lower(parity)
+    cycle = find_cycle(table, Budget.of(SECONDS), even=True)
+    if cycle is None:
+        raise Failed("parity has no cycle on a loop of even length")
+    check_cycle(table, cycle, even=True)
+    symbols = cycle.period * len(cycle.loop)
+    require(symbols > 2, f"parity repeats every {symbols} symbols")
+    return (
+        f"on '{''.join(cycle.loop)}' over and over, parity has a period of {symbols} symbols. "
+        f"That is {cycle.period} loops, which is the period that analyze reports."
     )
 
 
@@ -187,7 +239,9 @@ def printed_oscillator(_: Trials) -> str:
 
 _ONE_UNIT = [(n, 1) for n in _ODD + _EVEN] + [(n, -1) for n in _EVEN]
 _DOUBLING = [(n, -1) for n in _ODD]
-_EVEN_STEP, _ODD_STEP = (Check("symbolic", partial(induction_step, even)) for even in (True, False))
+_SAME_STEP = Check("example", the_library_steps_so)
+_EVEN_STEP = Check("symbolic", partial(induction_step, True))
+_ODD_STEP = Check("symbolic", partial(induction_step, False))
 
 
 def _cascades(*periods: int) -> Check:
@@ -201,6 +255,7 @@ CLAIMS = (
         "the unit settles into a period that divides n.",
         checks=(
             Check("symbolic", even_steps_increase),
+            _SAME_STEP,
             Check("exhaustive", partial(all_threshold_units, _ONE_UNIT)),
             Check("random trials", partial(random_cascades, 1, _ONE_UNIT)),
         ),
@@ -211,6 +266,7 @@ CLAIMS = (
         "settles into a period that divides 2n.",
         checks=(
             Check("symbolic", two_periods_increase),
+            _SAME_STEP,
             Check("exhaustive", partial(all_threshold_units, _DOUBLING)),
             Check("random trials", partial(random_cascades, 1, _DOUBLING)),
         ),
@@ -219,18 +275,18 @@ CLAIMS = (
         id="lemma-4-3",
         statement="Under input of even period n, every unit of a cascade of self-loops (LRSI) "
         "settles into a period that divides n.",
-        checks=(_EVEN_STEP, _cascades(*_EVEN)),
+        checks=(_EVEN_STEP, _SAME_STEP, _cascades(*_EVEN)),
     ),
     Claim(
         id="lemma-4-4",
         statement="Under input of odd period n, every unit of a cascade settles into a period that "
         "divides 2n.",
-        checks=(_ODD_STEP, _cascades(*_ODD)),
+        checks=(_ODD_STEP, _SAME_STEP, _cascades(*_ODD)),
     ),
     Claim(
         id="4-6",
-        statement="A cascade cannot represent an automaton whose states cycle with a period above "
-        "two under constant input.",
+        statement="A cascade cannot represent an automaton whose states cycle with a period of "
+        "more than two symbols under constant input.",
         checks=(
             _ODD_STEP,
             Check("exhaustive", partial(refused_tables, [(0,), (1,)])),
@@ -240,14 +296,19 @@ CLAIMS = (
     Claim(
         id="4-7",
         statement="A cascade cannot represent an automaton, such as parity, whose states cycle "
-        "with a period above two under two alternating symbols.",
-        checks=(_EVEN_STEP, Check("exhaustive", partial(refused_tables, [(0, 1)])), _cascades(2)),
+        "with a period of more than two symbols when two symbols alternate.",
+        checks=(
+            _EVEN_STEP,
+            Check("exhaustive", partial(refused_tables, [(0, 1)])),
+            Check("example", parity_cycles),
+            _cascades(2),
+        ),
         errata=(Check("example", printed_oscillator),),
     ),
     Claim(
         id="4-8",
         statement="Under input of period n, a cascade can represent only cycles of states whose "
-        "length divides n if n is even, and 2n if n is odd.",
+        "length, in symbols, divides n if n is even, and 2n if n is odd.",
         checks=(
             _EVEN_STEP,
             _ODD_STEP,

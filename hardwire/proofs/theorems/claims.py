@@ -97,8 +97,10 @@ class Theorem:
             return f"{title}{'' if item.passed else ', FAILED'}: {item.finding}"
 
         lines = [self.statement]
-        lines += [f"counterexample: {self.counterexample}"] if self.counterexample else []
-        lines += [f"true statement: {self.correction}"] if self.correction else []
+        if self.counterexample:
+            lines.append(f"counterexample: {self.counterexample}")
+        if self.correction:
+            lines.append(f"true statement: {self.correction}")
         lines += [line(item.method, item) for item in self.checks]
         lines += [line("erratum", item) for item in self.errata]
         wrapped = (
@@ -110,26 +112,31 @@ class Theorem:
 def examine(claim: Claim, trials: int, seed: int) -> Theorem:
     """Run every check. With no ``trials``, the random ones are left out."""
 
-    def run(checks: tuple[Check, ...]) -> tuple[Evidence, ...]:
-        return tuple(
-            evidence(c, claim.id, trials, seed)
-            for c in checks
-            if trials or c.method != "random trials"
-        )
+    def run(checks: tuple[Check, ...]) -> list[Evidence]:
+        wanted = [check for check in checks if trials or check.method != "random trials"]
+        return [evidence(check, claim.id, trials, seed) for check in wanted]
 
-    refutation = run((claim.refutation,) if claim.refutation else ())
-    checks = (*(item for item in refutation if not item.passed), *run(claim.checks))
-    errata = run(claim.errata)
-    passed = all(item.passed for item in checks + errata)
+    checks, errata, counterexample = run(claim.checks), run(claim.errata), None
+    if claim.refutation is not None:
+        refutation = evidence(claim.refutation, claim.id, trials, seed)
+        if refutation.passed:
+            counterexample = refutation.finding
+        else:
+            checks.insert(0, refutation)
+    verdict: Literal["holds", "corrected", "fails"] = "holds"
+    if not all(item.passed for item in checks + errata):
+        verdict = "fails"
+    elif counterexample is not None:
+        verdict = "corrected"
     return Theorem(
         id=claim.id,
-        verdict="fails" if not passed else "corrected" if refutation else "holds",
+        verdict=verdict,
         method=", ".join(dict.fromkeys(item.method for item in checks)),
         statement=claim.statement,
-        counterexample=next((item.finding for item in refutation if item.passed), None),
+        counterexample=counterexample,
         correction=claim.correction,
-        checks=checks,
-        errata=errata,
+        checks=tuple(checks),
+        errata=tuple(errata),
     )
 
 

@@ -15,6 +15,7 @@ from hardwire.encodings import bounds, stack, tape
 from hardwire.memories import MEMORIES
 from hardwire.networks.rational import Register
 from hardwire.proofs.theorems.algebra import (
+    COMPARED,
     EPSILON,
     GAIN,
     SIZES,
@@ -28,6 +29,7 @@ from hardwire.proofs.theorems.tools import built, certified, random_word
 from hardwire.proofs.theorems.wired import one_hot_margin
 
 _MOVES = 40
+_REGISTER_SYMBOLS = 256
 _BEAVERS = ("bb2", "bb3", "bb4", "bb5")
 _PUSH_LEVEL = sympy.Rational(3, 4)  # The stack pushes above this value of the action unit.
 
@@ -49,21 +51,20 @@ def stack_bounds(_: Trials) -> str:
         )
     return (
         f"on a discrete stack, n state units stay within ε of their targets if {derived}, and no "
-        f"keep is taken for a push or a pop if c < {most}. For every n, a small ε allows both."
+        f"keep is taken for a push or a pop if c < {most}. For every n, a small ε allows both. "
+        f"{COMPARED}"
     )
 
 
 def _thesis_dpdas() -> Iterator[DPDA]:
     """One state over a and b, with no lambda moves, that push only the symbol that they read."""
-    cells = [
-        [("q", read, top, "q", push) for push in ([read + top, top, ""] if top else [read, ""])]
-        for read, top in product("ab", ("a", "b", ""))
-    ]
-    for moves in product(*cells):
-        rows = [
-            (state, read, top or None, target, push) for state, read, top, target, push in moves
-        ]
-        yield DPDA(rows, start="q", initial_stack="", accept_by="empty_stack")
+    choices = []
+    for read, top in product("ab", ("a", "b", None)):
+        # Push, keep or pop. The top None is the empty stack, which has nothing to pop.
+        replacements = [read, ""] if top is None else [read + top, top, ""]
+        choices.append([("q", read, top, "q", replacement) for replacement in replacements])
+    for moves in product(*choices):
+        yield DPDA(moves, start="q", initial_stack="", accept_by="empty_stack")
 
 
 def all_stack_machines(_: Trials) -> str:
@@ -114,7 +115,7 @@ def tape_bounds(_: Trials) -> str:
     derived = derive_bounds(bounds.output_margin(EPSILON, fan_in), fan_in, tape.tape_bound)
     return (
         "a rule's unit has at least the margin of an OR of two units. So with ORs of up to F ≥ 2 "
-        f"units, all stay within ε of their targets, at any size, if {derived}."
+        f"units, for every F, all stay within ε of their targets if {derived}. {COMPARED}"
     )
 
 
@@ -122,16 +123,22 @@ def register_digits(_: Trials) -> str:
     """A register holds Σ 2 s_j / B^j. Times B, that is twice the top symbol plus a register."""
     spare, more = sympy.symbols("d e", nonnegative=True, integer=True)
     symbols = more + 2
-    base, largest = 2 * symbols + spare, sympy.Symbol("v")
-    (largest,) = sympy.solve((2 * (symbols - 1) + largest) / base - largest, largest)
+    base = 2 * symbols + spare
+    # The register is largest when every digit is the last symbol, so that a pop leaves it as it is.
+    value = sympy.Symbol("v")
+    (largest,) = sympy.solve((2 * (symbols - 1) + value) / base - value, value)
     require(sympy.factor(1 - largest).is_positive, f"a register can reach {largest}")
-    for count in range(2, 257):
-        require(Register(0, count).base >= 2 * count, f"the base for {count} symbols is too small")
     return (
-        "with g symbols and a base B ≥ 2g, a register of any depth stays below 1. So one saturated "
-        "unit, sat(Bv - 2i + 1), tells exactly whether the top symbol is at least i, and push and "
-        "pop are affine."
+        "with any number g of symbols and any base B ≥ 2g, a register v of any depth stays below "
+        "1. So one saturated unit, sat(Bv - 2i + 1), tells whether the top symbol is at least i."
     )
+
+
+def register_bases(_: Trials) -> str:
+    for symbols in range(2, _REGISTER_SYMBOLS + 1):
+        base = Register(0, symbols).base
+        require(base >= 2 * symbols, f"the base for {symbols} symbols is only {base}")
+    return f"the library's base is at least 2g, for each g up to {_REGISTER_SYMBOLS}."
 
 
 def all_tape_machines(memory: str, options: dict[str, Any], _: Trials) -> str:
@@ -205,6 +212,7 @@ CLAIMS = (
         "can simulate any Turing machine in linear time, with no external memory.",
         checks=(
             Check("symbolic", register_digits),
+            Check("exhaustive", register_bases),
             Check("exhaustive", partial(all_tape_machines, "rational", {})),
             Check("random trials", partial(random_tape_machines, "rational", {})),
         ),

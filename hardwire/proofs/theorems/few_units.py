@@ -67,7 +67,7 @@ def no_output_unit(_: Trials) -> str:
     return (
         "take any even and any odd state vector, split or not. An output unit would have to be "
         "higher on both moves into even than on both into odd, or lower, but for any weights its "
-        "sums on the two pairs have the same total."
+        "sums on the two pairs have the same total. No monotone activation allows that."
     )
 
 
@@ -94,9 +94,8 @@ def exclusive_or(_: Trials) -> str:
 
 def no_two_bit_encoding(_: Trials) -> str:
     table = _table("theorem-4-4")
-    (total,) = {
-        _refuted(table, kind, 2, off) for kind in (SECOND_ORDER, LETTER_BIAS) for off in (0, -1)
-    }
+    for kind, off in product((SECOND_ORDER, LETTER_BIAS), (0, -1)):
+        total = _refuted(table, kind, 2, off)
     return (
         f"each of the {total} two-bit encodings of the thesis's four-state automaton has a Farkas "
         "certificate, checked in integers: with and without a bias, and with bits of 0 and 1 or "
@@ -108,15 +107,23 @@ def three_bits_suffice(_: Trials) -> str:
     answer = search_all(_table("theorem-4-4"), LETTER_BIAS, Budget.of(SECONDS), bits=3)
     if isinstance(answer, Refutations):
         raise Failed("no three-bit encoding has weights either")
-    codes = ", ".join("".join("01"[bit] for bit in code) for code in answer.codes.tolist())
+    codes = ", ".join("".join(map(str, code)) for code in answer.codes.astype(int).tolist())
     return f"one more bit is enough: with a bias, the codes {codes} have weights, also checked."
 
 
-def networks_are_few(_: Trials) -> str:
+def threshold_functions_are_few(_: Trials) -> str:
     """Schläfli: N points are cut by a hyperplane in k dimensions in at most 2 Σ C(N-1, i) ways."""
     for k in range(2, _COUNTED_INPUTS + 1):
         functions = 2 * sum(comb(2**k - 1, i) for i in range(k + 1))
         require(functions <= 2 ** (k * k), f"threshold functions of {k} bits exceed 2^{k * k}")
+    return (
+        f"for each k from 2 to {_COUNTED_INPUTS}, Schläfli's count of the threshold functions of k "
+        "bits is at most 2^(k²)."
+    )
+
+
+def networks_are_few(_: Trials) -> str:
+    """Over two letters, a unit is a threshold function of the m units and of one more bit."""
     units, states = size("m"), sympy.Symbol("n", positive=True)
     bits = units * (units + 1) ** 2 + units + units**2  # The units, the start and the output.
     spare = sympy.expand((units + 1) ** 3 - bits)
@@ -127,10 +134,9 @@ def networks_are_few(_: Trials) -> str:
     )
     beyond = next(n for n in (2**k for k in count(1)) if least.subs(states, n) > log2(n))
     return (
-        "given that k bits have at most 2^(k²) threshold functions (Schläfli's bound, evaluated "
-        f"for k up to {_COUNTED_INPUTS}), m units have at most 2^((m+1)³) behaviours. So nⁿ "
-        f"languages need m ≥ (n log₂ n)^(1/3) - 1, which outgrows log₂ n: "
-        f"it is larger at n = {beyond}."
+        "if k bits have at most 2^(k²) threshold functions, then for every m, m units over two "
+        "letters have at most 2^((m+1)³) behaviours. So nⁿ languages need m ≥ (n log₂ n)^(1/3) - "
+        f"1, which outgrows log₂ n: it is larger at n = {beyond}."
     )
 
 
@@ -158,7 +164,7 @@ def split_units_suffice(trials: Trials) -> str:
         machine = catalog.random_dfa(states, letters, seed=trials.seed())
         units = certified(machine, "slfocc", bounds="thesis").units
         require(units <= states * letters, f"{states} states and {letters} letters took {units}")
-    return f"{trials.count} DFAs with up to 30 states have certified networks of n·p units."
+    return f"{trials.count} DFAs with up to 30 states have certified networks of n·p units or less."
 
 
 CLAIMS = (
@@ -173,7 +179,7 @@ CLAIMS = (
         statement="With no output layer, a first-order network cannot compute every output "
         "function: no unit of it can be the output of parity.",
         checks=(Check("symbolic", no_output_unit),),
-        errata=(Check("exhaustive", exclusive_or),),
+        errata=(Check("example", exclusive_or),),
     ),
     Claim(
         id="section-4.4.1",
@@ -187,6 +193,7 @@ CLAIMS = (
         "network needs Ω((n log n)^(1/3)) units, and n·p suffice.",
         checks=(
             Check("symbolic", networks_are_few),
+            Check("exhaustive", threshold_functions_are_few),
             Check("exhaustive", languages_are_many),
             Check("random trials", split_units_suffice),
         ),

@@ -1,5 +1,6 @@
 """Learning a stochastic automaton: Theorems 6-1 to 6-3."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 from itertools import product
@@ -19,7 +20,6 @@ from hardwire.proofs.theorems.claims import Check, Claim, Trials, require
 from hardwire.proofs.theorems.tools import certified
 
 _VISITS = 8
-_SYMBOLS = 6
 _DEPTH = 8
 _ROUNDING = 1e-9  # Far above float64's error in these sums, and far below any real difference.
 
@@ -39,20 +39,32 @@ def merging_gets_rarer(_: Trials) -> str:
     )
 
 
-def _chance_of_merging(first: int, second: int) -> Fraction:
-    """Over all samples in which the prefixes a and b are followed so often by a fair x or y."""
+def _are_merged(first: int, second: int, i: int, j: int) -> bool:
+    """Whether the library merges two states that chose x on i and on j of their visits."""
+    words = ["ax"] * i + ["ay"] * (first - i) + ["bx"] * j + ["by"] * (second - j)
+    least = StochasticDFA.from_words(words).minimize()
+    moves = least.transitions[least.start]
+    return bool(moves["a"] == moves["b"])
+
+
+def _are_close(first: int, second: int, i: int, j: int) -> bool:
+    """The thesis's looser test: the two frequencies differ by no more than their granularity."""
+    granularity = Fraction(1, 2 * first) + Fraction(1, 2 * second)
+    return abs(Fraction(i, first) - Fraction(j, second)) <= granularity
+
+
+def _chance(event: Callable[[int, int, int, int], bool], first: int, second: int) -> Fraction:
+    """Over all samples in which two states, visited so often, each make a fair choice of x or y."""
     total = 0
     for i, j in product(range(first + 1), range(second + 1)):
-        words = ["ax"] * i + ["ay"] * (first - i) + ["bx"] * j + ["by"] * (second - j)
-        least = StochasticDFA.from_words(words).minimize()
-        if len(set(least.transitions[least.start].values())) == 1:
+        if event(first, second, i, j):
             total += comb(first, i) * comb(second, j)
     return Fraction(total, 2 ** (first + second))
 
 
 def all_small_samples(_: Trials) -> str:
     for visits in range(1, _VISITS + 1):
-        chance = _chance_of_merging(visits, visits)
+        chance = _chance(_are_merged, visits, visits)
         require(chance == merge_chance(visits), f"at N = {visits} they merge with chance {chance}")
     return (
         f"over all samples with N up to {_VISITS}, minimising the prefix tree merges the two "
@@ -61,12 +73,16 @@ def all_small_samples(_: Trials) -> str:
 
 
 def unequal_visits(_: Trials) -> str:
-    fewer, more = _chance_of_merging(3, 4), _chance_of_merging(4, 4)
-    require(fewer < more, f"the chance falls from {fewer} to {more}")
+    fewer, more = (3, 4), (5, 5)
+    merged = _chance(_are_merged, *fewer), _chance(_are_merged, *more)
+    close = _chance(_are_close, *fewer), _chance(_are_close, *more)
+    for before, after in (merged, close):
+        require(before < after, f"the chance falls from {before} to {after}")
     return (
-        "the proof says that raising either count lowers the chance, from a normal approximation. "
-        f"That is only a trend: with 3 and 4 visits the chance is {fewer}, and with 4 and 4 it is "
-        f"{more}."
+        f"two states with a fair choice merge with chance {merged[0]} after {fewer[0]} and "
+        f"{fewer[1]} visits, and with the higher chance {merged[1]} after {more[0]} and {more[1]}. "
+        f"Within the thesis's tolerance, their frequencies agree with chance {close[0]} and then "
+        f"{close[1]}, which is higher too. The proof's normal approximation shows only a trend."
     )
 
 
@@ -80,33 +96,31 @@ def _losses(chances: Any, outputs: Any) -> tuple[Any, Any]:
     return error, ((chances - outputs) ** 2).sum(axis=-1)
 
 
-def _symbolic_losses(count: int) -> tuple[Any, Any, Any, Any]:
-    free, outputs = sympy.symbols(f"p:{count - 1}"), np.array(sympy.symbols(f"y:{count}"))
-    chances = np.array([*free, 1 - sum(free)])
-    return chances, outputs, *_losses(chances, outputs)
+def _error_of_one_output(chance: Any, output: Any) -> Any:
+    """Its target is 1 if its own symbol comes next, and 0 for any other, however many there are."""
+    return (chance * (1 - output) ** 2 + (1 - chance) * output**2) / 2
 
 
 def error_splits(_: Trials) -> str:
-    for count in range(2, _SYMBOLS + 1):
-        _, outputs, error, distance = _symbolic_losses(count)
-        rest = sympy.expand(error - distance / 2)
-        require(not rest.has(*outputs), f"the error exceeds half the distance by {rest}")
+    chance, output = sympy.symbols("p y")
+    rest = sympy.factor(_error_of_one_output(chance, output) - (chance - output) ** 2 / 2)
+    require(not rest.has(output), f"the error exceeds half the distance by {rest}")
     return (
-        f"after any prefix, with any probabilities on up to {_SYMBOLS} symbols, the expected error "
-        "is half the squared distance from the true prediction, plus a term free of the outputs."
+        "after any prefix, an output y for a symbol of probability p has the expected error "
+        f"(p - y)²/2 plus {rest}, which is free of y. The error and the squared distance are sums "
+        "over the outputs, so this covers any number of symbols."
     )
 
 
 def truth_is_best(_: Trials) -> str:
-    for count in range(2, _SYMBOLS + 1):
-        chances, outputs, error, _ = _symbolic_losses(count)
-        best = sympy.solve([sympy.diff(error, y) for y in outputs], list(outputs))
-        convex = sympy.hessian(error, list(outputs)).expand().is_positive_definite
-        found = [best[y] for y in outputs]
-        require(convex and all(map(same, found, chances)), f"the best outputs are {found}")
+    chance, output = sympy.symbols("p y")
+    error = _error_of_one_output(chance, output)
+    require(sympy.expand(error.diff(output, 2)).is_positive, "the error is not strictly convex")
+    (best,) = sympy.solve(error.diff(output), output)
+    require(same(best, chance), f"the best output is {best}")
     return (
-        f"with any probabilities on up to {_SYMBOLS} symbols, the expected error on a fresh next "
-        "symbol is strictly convex in the outputs, and least when they are those probabilities."
+        "each output's expected error on a fresh next symbol is strictly convex, and least at its "
+        "symbol's probability. The error is their sum, so this covers any number of symbols."
     )
 
 
@@ -153,7 +167,7 @@ def same_ranking(trials: Trials) -> str:
 
 def none_does_better(trials: Trials) -> str:
     (least, _), others = _disturbed(trials)
-    best = min(others)[0]
+    best = min(error for error, _ in others)
     require(least < best + _ROUNDING, f"a disturbed predictor has the error {best}, not {least}")
     return (
         f"the wired Reber predictor has the mean error {least:.6f}, and the best of {trials.count} "
@@ -164,10 +178,13 @@ def none_does_better(trials: Trials) -> str:
 CLAIMS = (
     Claim(
         id="6-1",
-        statement="As a sample grows, two states of its prefix tree that stand for one state of "
-        "the source become less likely to have equal frequencies, and so to be merged.",
+        statement="As their numbers of visits rise, two states of a sample's prefix tree that "
+        "stand for one state of the source become less likely to have matching frequencies, and so "
+        "to be merged.",
+        refutation=Check("example", unequal_visits),
+        correction="For a fair choice of two symbols, the chance of equal frequencies falls if the "
+        "two numbers of visits are equal and rise together.",
         checks=(Check("symbolic", merging_gets_rarer), Check("exhaustive", all_small_samples)),
-        errata=(Check("example", unequal_visits),),
     ),
     Claim(
         id="6-2",

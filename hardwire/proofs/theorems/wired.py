@@ -13,7 +13,7 @@ from hardwire.automata.finite import lower
 from hardwire.encodings import bounds
 from hardwire.networks.activations import sigmoid
 from hardwire.networks.first_order import FirstOrderNet
-from hardwire.proofs.theorems.algebra import EPSILON, derive_bounds, require_margin, size
+from hardwire.proofs.theorems.algebra import COMPARED, EPSILON, derive_bounds, require_margin, size
 from hardwire.proofs.theorems.claims import Check, Claim, Trials, require
 from hardwire.proofs.theorems.tools import built, certified, certify, moore, small_tables
 from hardwire.results import ACCEPTOR_LABELS
@@ -38,7 +38,9 @@ def split_bounds(_: Trials) -> str:
     margin = bounds.split_margin(EPSILON, fan_in)
     require_margin(margin, on=[both], off=[wrong_letter, no_source])
     derived = derive_bounds(margin, fan_in, bounds.split_bound)
-    return f"a unit with M sources stays within ε of its target, at any size, if {derived}."
+    return (
+        f"for every M, a unit with M sources stays within ε of its target if {derived}. {COMPARED}"
+    )
 
 
 def output_bounds(_: Trials) -> str:
@@ -46,7 +48,10 @@ def output_bounds(_: Trials) -> str:
     bias, margin = bounds.output_bias(EPSILON, fan_in), bounds.output_margin(EPSILON, fan_in)
     require_margin(margin, on=[1 - EPSILON + bias], off=[fan_in * EPSILON + bias])
     derived = derive_bounds(margin, fan_in, bounds.output_bound)
-    return f"an output unit with m sources is within ε of its target, at any size, if {derived}."
+    return (
+        f"for every m, an output unit with m sources is within ε of its target if {derived}. "
+        f"{COMPARED}"
+    )
 
 
 def one_hot_margin(states: Any) -> Any:
@@ -59,7 +64,7 @@ def one_hot_margin(states: Any) -> Any:
 def second_order_bounds(_: Trials) -> str:
     states = size("n")
     derived = derive_bounds(one_hot_margin(states), states, bounds.second_order_bound)
-    return f"each of n units stays within ε of its target, at any size, if {derived}."
+    return f"for every n, each of n units stays within ε of its target if {derived}. {COMPARED}"
 
 
 def all_tables(memory: str, units_per_state: int, _: Trials) -> str:
@@ -151,17 +156,25 @@ def _shown(values: Floats) -> str:
     return "(" + ", ".join(f"{value:.2f}" for value in values) + ")"
 
 
-def _parity_moves_right(inputs_first: bool) -> int:
+def _parity_moves_right(*, inputs_first: bool) -> int:
+    """How many of the threshold network's six moves are right, with its columns in this order."""
     right = 0
     for code, letter in product((_EVEN, *_ODD_AFTER), (0, 1)):
-        parts = (_PARITY_INPUTS[letter], code) if inputs_first else (code, _PARITY_INPUTS[letter])
-        due = _EVEN if (code == _EVEN) != letter else _ODD_AFTER[letter]
-        right += np.array_equal(PARITY_WEIGHTS @ [1, *parts[0], *parts[1]] > 0, due)
+        inputs = _PARITY_INPUTS[letter]
+        seen = [1, *inputs, *code] if inputs_first else [1, *code, *inputs]
+        was_even = code == _EVEN
+        is_even = was_even if letter == 0 else not was_even
+        due = _EVEN if is_even else _ODD_AFTER[letter]
+        if np.array_equal(PARITY_WEIGHTS @ seen > 0, due):
+            right += 1
     return right
 
 
 def parity_in_two_units(_: Trials) -> str:
-    require(_parity_moves_right(False) == 6, "a transition of the threshold network is wrong")
+    require(
+        _parity_moves_right(inputs_first=False) == 6,
+        "a transition of the threshold network is wrong",
+    )
     weights = _PARITY_GAIN * PARITY_WEIGHTS
     arrays = {"bias": weights[:, 0], "W_rec": weights[:, 1:3], "W_in": weights[:, [4, 3]]}
     net = FirstOrderNet.from_arrays(
@@ -180,8 +193,10 @@ def parity_in_two_units(_: Trials) -> str:
 
 
 def printed_column_order(_: Trials) -> str:
-    right = _parity_moves_right(True)
-    require(right < _parity_moves_right(False), "the order of the columns does not matter")
+    right = _parity_moves_right(inputs_first=True)
+    require(
+        right < _parity_moves_right(inputs_first=False), "the order of the columns does not matter"
+    )
     return (
         "the matrix's columns are bias, state, input. In the order that section 2.5.1 defines "
         f"(bias, input, state), only {right} of the 6 transitions are right."
