@@ -140,6 +140,7 @@ EXCESSIVE = {
     "words: many cells": lambda: "word,label" + "," * 99_000_000,
     "words: one long": lambda: "word,label\n" + "a" * 99_000_000 + ",1\n",
     "words: many long": lambda: "word,label\n" + ("a" * 1000 + ",1\n") * 98_000,
+    "words: no header": lambda: "a" * 99_000_000,
     "words: nested": lambda: '{"word": ' + "[" * 99_000_000,
     "words: Abbadingo": lambda: "24000000 2\n" + "1 0\n" * 24_000_000,
 }

@@ -14,8 +14,8 @@ _DELIMITERS = ",;\t|"
 _TITLE_ROWS = 50  # How far down to look for the header.
 _HEAD = 1_000_000  # In characters, for rows that are very long.
 _REMARK = re.compile(r"#++(\s|$)|sep=")  # A comment, or Excel's line that names the delimiter.
-# A line with one of these may be a word and its label, so it is not part of a plain list of words.
-_TWO_PARTS = re.compile(rf"[{_DELIMITERS}:]|\S[^\S\n]++\S")
+# It begins with the space, and only then looks back, because a search for one character is quick.
+_INNER_SPACE = re.compile(r" (?<=\S ) *+\S")
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,7 +110,9 @@ def _could_be_a_row(cells: list[str], fields: list[str | None]) -> bool:
 
 def _without_header(text: str) -> Layout | None:
     """A plain list of words, or two columns of which just one holds nothing but labels."""
-    if not _TWO_PARTS.search(text):
+    # A line that has two parts may be a word and its label.
+    two_parts = any(mark in text for mark in f"{_DELIMITERS}:\xa0") or _INNER_SPACE.search(text)
+    if not two_parts:
         first_line = text.lstrip().partition("\n")[0].strip()
         names_another_column = FIELDS.get(first_line.lower()) not in (None, "word")
         return None if names_another_column else Layout(",", 0, ["word"])

@@ -112,7 +112,12 @@ class Walker:
             settled = here and (self.settle(here) or here)
             heights.append(settled[1].height + len(settled[0].held) if settled else heights[-1])
         for before, after in pairwise(heights):
-            yield "push" if after > before else "pop" if after < before else "keep"
+            if after > before:
+                yield "push"
+            elif after < before:
+                yield "pop"
+            else:
+                yield "keep"
 
 
 class Summaries:

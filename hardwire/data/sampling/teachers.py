@@ -142,4 +142,7 @@ def input_symbols(machine: TuringMachine) -> tuple[str, ...]:
 
 
 def _chosen(mix: str, both: Sequence[Pool]) -> Sequence[Pool]:
-    return both if mix == "balanced" else [both[mix == "accepted"]]
+    if mix == "balanced":
+        return both
+    rejected, accepted = both
+    return [accepted if mix == "accepted" else rejected]
