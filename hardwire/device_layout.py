@@ -19,6 +19,7 @@ from hardwire.support.errors import HardwireError, require_choice
 KEEP = -1
 NAMELESS = ""  # No user's symbol is empty.
 UNBOUNDED = 2**62  # More steps than any run will live to make.
+_NAMELESS_LABELS = {"input": "end", "stack": "⊥", "tape": "other"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,10 +48,11 @@ class Device:
     @property
     def named(self) -> range:
         """The symbols that have names."""
-        return range(self.kind != "tape", len(self.symbols) - self.is_open)
+        first = 0 if self.kind == "tape" else 1
+        return range(first, len(self.symbols) - 1 if self.is_open else len(self.symbols))
 
     def label(self, symbol: int) -> str:
-        return self.symbols[symbol] or {"input": "end", "stack": "⊥", "tape": "other"}[self.kind]
+        return self.symbols[symbol] or _NAMELESS_LABELS[self.kind]
 
 
 @dataclass(frozen=True, slots=True)

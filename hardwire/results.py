@@ -50,6 +50,13 @@ def is_acceptor(labels: tuple[str | None, ...]) -> bool:
     return set(labels) == set(ACCEPTOR_LABELS)
 
 
+def verdict_name(run: Run) -> str:
+    """In a word, how a run ended that has no outputs and is not still running."""
+    if run.accept is None:
+        return "halted"
+    return "accept" if run.accept else "reject"
+
+
 def run_from_outputs(outputs: list[str | None]) -> Run:
     """A transducer's run, from its label after each prefix. None means no output.
 

@@ -38,7 +38,8 @@ def dfas(
 ) -> st.SearchStrategy[DFA]:
     """DFAs, not always minimal or connected. With ``partial``, moves may be missing."""
     symbols, target = choose_alphabet((), alphabet), _targets(min_states, max_states)
-    row = st.tuples(st.booleans(), *[_mostly(target) if partial else target] * len(symbols))
+    move = _mostly(target) if partial else target
+    row = st.tuples(st.booleans(), *[move] * len(symbols))  # Whether it accepts, and its moves.
 
     def machine(rows: list[Any]) -> DFA:
         states = _names(rows)
@@ -76,6 +77,7 @@ def dpdas(
     target = _targets(min_states, max_states)
     reading = st.tuples(*(_mostly(st.tuples(st.just([a]), target, pushes)) for a in symbols))
     silent: st.SearchStrategy[Any] = st.tuples(st.tuples(st.just([]), target, pushes))
+    # A state and a top have either moves that read or, one time in four, a lambda move.
     cell = st.integers(0, 3).flatmap(lambda k: silent if lambda_moves and k == 3 else reading)
     row = st.tuples(st.booleans(), *[cell] * len(pops))
 
@@ -118,6 +120,7 @@ def turing_machines(
         raise HardwireError("each state would have over 1,000 moves. Use fewer tapes or symbols.")
     writes, shifts = (st.tuples(*[st.sampled_from(items)] * tapes) for items in (symbols, "RLS"))
     reads = list(product(symbols, repeat=tapes))
+    # A write, a shift and a target. The target -1 is the state accept.
     action = st.tuples(writes, shifts, st.integers(-1, 0) | _targets(min_states, max_states))
 
     def machine(rows: list[Any]) -> TuringMachine:
@@ -161,5 +164,5 @@ def _accepting(rows: list[Any]) -> list[str]:
 
 
 def _mostly(moves: st.SearchStrategy[Any]) -> st.SearchStrategy[Any]:
-    """Most moves are there, or most runs would end at once. Shrinking removes them."""
+    """A move, or now and then None, so that most runs go on. It shrinks towards None."""
     return st.builds(lambda odds, move: move if odds else None, st.integers(0, 7), moves)

@@ -134,4 +134,5 @@ def _actions(machine: Machine, push: Iterable[str], pop: Iterable[str]) -> Ints:
         )
     if both := sorted(pushed & popped):
         raise HardwireError(f"{listing(both)} cannot both push and pop. Name each symbol once.")
-    return np.array([1 if a in pushed else -1 if a in popped else 0 for a in machine.alphabet])
+    actions = dict.fromkeys(pushed, 1) | dict.fromkeys(popped, -1)
+    return np.array([actions.get(symbol, 0) for symbol in machine.alphabet])

@@ -39,6 +39,7 @@ def mealy_table(partial: Table) -> Table:
     states = completed(partial.delta).astype(np.int64)
     said = np.full(states.shape, none)
     said[:dead] = np.where(partial.delta < 0, none, partial.output)
+    # The pair of a state and an output is the number state * len(labels) + output.
     pair_after = states * len(labels) + said
     first = partial.start * len(labels) + none
     pairs = np.unique(np.append(pair_after[:dead][live], first))

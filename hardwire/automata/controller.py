@@ -93,8 +93,9 @@ class Summaries:
     def per_symbol(self) -> tuple[int, int]:
         """Bounds on the steps and the pushes for each symbol of a word, and for its end.
 
-        Each symbol is met by some summaries that remove a cell, and then one that stops or
-        is cut short as a loop. Only those that stop leave cells for the others to remove.
+        While the input rests on one symbol, the run is some summaries that each remove a cell,
+        and then one that stops, or the one step into a loop's ending. Only a summary that stops
+        leaves new cells, so its pushes bound the removals for each symbol, taken over a word.
         """
         stops, removes = self.exit == STOPS, self.exit >= 0
         cells = self.pushes[stops].max(initial=0)
@@ -108,15 +109,24 @@ def summarise(controller: Controller) -> Summaries:
     found = Summaries(np.full(shape, NEVER), np.zeros(shape, object), np.zeros(shape, object))
     begun: set[tuple[int, ...]] = set()
     for first in np.ndindex(*shape):
-        pending = [] if first in begun else [first]
+        if first in begun:
+            continue
+        pending = [first]
         while pending:
             row = pending[-1]
             begun.add(row)
             target, (_, letter, top) = controller.target.item(row), row
             advance, action = controller.move[row].tolist()
             after = STOPS if advance or target >= shape[0] else target
-            steps, pushes = 1, int(action > 0)
-            for cell in (controller.write.item((*row, 1)), top)[1 - action :]:
+            steps, pushes = 1, 0
+            # The cells that must still go after this step, before the row's own top has gone.
+            if action > 0:
+                pushes, cells = 1, [controller.write.item((*row, 1)), top]
+            elif action == 0:
+                cells = [top]
+            else:
+                cells = []
+            for cell in cells:
                 if after < 0:
                     break
                 inner = (after, letter, cell)
@@ -125,7 +135,7 @@ def summarise(controller: Controller) -> Summaries:
                     break
                 after = found.exit.item(inner)
                 steps, pushes = steps + found.steps[inner], pushes + found.pushes[inner]
-            if pending[-1] is row:
+            if pending[-1] is row:  # It waits for no other row.
                 found.exit[row], found.steps[row], found.pushes[row] = after, steps, pushes
                 pending.pop()
     return found

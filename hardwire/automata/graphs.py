@@ -16,7 +16,7 @@ _WIDE = 64  # Transitions in a frontier from which arrays beat the loop.
 def reachable(delta: Ints, start: int) -> Bools:
     """Which states some word leads to."""
     seen = np.zeros(len(delta) + 1, dtype=bool)
-    seen[[start, -1]] = True
+    seen[[start, -1]] = True  # The extra last entry is for a missing move, which is not followed.
     frontier = [start]
     while frontier:
         if len(frontier) * delta.shape[1] >= _WIDE:
@@ -36,7 +36,7 @@ def reachable(delta: Ints, start: int) -> Bools:
 def in_order_of_reaching(moves: Ints, start: int) -> Ints:
     """The reachable states, in the order of the first words that lead to them."""
     order, seen = [start], {start, -1}
-    for state in order:
+    for state in order:  # It grows as states are reached.
         fresh = [target for target in dict.fromkeys(moves[state].tolist()) if target not in seen]
         seen.update(fresh)
         order += fresh
@@ -45,6 +45,7 @@ def in_order_of_reaching(moves: Ints, start: int) -> Ints:
 
 def dead_states(delta: Ints, good: Bools) -> Bools:
     """The states of a complete table from which no word leads to a ``good`` one."""
+    # The moves into state q come from the states sources[first[q]:first[q + 1]].
     sources = np.argsort(delta, axis=None) // max(delta.shape[1], 1)
     first = boundaries(np.bincount(delta.ravel(), minlength=len(delta)))
     dead, frontier = ~good, np.flatnonzero(good)
@@ -62,7 +63,8 @@ def pair_levels(left: Ints, right: Ints, start: tuple[int, int]) -> Iterator[lis
     """
     width = len(right)
     level = [start[0] * width + start[1]]
-    # Nearly every left state meets one right state, so the first is kept in an array.
+    # Nearly every left state is paired with only one right state. So its first partner is kept in
+    # an array, and only its other pairs in a set.
     partner = np.full(len(left), -1, dtype=np.int64)
     partner[start[0]] = start[1]
     others: set[int] = set()

@@ -32,8 +32,9 @@ def lift(table: Table) -> Lifted:
             kind, output = Moore, np.maximum(output, 0)
     small = _made(kind, table.alphabet, moves, table.start, labels, output).minimize()
     order = in_order_of_reaching(small.table, small.states.index(small.start))
-    number, output = np.append(np.argsort(order), -1), small._output[order]
-    if kind is not DFA:
+    number = np.append(np.argsort(order), -1)  # The last entry keeps a missing move missing.
+    output = small._output[order]
+    if kind is not DFA:  # Drop the labels that are never given.
         used = np.unique(output[output >= 0])
         labels = tuple(labels[label] for label in used.tolist())
         output = np.where(output < 0, -1, np.searchsorted(used, output))

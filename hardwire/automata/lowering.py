@@ -52,7 +52,9 @@ def lower_to_controller(machine: object) -> Lowered:
 def _lower_turing(machine: TuringMachine) -> Controller:
     """The table is the transition function. A row with no move is stuck."""
     marks = [symbol for symbol in machine.alphabet if symbol != machine.blank]
-    symbols = (machine.blank, *marks, *[NAMELESS] * machine._has_wildcards)
+    symbols = (machine.blank, *marks)
+    if machine._has_wildcards:
+        symbols = (*symbols, NAMELESS)
     endings = [Ending(state, verdict, "entered") for state, verdict in machine._verdicts.items()]
     wiring = DeviceLayout(
         kind="turing",
@@ -88,6 +90,10 @@ class _Place(NamedTuple):
     read: tuple[str, ...] = ()
     popped: tuple[str, ...] = ()
 
+    @property
+    def is_mid_move(self) -> bool:
+        return bool(self.owes or self.read or self.popped)
+
     def __str__(self) -> str:
         parts = zip(("owes", "read", "popped"), self[1:], strict=True)
         name = self.state if isinstance(self.state, str) else self.state.name
@@ -104,6 +110,7 @@ class _Step(NamedTuple):
 def _lower_pushdown(machine: DPDA, kind: str) -> Lowered:
     letters, tops = (NAMELESS, *machine.alphabet), (BOTTOM, *machine.stack_alphabet)
     places = [_Place(machine.start, machine.initial_stack)]
+    # The two endings are numbered from the end, since the places are not yet counted.
     number = {places[0]: 0, _Place(ACCEPT): -2, _Place(REJECT): -1}
     column = {None: KEEP} | {symbol: s for s, symbol in enumerate(tops)}
     rows = []
@@ -117,7 +124,8 @@ def _lower_pushdown(machine: DPDA, kind: str) -> Lowered:
                 if step.place not in number:
                     number[step.place] = len(places)
                     places.append(step.place)
-                rows.append((number[step.place], KEEP, column[step.pushed], *step[1:3]))
+                writes, shifts = (KEEP, column[step.pushed]), (step.advance, step.action)
+                rows.append((number[step.place], *writes, *shifts))
     table = np.array(rows, dtype=np.int32).reshape(len(places), len(letters), len(tops), 5)
     wiring = DeviceLayout(
         kind=kind,
@@ -134,11 +142,11 @@ def _lower_pushdown(machine: DPDA, kind: str) -> Lowered:
     endless = summaries.exit == NEVER
     wiring = replace(
         wiring,
-        endings=(ACCEPT, REJECT, *[LOOP] * bool(endless.any())),
+        endings=(ACCEPT, REJECT, LOOP) if endless.any() else (ACCEPT, REJECT),
         steps_per_symbol=min(summaries.per_symbol()[0], UNBOUNDED),
     )
     controller = replace(uncut.diverted(endless, len(places) + 2), wiring=wiring)
-    stands_for = tuple(None if any(place[1:]) else str(place) for place in places)
+    stands_for = tuple(None if place.is_mid_move else str(place) for place in places)
     return Lowered(controller, uncut, summaries, stands_for)
 
 
@@ -156,13 +164,18 @@ def _step(machine: DPDA, place: _Place, moves: Sequence[StackMove], letter: str,
     pop = all(len(move.pop or ()) > len(popped) for move in moves)
     move = moves[0]
     if len(move.read) > len(read) + 1 or len(move.sees) > len(popped) + 1:
-        # One of the two holds: a move that needs no more input would clash with one that needs
-        # no more of the stack.
-        later = _Place(state, (), read + (letter,) * advance, popped + (top,) * pop)
-        return _Step(later, advance, -pop)
-    if pop and move.push[-1:] != (top,):
-        return _Step(_Place(move.target, move.push), advance, -1)
-    return _pushing(move.target, move.push[: len(move.push) - pop], advance)
+        # The move needs more, so take a symbol now. `advance` or `pop` holds, because a move that
+        # needs no more input would clash with one that needs no more of the stack.
+        if advance:
+            read = (*read, letter)
+        if pop:
+            popped = (*popped, top)
+        return _Step(_Place(state, (), read, popped), advance, -1 if pop else 0)
+    if not pop:
+        return _pushing(move.target, move.push, advance)
+    if move.push[-1:] == (top,):  # It would put the top straight back, so leave that there.
+        return _pushing(move.target, move.push[:-1], advance)
+    return _Step(_Place(move.target, move.push), advance, -1)
 
 
 def _pushing(state: str | Ending, owes: tuple[str, ...], advance: bool = False) -> _Step:

@@ -55,7 +55,9 @@ def report_batch(task: str, names: tuple[str, ...], as_json: bool, **keywords: A
     emit(as_json, outcomes, "\n".join(lines))
     # A network that compile hands over is what was asked for, even if it is not certified.
     done = all(o.status in _YES or (task == "compile" and o.result) for o in outcomes)
-    sys.exit(2 if "error" in counts else 0 if done else 1)
+    if "error" in counts:
+        sys.exit(2)
+    sys.exit(0 if done else 1)
 
 
 def _gist(task: str, outcome: "Outcome") -> str:

@@ -9,7 +9,7 @@ import click
 from hardwire.api.compile import compile
 from hardwire.api.draw import draw
 from hardwire.api.network import Network
-from hardwire.api.source import Source
+from hardwire.api.source import Source, flag
 from hardwire.automata.turing import TuringMachine
 from hardwire.cli.common import emit, example, json_option, require_new, source_options
 from hardwire.cli.summaries import machine_facts, machine_text, network_facts
@@ -20,6 +20,7 @@ from hardwire.support.errors import HardwireError, require_positive
 from hardwire.words import parse
 
 _VIEWS = ("diagram", "weights", "run", "tape", "trajectory", "memories")
+_SINGULAR = {"views": "view", "units": "unit"}  # Flags that may be repeated.
 _TIMES = 4000  # In a trajectory: several for each pixel.
 
 
@@ -61,8 +62,8 @@ def command(source: Source, output: str | None, as_json: bool, **options: Any) -
     """
     given = {name: value for name, value in options.items() if value not in (None, ())}
     if output is None and (pictorial := [name for name in given if name != "memory"]):
-        flag = pictorial[0].replace("_", "-").replace("views", "view").replace("units", "unit")
-        raise HardwireError(f"--{flag} is for a picture. Add -o picture.svg.")
+        option = _SINGULAR.get(pictorial[0], pictorial[0])
+        raise HardwireError(f"{flag(option)} is for a picture. Add -o picture.svg.")
     if output is not None:
         require_drawable(output)
         require_new(output, source, given.get("against"))

@@ -9,7 +9,7 @@ from hardwire.api.network import Network, largest_weight
 from hardwire.automata.finite import DFA, FiniteMachine, Mealy, Moore
 from hardwire.automata.machine import Machine, describe
 from hardwire.automata.pushdown import DPDA
-from hardwire.results import Cells, Run, Trace
+from hardwire.results import Cells, Run, Trace, verdict_name
 from hardwire.support.text import plain, table_lines
 from hardwire.words import spell
 
@@ -83,7 +83,7 @@ def run_text(run: Run, alphabet: Sequence[str]) -> str:
             return said
         stuck = f"(stuck at symbol {run.stuck_at})"
         return f"{said} {stuck}" if run.outputs else stuck
-    verdict = {True: "accept", False: "reject", None: "halted"}[run.accept]
+    verdict = verdict_name(run)
     if run.halts is None:
         return verdict
     tapes = ", ".join(f"tape {spell(tape, alphabet)}" for tape in run.tapes or ())

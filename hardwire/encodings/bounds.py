@@ -123,11 +123,15 @@ def choices(
             f"ε = {epsilon:.6g} ({memory.source}, {memory.size}). Raise it, or leave it out."
         )
     facts = tuple(bound.describe(epsilon) for bound in bounds)
-    for factor in [2**k for k in range(_DOUBLINGS + 1)] if request.gain is None else [1]:
+    doublings = _DOUBLINGS if request.gain is None else 0
+    for factor in (2**k for k in range(doublings + 1)):
         gain = request.gain or least * factor
         output_gain = gain if output is None else max(gain, output.least_gain(epsilon) * factor)
-        notes = [f"c is {factor} times the least, to cover rounding"] if factor > 1 else []
-        notes += [f"the output layer has c = {output_gain:.6g}"] if output_gain != gain else []
+        notes = []
+        if factor > 1:
+            notes.append(f"c is {factor} times the least, to cover rounding")
+        if output_gain != gain:
+            notes.append(f"the output layer has c = {output_gain:.6g}")
         recipe = Recipe(bounds="thesis", epsilon=epsilon, gain=gain, facts=(*facts, *notes))
         yield epsilon, gain, output_gain, recipe
 

@@ -39,7 +39,9 @@ def styles(request: Request, weights: int) -> Iterator[str]:
     elif request.epsilon is not None or request.gain is not None:
         yield "thesis"
     else:
-        yield from ("thesis", "tight")[weights > THESIS_WEIGHTS :]
+        if weights <= THESIS_WEIGHTS:
+            yield "thesis"
+        yield "tight"
 
 
 def shared_fields(

@@ -44,7 +44,8 @@ def candidates(
         )
     if wants_thesis and not table.alphabet:
         raise HardwireError("the thesis's networks need at least one symbol. Give an alphabet.")
-    if wants_thesis or (sigmoid and not wants_tight and 0 < weights <= THESIS_WEIGHTS):
+    thesis_suits = sigmoid and bool(table.alphabet) and weights <= THESIS_WEIGHTS
+    if wants_thesis or (thesis_suits and not wants_tight):
         yield from thesis(table, request)
     if not wants_thesis:
         yield from tight(table, request)

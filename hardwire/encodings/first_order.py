@@ -26,9 +26,7 @@ def build(machine: FiniteMachine, request: Request) -> Iterator[Built]:
         )
     states, letters = lower(machine).delta.shape
     weights = states * letters * (letters + 3) + len(lower(machine).labels)
-    return finite.candidates(
-        machine, request, thesis=by_theorem, tight=by_gates, weights=weights * (letters > 0)
-    )
+    return finite.candidates(machine, request, thesis=by_theorem, tight=by_gates, weights=weights)
 
 
 def by_theorem(table: Table, request: Request) -> Iterator[Built]:
@@ -53,7 +51,7 @@ def by_theorem(table: Table, request: Request) -> Iterator[Built]:
         if not all(part.fits(dtype) for part in (memory, *outputs)):
             return
         w_in = np.zeros((units, letters), dtype=numpy_type(dtype))
-        w_in[np.arange(units), letter_of] = gain * (fan_in > 0)
+        w_in[np.arange(units), letter_of] = np.where(fan_in > 0, gain, 0)
         net = FirstOrderNet(
             **finite.shared_fields(table, request, outputs),
             unit_names=names,
@@ -102,6 +100,7 @@ def _split(table: Table) -> tuple[Ints, Bools, Ints, Ints]:
     """Each unit's state and letters; and each pair of a unit and a state that feeds it."""
     needed, (states, letters) = tight.needs_units(table), table.delta.shape
     source, letter = np.nonzero(needed[:, None] & needed[table.delta])
+    # An arrival is a state, with a letter that leads to it.
     key = table.delta[source, letter].astype(np.int64) * letters + letter
     entered = np.bincount(key, minlength=table.delta.size) > 0
     arrivals, arrival_of = np.flatnonzero(entered), (np.cumsum(entered) - 1)[key]
@@ -110,6 +109,7 @@ def _split(table: Table) -> tuple[Ints, Bools, Ints, Ints]:
     digest = hashes(state + states)
     np.add.at(digest, arrival_of, hashes(source.astype(np.int64)))
     group = np.unique(digest, return_inverse=True)[1]
+    # The first arrival of each group stands for it, and its sources feed the group's unit.
     leader = np.full(len(group), len(group))
     np.minimum.at(leader, group, np.arange(len(group)))
     leads = leader[group] == np.arange(len(group))
@@ -130,7 +130,9 @@ def _names(table: Table, state_of: Ints, allowed: Bools) -> tuple[str, ...]:
 
     def several(first: int, count: int) -> str:
         shown = symbols[first : first + min(count, 3)]
-        return ",".join(shown + [f"+{count - 3}"] * (count > 3))
+        if count > 3:
+            shown.append(f"+{count - 3}")
+        return ",".join(shown)
 
     parts = zip(state_of.tolist(), boundaries(counts).tolist(), counts.tolist(), strict=False)
     names = table.names

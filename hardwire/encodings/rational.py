@@ -87,8 +87,10 @@ def _gate(rule: Rule, registers: list[list[Register]]) -> Affine:
     """[top = s] is T_s - T_(s+1), where T_0 is 1 and the T beyond the last is 0."""
     terms: list[tuple[float, Affine]] = [(1, {rule.state: 1, _ONE: -len(rule.tests)})]
     for device, symbol in rule.tests.items():
-        units = [_ONE, *registers[device][0].thresholds][symbol : symbol + 2]
-        terms.append((1, dict(zip(units, (1, -1), strict=False))))
+        at_least = [_ONE, *registers[device][0].thresholds]
+        terms.append((1, {at_least[symbol]: 1}))
+        if symbol + 1 < len(at_least):
+            terms.append((-1, {at_least[symbol + 1]: 1}))
     return _sum(*terms)
 
 
@@ -104,7 +106,9 @@ def _after(group: list[Register], write: int, move: int) -> list[Affine]:
         return _sum((2 / base, symbol), (1 / base, rest))
 
     if len(group) == 1:  # An input advances, and a stack pops, by dropping the top.
-        return [push(written, values[0])] if write != KEEP else popped if move else values
+        if write != KEEP:
+            return [push(written, values[0])]
+        return popped if move else values
     if move > 0:
         return [popped[0], push(written, values[1])]
     here = push(written, popped[0])

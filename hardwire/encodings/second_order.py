@@ -22,15 +22,13 @@ from hardwire.support.arrays import Ints
 def build(machine: FiniteMachine, request: Request) -> Iterator[Built]:
     states, letters = lower(machine).delta.shape
     weights = states * (states * letters + 1) + len(lower(machine).labels)
-    return finite.candidates(
-        machine, request, thesis=by_theorem, tight=by_gates, weights=weights * (letters > 0)
-    )
+    return finite.candidates(machine, request, thesis=by_theorem, tight=by_gates, weights=weights)
 
 
 def by_theorem(table: Table, request: Request) -> Iterator[Built]:
     """Section 4.5.1, with its signs corrected: +c on each transition, -c elsewhere, and no bias."""
     dtype, layers = request.dtype, 1 if request.output_layers is None else request.output_layers
-    states, labels = np.arange(len(table.delta)), np.arange(0 if layers else len(table.labels))
+    states, labels = np.arange(len(table.delta)), np.arange(len(table.labels) if layers == 0 else 0)
     names, unit_of = _units(table, states, labels)
     units, (rows, columns) = len(names), _moves(table, states, unit_of, len(names))
     memory_bound = bounds.second_order_bound(len(states))
@@ -40,9 +38,10 @@ def by_theorem(table: Table, request: Request) -> Iterator[Built]:
         memory = connections(
             units, rows, columns, 2 * stored, np.zeros(units * len(table.alphabet))
         )
-        outputs = [connections(units, labels, len(states) + labels, 1, 0 * labels)]
         if layers:
             outputs = finite.thesis_output_layers(table, states, layers, epsilon, output_gain)
+        else:  # Each label's score is its own unit.
+            outputs = [connections(units, labels, len(states) + labels, 1, np.zeros(len(labels)))]
         if not all(part.fits(dtype) for part in (memory, *outputs)):
             return
         net = SecondOrderNet(
@@ -63,13 +62,16 @@ def by_gates(table: Table, request: Request) -> Iterator[Built]:
     states = np.flatnonzero(needed)
     labels = np.setdiff1d([] if layers else table.output[states], tight.default_label(table))
     names, unit_of = _units(table, states, labels.astype(np.int64))
-    # A tanh gate's bias depends on its fan-in, and so on the letter. A constant unit carries it.
-    constant = request.activation == "tanh"
-    width, units = len(names), len(names) + constant
-    rows, columns = _moves(table, states, unit_of, units)
+    width = len(names)
     start = np.where(
         np.isin(np.arange(width), unit_of[table.start]), 1, off_value(request.activation)
     )
+    # A tanh gate's bias depends on its fan-in, and so on the letter. A constant unit carries it.
+    constant = request.activation == "tanh"
+    if constant:
+        names, start = (*names, "constant"), np.append(start, 1)
+    units = len(names)
+    rows, columns = _moves(table, states, unit_of, units)
     for gate in tight.gates(request, units):
         memory = gate.any_of((letters * units, width), rows, columns)
         bias = np.full(units, -gate.threshold * gate.scale)
@@ -84,8 +86,8 @@ def by_gates(table: Table, request: Request) -> Iterator[Built]:
         if all(part.fits(dtype) for part in (memory, *outputs)):
             net = SecondOrderNet(
                 **finite.shared_fields(table, request, outputs),
-                unit_names=names + ("constant",) * constant,
-                h0=rounded(np.append(start, [1] * constant), dtype),
+                unit_names=names,
+                h0=rounded(start, dtype),
                 w=memory.matrix(dtype),
                 bias=rounded(bias, dtype),
             )

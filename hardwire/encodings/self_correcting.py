@@ -4,7 +4,7 @@ Each stack symbol is coloured with its depth modulo 3, and the states count that
 step is split in two. A *deciding* state follows the controller, looks only at its own colour, and
 leaves the stack alone. An *acting* state then pushes about 0.76 of a cell, or pops. A pop
 measures how much lies above the colour below, and stops just short of it, so errors do not
-accumulate. ``proofs.checker.continuous`` has the invariant.
+accumulate. ``proofs.checker.continuous_stack`` has the lemma.
 """
 
 from dataclasses import replace
@@ -46,7 +46,8 @@ def phases(controller: Controller) -> list[Phase]:
     working, total = len(controller.wiring.states), len(controller.wiring.names)
     rows = controller.target, controller.move[..., 1], controller.write[..., 1]
     acts = np.unique(np.stack([part.ravel() for part in rows], axis=1), axis=0).tolist()
-    found = [(k, 0, KEEP) for k in range(working)] + [act for act in acts if act[1]]
+    found = [(k, 0, KEEP) for k in range(working)]
+    found += [(k, move, write) for k, move, write in acts if move != 0]
     coloured = [(k, colour, move, write) for k, move, write in found for colour in range(3)]
     return coloured + [(k, 0, 0, KEEP) for k in range(working, total)]
 
@@ -60,7 +61,7 @@ def build_self_correcting(machine: Acceptor, controller: Controller, request: Re
         base,
         devices=(
             base.devices[0],
-            Device("stack", (tops[0], *(s for s in tops[1:] for _ in "012"))),
+            Device("stack", (tops[0], *(s for s in tops[1:] for _ in range(3)))),
         ),
         states=tuple(_name(controller, stage) for stage in stages[: -len(base.endings)]),
         steps_per_symbol=min(2 * (base.steps_per_symbol or UNBOUNDED), UNBOUNDED),
@@ -77,11 +78,13 @@ def build_self_correcting(machine: Acceptor, controller: Controller, request: Re
 
     def weights(stage: Phase, advance: int = 0, move: int = 0, write: int = KEEP) -> np.ndarray:
         k, colour, owed, symbol = stage
-        target = number[k, colour * (k < len(base.states) or owed != 0), owed, symbol]
+        is_ending = k >= len(base.states) and owed == 0
+        target = number[k, 0 if is_ending else colour, owed, symbol]
         commands = levels(ports, np.array([[KEEP, write]]), np.array([[advance, move]]))
         return np.asarray(gain * (2 * np.append(np.arange(states) == target, commands) - 1))
 
     tensor, action = np.zeros(shape), ports[1].forward
+    # The bottom has colour 0. The controller's symbol s in colour m is number 3s - 2 + m.
     colours = np.append(0, np.arange(3 * len(tops) - 3) % 3)
     for j, (k, colour, move, write) in enumerate(stages):
         if move == 0 and k < len(base.states):
@@ -122,4 +125,5 @@ def build_self_correcting(machine: Acceptor, controller: Controller, request: Re
 def _name(controller: Controller, stage: Phase) -> str:
     k, colour, move, write = stage
     owed = f"push {controller.wiring.devices[1].symbols[write]}" if move > 0 else "pop"
-    return f"{controller.wiring.names[k]}{f' after {owed}' if move else ''}, colour {colour}"
+    state = controller.wiring.names[k]
+    return f"{state} after {owed}, colour {colour}" if move else f"{state}, colour {colour}"

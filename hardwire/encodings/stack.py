@@ -77,8 +77,8 @@ def build(machine: Acceptor, request: Request) -> Iterator[Built]:
 
         yield build_self_correcting(machine, controller, request)
         return
-    names = layout(controller.wiring, signed=True)[1]
-    action = states + 1
+    ports, names = layout(controller.wiring, signed=True)
+    action = ports[1].forward
     rows, units, targets = ideal_entries(controller)
     shape = (states * math.prod(controller.wiring.sizes), len(names))
     for style in styles(request, math.prod(shape)):
@@ -126,7 +126,8 @@ def ideal_entries(controller: Controller) -> tuple[Ints, Ints, Floats]:
             part[:, letter].swapaxes(0, 1).reshape(-1, 2) for part in (rest.write, rest.move)
         )
         commands, first = levels(ports, write, move), letter * len(write)
-        row, unit = np.nonzero((commands > 0) | (np.arange(commands.shape[1]) == 1))
+        is_action = states + np.arange(commands.shape[1]) == ports[1].forward
+        row, unit = np.nonzero((commands > 0) | is_action)
         parts.append((first + row, states + unit, commands[row, unit]))
         target = rest.target[:, letter].T.ravel()
         parts.append((first + np.arange(len(target)), target, np.ones(len(target))))
@@ -166,7 +167,8 @@ def _epsilon_for(gain: float, states: int) -> float:
 
 
 def _tight(request: Request) -> Iterator[Recipe]:
-    return (Recipe(gain=gain) for gain in ([request.gain] if request.gain else TIGHT_GAINS))
+    gains = TIGHT_GAINS if request.gain is None else [request.gain]
+    return (Recipe(gain=gain) for gain in gains)
 
 
 def _continuous(request: Request, states: int, pushes_per_symbol: int) -> Iterator[Recipe]:

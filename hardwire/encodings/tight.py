@@ -70,7 +70,9 @@ def gates(request: Request, units: int = 0) -> Iterator[Gate]:
                 if threshold > 0:
                     yield Gate(request.activation, gain, threshold)
     usual = _USUAL[request.activation]
-    for gain, threshold in usual[-1:] if units > _LEAKY_UNITS else usual:
+    if units > _LEAKY_UNITS:
+        usual = [usual[-1]]
+    for gain, threshold in usual:
         yield Gate(request.activation, gain, threshold)
 
 

@@ -20,7 +20,8 @@ WORDS = ["".join(word) for length in range(1, 6) for word in product(ALPHABET, r
 LANGUAGES = ("L1", "L2", "L3", "L4", "L5", "L6", "L7", "CF")
 # The paper words L5 as "bit pairs, #01s + #10s = 0 mod 2". Tomita's pairs do not overlap. The
 # other reading is run too, for a note, and stays out of the table.
-_RUN = (*LANGUAGES, "overlapping L5")
+_OVERLAPPING = "overlapping L5"
+_RUN = (*LANGUAGES, _OVERLAPPING)
 
 # Table 1, in percent: plain and voting, for each language.
 PAPER = {
@@ -89,7 +90,7 @@ def run(*, seed: int, quick: bool) -> Report:
 
 def member(language: str, word: str) -> bool:
     """Whether ``word`` is in Tomita's language L1 to L7, or in CF, which is 1ⁿ0ⁿ."""
-    if language == _RUN[-1]:
+    if language == _OVERLAPPING:
         return (word.count("01") + word.count("10")) % 2 == 0
     if language == "CF":
         return word == "1" * (len(word) // 2) + "0" * (len(word) // 2)
@@ -112,7 +113,7 @@ def _trial(vectors: Floats, labels: Bools, held: Bools, random: np.random.Genera
         wired=100 * learn_and_wire(labels, held),
         hidden=len(net.hidden),
         training=100 * training,
-        split_ties=100 * ((right > 0.5) + (right == 0.5) / 2).mean(),
+        split_ties=100 * ((right > 0.5).mean() + (right == 0.5).mean() / 2),
     )
 
 

@@ -35,13 +35,14 @@ _PARITY_LENGTH, _PARITY_REPEATS = 4, 100
 
 def run(*, seed: int, quick: bool) -> Report:
     seeds, found = range(seed, seed + (1 if quick else 10)), {}
-    with progress("training", (len(TASKS) + 2 * (not quick)) * len(seeds), "net") as done:
+    more_seeds = range(0) if quick else seeds  # For the two runs beyond the table.
+    with progress("training", len(TASKS) * len(seeds) + 2 * len(more_seeds), "net") as done:
         for name, (task, options) in TASKS.items():
             machine = brackets() if task == "brackets" else catalog.get(task)
             found[name] = [trained(machine, done, design=name, seed=s, **options) for s in seeds]
-        counting = [trained(catalog.get("anbn"), done, seed=s) for s in seeds if not quick]
+        counting = [trained(catalog.get("anbn"), done, seed=s) for s in more_seeds]
         short = {"design": "rcc", "count": None, "max_length": _PARITY_LENGTH, "epochs": 400}
-        parity = [trained(catalog.get("parity"), done, seed=s, **short) for s in seeds if not quick]
+        parity = [trained(catalog.get("parity"), done, seed=s, **short) for s in more_seeds]
     failed = [name for name, runs in found.items() if _learned(runs) < _NEEDED * len(runs)]
     notes = [
         "A seed has learned if its network is right on every test word. The test words are longer "

@@ -58,6 +58,8 @@ def run(*, seed: int, quick: bool) -> Report:
         f"Accuracy is the median percentage right of {_TEST_WORDS} random words of "
         f"{_TEST_LENGTH} symbols, when training stops.",
     ]
+    if quick:
+        notes.insert(0, "This quick run is too small to conclude from.")
     columns = ("start", "moves wired", "strength", "epochs", "quartiles", "learned", "accuracy")
     rows = tuple(_row(start, part, most) for start, part in zip(starts, results, strict=True))
     return Report(
@@ -65,7 +67,7 @@ def run(*, seed: int, quick: bool) -> Report:
         claim="Wiring part of the target makes learning 2 to 10 times faster. Wrong hints are "
         "overcome, but more slowly (thesis, sections 5.4 and 5.6.2).",
         tables=(Figures(columns=columns, rows=rows),),
-        notes=("This quick run is too small to conclude from.",) * quick + tuple(notes),
+        notes=tuple(notes),
     )
 
 
@@ -93,7 +95,8 @@ def _train(net: Network, target: DFA, most: int, tests: Ints) -> tuple[int, floa
 
     words = np.array(list(product(range(2), repeat=_LONGEST)))
     tokens, labels = torch.tensor(words), torch.tensor(_labels(target, words))
-    # The shorter words are the prefixes of the longest. This counts each of them once.
+    # The shorter words are the prefixes of the longest, so a word of length k appears 2^(8 - k)
+    # times. These weights undo that, and make the loss a mean over distinct words.
     once = 2.0 ** (torch.arange(_LONGEST + 1) - _LONGEST) / (2 ** (_LONGEST + 1) - 1)
     module, epoch = to_torch(net), 0
     optimiser = torch.optim.Adam(module.parameters(), lr=_RATE)
@@ -128,7 +131,7 @@ def _comparison(medians: dict[_Start, float], most: int) -> list[str]:
     best = min((start for start in _WRONG if start in medians), key=medians.__getitem__)
 
     def ratio(control: _Start) -> str:
-        capped = "at least " * bool(medians[control] >= most)
+        capped = "at least " if medians[control] >= most else ""
         return f"{capped}{medians[control] / max(medians[_HINTED], 1):.1f} times"
 
     return [

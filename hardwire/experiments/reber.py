@@ -29,14 +29,15 @@ def run(*, seed: int, quick: bool) -> Report:
         cells = (f"{said[y]:.3f} ({float(true.get(y, 0)):g})" for y in network.output_labels)
         chances.append((prefix or "(start)", *cells))
     rows: list[tuple[Cell, ...]] = []
-    notes = ["This quick run has too few words to judge the claim."] * quick
+    notes = ["This quick run has too few words to judge the claim."] if quick else []
     for rule, runs in found.items():
         errors = [run.probability_error or 0.0 for run in runs]
         close = sum(error <= TOLERANCE for error in errors)
         extremes = round(min(errors), 3), round(max(errors), 3)
         rows.append((_RULES[rule], *extremes, f"{close} of {len(runs)} seeds, tested"))
-        verdict = "agrees" if 2 * close > len(runs) else "does not agree"
-        notes += [f"With the {_RULES[rule]}, the measurement {verdict}."] * (not quick)
+        if not quick:
+            verdict = "agrees" if 2 * close > len(runs) else "does not agree"
+            notes.append(f"With the {_RULES[rule]}, the measurement {verdict}.")
     assert wired.certificate is not None and first.test is not None
     bound = wired.certificate.probability_error
     rows.append(("wired", None, bound, f"{wired.certificate.status} for every prefix"))

@@ -79,6 +79,7 @@ def levels(ports: Sequence[Port], write: Ints, move: Ints) -> Floats:
     """
     columns = []
     for port, symbol, shift in zip(ports, write.T, move.T, strict=True):
+        # By unit. The roles that a port lacks all fall under ABSENT, and are left out.
         roles = {port.forward: shift > 0, port.backward: shift < 0, port.unchanged: symbol == KEEP}
         if port.signed:
             roles[port.forward] = (shift + 1) / 2

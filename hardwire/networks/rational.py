@@ -45,7 +45,8 @@ def layout(wiring: DeviceLayout) -> tuple[list[list[Register]], list[str]]:
     names = list(wiring.names)
     for number, device in enumerate(wiring.devices):
         registers.append([])
-        for side in (" right", " left") if device.kind == "tape" else ("",):
+        sides = (" right", " left") if device.kind == "tape" else ("",)
+        for side in sides:
             title, size = wiring.title(number) + side, len(device.symbols)
             registers[-1].append(Register(len(names), size))
             names += [title, *(f"{title}: top ≥ {device.label(i)}" for i in range(1, size))]

@@ -38,14 +38,17 @@ def draw_history(
     width = count * cell if lettered else min(count * 12, span)
     colours = np.array([(1, 1, 1), *(to_rgb(c) for c, _ in zip(cycle(_FILLS), symbols))])
     colours = 1 - (1 - colours) * (0.35 if lettered else 0.6)
-    rows = [(cells.offset - first, cells.symbols[:: -1 if is_stack else 1]) for cells in moments]
+    rows = [(cells.offset - first, cells.symbols) for cells in moments]
+    if is_stack:  # It is listed top first.
+        rows = [(offset, held[::-1]) for offset, held in rows]
     draw_cells(panel, x, 0, width, height, _paint(rows, count, symbols, colours))
     cell = width / count
-    for row, (offset, held) in enumerate(rows if lettered else ()):
-        for column, symbol in enumerate(held, offset):
-            middle = x + (column + 0.5) * cell, (row + 0.5) * pitch
-            ink = GREY if symbol == blank else INK
-            panel.text(*middle, short(symbol, 8), SMALL, ha="center", color=ink)
+    if lettered:
+        for row, (offset, held) in enumerate(rows):
+            for column, symbol in enumerate(held, offset):
+                middle = x + (column + 0.5) * cell, (row + 0.5) * pitch
+                ink = GREY if symbol == blank else INK
+                panel.text(*middle, short(symbol, 8), SMALL, ha="center", color=ink)
     if not is_stack:
         heads = np.array([((cells.head or 0) - first, row) for row, cells in enumerate(moments)])
         _draw_heads(panel, heads * (cell, pitch) + (x, 0), cell, pitch)

@@ -62,7 +62,7 @@ def draw_curve(panel: Panel, curve: Sequence[Epoch], kept: int) -> None:
         y += height + _GAP
     axes.tick_params(labelbottom=True)
     axes.set_xlabel("epoch")
-    panel.notes.append(
-        f"Measured on the training words. The dot is epoch {kept:,}, whose network was kept."
-        + " A dotted line starts a phase." * bool(phases)
-    )
+    note = f"Measured on the training words. The dot is epoch {kept:,}, whose network was kept."
+    if phases:
+        note += " A dotted line starts a phase."
+    panel.notes.append(note)

@@ -26,6 +26,7 @@ _LABEL_LINES, _LIST_LINES, _LABEL_LETTERS = 10, 3, 36  # For an arrow, a list an
 _LEADING, _LABEL_SIZE = 10.5, 8.5
 _CROWD = 6  # Arrows into a dead state from which they hide the rest.
 _LOOP_WIDTH = 110
+_RING = 6  # How much wider an accepting state's outer ring is.
 _FILLED = "#f6dcc7"
 
 Lines: TypeAlias = list[tuple[str, str]]  # Each is a text and its colour.
@@ -59,15 +60,16 @@ def draw_diagram(
         for source, target, lines in arrows
         if source == target and _label_size(lines)[0] > _LOOP_WIDTH
     }
-    notes += ["A move that is written inside a state returns to it."] * bool(inner)
+    if inner:
+        notes.append("A move that is written inside a state returns to it.")
     arrows = [a for a in arrows if a.source != a.target or a.source not in inner]
     sizes = {state: _node_size(graph, state, inner.get(state)) for state in states}
     edges = [(*arrow[:2], _label_size(arrow.lines)) for arrow in arrows]
     places, routes = lay_out(sizes, set(inner), edges, graph.start)
     for arrow, route in zip(arrows, routes, strict=False):
         _draw_arrow(panel, route, arrow.lines)
-    for route in routes[len(arrows) :]:
-        _draw_arrow(panel, route, [])
+    if graph.start in states:
+        _draw_arrow(panel, routes[-1], [])
     for state, cut in states.items():
         node = _Node(places[state], sizes[state], cut, state in lit.filled, inner.get(state, []))
         _draw_state(panel, graph, state, node)
@@ -84,7 +86,8 @@ def _choose(
     path, most = list(lit.states), max_states or _STATES
     if len(path) > most:
         most = max_states or _STATES // 2
-        path = path[: most // 2] + path[most // 2 - most :]
+        from_start, from_end = most // 2, most - most // 2
+        path = path[:from_start] + path[-from_end:]
     first = (path or [graph.start]) if around is None else [around]
     for state in _nearest(graph, first, arrows_from):
         added = [arrow for source in shown if (arrow := arrows_from(source).get(state))]
@@ -96,7 +99,9 @@ def _choose(
         shown[state] = None
         arrows += added
     notes, hidden = [], set()
-    for state in [] if max_states else [s for s in shown if s not in (*lit.states, around)]:
+    for state in shown:
+        if max_states is not None or state in lit.states or state == around:
+            continue
         if graph.is_dead(state) and sum(arrow.target == state for arrow in arrows) > _CROWD:
             hidden.add(state)
             notes.append(f"Moves into the dead state {short(graph.names[state])} are left out.")
@@ -130,7 +135,7 @@ def _arrows(graph: Graph, state: int, lit: Highlight) -> dict[int, Arrow]:
     groups: dict[int, dict[tuple[object, ...], list[Move]]] = defaultdict(lambda: defaultdict(list))
     for move in sorted(graph.moves(state), key=lambda move: move[:2] not in lit.colours):
         alone = not graph.merges or move[:2] in lit.steps
-        label = move.effect, lit.colours.get(move[:2]), alone and move.key + 1
+        label = move.effect, lit.colours.get(move[:2]), move.key if alone else None
         groups[move.target][label].append(move)
     arrows = {}
     for target, labels in groups.items():
@@ -182,7 +187,7 @@ def _label_size(lines: Lines) -> Size:
 
 
 def _node_size(graph: Graph, state: int, loop: Lines | None) -> Size:
-    remark, ring = graph.remark(state), 6 * graph.accepts(state)
+    remark, ring = graph.remark(state), _RING if graph.accepts(state) else 0
     width = max(width_of(short(graph.names[state])), width_of(remark, SMALL))
     height = 38 if remark else 28
     if loop:
@@ -193,7 +198,8 @@ def _node_size(graph: Graph, state: int, loop: Lines | None) -> Size:
 
 def _draw_state(panel: Panel, graph: Graph, state: int, node: _Node) -> None:
     x, y = node.middle
-    for ring in (0, 6) if graph.accepts(state) else (0,):
+    rings = (0, _RING) if graph.accepts(state) else (0,)
+    for ring in rings:
         width, height = node.size[0] - ring, node.size[1] - ring
         style: dict[str, Any] = {
             "facecolor": _FILLED if node.filled else PAPER,
@@ -213,7 +219,7 @@ def _draw_state(panel: Panel, graph: Graph, state: int, node: _Node) -> None:
         _draw_label(panel, x, y + (15 if remark else 10), node.loop)
         y -= _label_size(node.loop)[1] / 2
     name, weight = short(graph.names[state]), "bold" if node.loop else "normal"
-    panel.text(x, y - 5 * bool(remark), name, SIZE, ha="center", weight=weight)
+    panel.text(x, y - 5 if remark else y, name, SIZE, ha="center", weight=weight)
     if remark:
         panel.text(x, y + 6, remark, SMALL, ha="center", color=GREY)
 

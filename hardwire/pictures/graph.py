@@ -118,11 +118,12 @@ class StackGraph(_ListedGraph):
         super().__init__(machine)
         self.machine = machine
         tests_empty = any(move.pop is None for move in machine.moves)
-        start = _joined(machine.initial_stack) if machine.initial_stack else "empty"
+        signs = "λ is nothing, ⊥ an empty stack" if tests_empty else "λ is nothing"
+        start = f"as {_joined(machine.initial_stack)}" if machine.initial_stack else "empty"
         self.merges = False
         self.legend = (
-            f"Labels: read, pop → push; λ is nothing{', ⊥ an empty stack' * tests_empty}. "
-            f"The stack starts {'as ' * bool(machine.initial_stack)}{start}. "
+            f"Labels: read, pop → push; {signs}. "
+            f"The stack starts {start}. "
             f"Accepts by {machine.accept_by.replace('_', ' ')}."
         )
 
@@ -156,8 +157,9 @@ class TapeGraph(_ListedGraph):
     def __init__(self, machine: TuringMachine) -> None:
         super().__init__(machine)
         self.machine, self.merges = machine, machine.tapes == 1
+        each = ", for each tape" if machine.tapes > 1 else ""
         self.legend = (
-            f"Labels: read → write, move{', for each tape' * (machine.tapes > 1)}. "
+            f"Labels: read → write, move{each}. "
             f"A write that changes nothing is left out. The blank is {short(machine.blank)}."
         )
 
@@ -191,7 +193,9 @@ class TapeGraph(_ListedGraph):
 
     def remark(self, state: int) -> str:
         verdict = self.machine._verdicts.get(self.names[state], True)
-        return {True: "", False: "rejects", None: "halts"}[verdict]
+        if verdict is None:
+            return "halts"
+        return "" if verdict else "rejects"
 
 
 def graph_of(machine: Machine) -> Graph:
@@ -211,4 +215,6 @@ def _written(read: Pattern, write: str | None) -> str:
 
 def _pattern(read: Pattern) -> str:
     listed = short(" or ".join(map(short, read.symbols)))
-    return listed if not read.negated else f"any but {listed}" if listed else "any"
+    if not read.negated:
+        return listed
+    return f"any but {listed}" if listed else "any"

@@ -51,11 +51,12 @@ def of_word(graph: Graph, machine: Machine, word: Word, max_steps: int) -> Highl
     else:
         last = moves[-1].target if moves else graph.start
         lit.filled.add(last)
-        lit.states.pop(last, None)
+        lit.states.pop(last, None)  # So that it is the last in order.
         lit.states[last] = None
         stuck = isinstance(machine, FiniteMachine) and len(moves) < len(word)
         note += ", up to the filled state"
-        note += f", which has no move on {short(word[len(moves)])}" if stuck else ""
+        if stuck:
+            note += f", which has no move on {short(word[len(moves)])}"
     lit.notes.append(f"{note}. Result: {outcome(run)}.")
     return lit
 
@@ -72,11 +73,12 @@ def of_witness(graph: Graph, machine: Machine, witness: Witness, max_steps: int)
     prefixes = (witness.prefix,) if isinstance(witness, Cycle) else (witness.left, witness.right)
     for prefix in prefixes:
         _paint_loop(lit, graph, machine, prefix, witness)
-    lit.notes.append(
-        "Orange: the loop, which starts from each filled state."
-        + " Blue: the way there." * (BLUE in lit.colours.values())
-        + " Green: the suffix." * (GREEN in lit.colours.values())
-    )
+    legend = "Orange: the loop, which starts from each filled state."
+    if BLUE in lit.colours.values():
+        legend += " Blue: the way there."
+    if GREEN in lit.colours.values():
+        legend += " Green: the suffix."
+    lit.notes.append(legend)
     if isinstance(witness, Cycle):
         runs = (machine.run(word_of(witness, k)) for k in range(4))
         lit.notes.append(f"For k = 0, 1, 2, 3: {', '.join(map(outcome, runs))}.")

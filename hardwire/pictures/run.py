@@ -29,8 +29,10 @@ def draw_run(panel: Panel, trace: Trace, units: Ints | None, blank: str | None) 
     largest, signed = max(np.abs(values).max(initial=0), 1), values.min(initial=0) < 0
     grids.name_columns(panel, x, 0, columns)
     grids.draw_cells(panel, x, 0, columns.length, ticks.length, signed_colours(values / largest))
-    marks = [figure_of(-largest)] * int(signed) + ["0", figure_of(largest)]
-    shades = signed_colours(np.linspace(-int(signed), 1, 64))
+    marks = ["0", figure_of(largest)]
+    if signed:
+        marks.insert(0, figure_of(-largest))
+    shades = signed_colours(np.linspace(-1 if signed else 0, 1, 64))
     grids.draw_scale(panel, x, ticks.length + 10, shades, marks, min(max(columns.length, 60), 130))
     x = _draw_texts(panel, x + max(columns.length, 60) + _GAP, ticks, "output", trace.outputs)
     kept = np.linspace(0, ticks.count - 1, min(ticks.count, 2 * grids.BINS)).round().astype(int)

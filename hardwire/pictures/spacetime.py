@@ -32,7 +32,8 @@ def draw_spacetime(panel: Panel, net: WiredNet, word: Word, run: Run) -> None:
     named = rows == moves + 1 <= NAMED
     height, x = 13 * rows if named else 400, 0.0
     panel.text(-6, -7, "move", SMALL, ha="right", color=GREY)
-    for row in range(rows) if named else np.linspace(0, rows - 1, 9).round().astype(int):
+    numbered = np.linspace(0, rows - 1, rows if named else 9).round().astype(int)
+    for row in numbered:
         y = (row + 0.5) * height / rows
         panel.text(-6, y, f"{steps[row]:,}", SMALL, ha="right", color=GREY)
         if named:

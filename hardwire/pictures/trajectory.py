@@ -48,7 +48,8 @@ def draw_trajectory(
     else:
         series = [values[order, unit].astype(np.float64) for unit in chosen]
         labels = [short(names[unit]) for unit in chosen.tolist()]
-        (_draw_together if together else _draw_lanes)(panel, axes, times, series, labels)
+        draw_lines = _draw_together if together else _draw_lanes
+        draw_lines(panel, axes, times, series, labels)
     if 0 < len(word) <= grids.NAMED:
         for end, symbol in enumerate(word, 1):
             if len(chosen) <= _LANES:

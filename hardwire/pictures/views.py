@@ -30,6 +30,12 @@ from hardwire.support.text import counted
 _DETAIL = 20  # The units of a large network whose weights are also drawn by name.
 _SAMPLES = 40  # Times in a trajectory for each symbol.
 _UNTIL = 10  # The end of a trajectory that reads no word.
+_KINDS = {
+    "Moore": "Moore machine",
+    "Mealy": "Mealy machine",
+    "StochasticDFA": "Stochastic DFA",
+    "TuringMachine": "Turing machine",
+}
 
 
 def compose(scene: Scene, views: Sequence[str]) -> Picture:
@@ -64,9 +70,8 @@ def _diagram(scene: Scene, new_panel: NewPanel) -> None:
         lit = highlight.of_witness(graph, machine, scene.witness, scene.max_steps)
     elif scene.word is not None:
         lit = highlight.of_word(graph, machine, scene.word, scene.max_steps)
-    lit.notes[:0] = scene.notes
-    kind = type(machine).__name__.replace("Machine", "").replace("StochasticDFA", "Stochastic DFA")
-    kind += " machine" * (kind in ("Moore", "Mealy", "Turing"))
+    lit.notes = [*scene.notes, *lit.notes]
+    kind = _KINDS.get(type(machine).__name__, type(machine).__name__)
     panel = new_panel(f"{kind} with {counted(len(machine.states), 'state')}")
     draw_diagram(panel, graph, lit, scene.around, scene.max_states)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from hardwire.results import Run
+from hardwire.results import Run, verdict_name
 from hardwire.support.text import counted, plain
 from hardwire.words import spell
 
@@ -31,5 +31,5 @@ def outcome(run: Run) -> str:
         return f"last output {short(run.outputs[-1])}" if run.outputs else "no output"
     if run.halts is False:
         return f"still running after {counted(run.steps or 0, 'move')}"
-    verdict = {True: "accept", False: "reject", None: "halted"}[run.accept]
+    verdict = verdict_name(run)
     return verdict if run.steps is None else f"{verdict} after {counted(run.steps, 'move')}"

@@ -30,10 +30,12 @@ class ContinuousStack:
         """Remove ``length`` from the top. Below the last segment lies the endless bottom."""
         height = max(self._heights[-1] - _units(length), 0)
         cut = bisect_right(self._heights, height)
-        partial = self._symbols[cut : cut + 1]
+        if cut == len(self._heights):  # Nothing is removed.
+            return
+        lowest = self._symbols[cut]  # The lowest segment that the pop reaches may be left in part.
         del self._symbols[cut:], self._heights[cut:], self._totals[cut:]
         if height > self._heights[-1]:
-            self._add(partial[0], height - self._heights[-1])
+            self._add(lowest, height - self._heights[-1])
 
     def read(self) -> Floats:
         """How much of each symbol is in the top unit of depth. The rest is the bottom."""

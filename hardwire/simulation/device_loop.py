@@ -109,8 +109,9 @@ def drive(
         return Run(accept=ending.accept, stack=execution.memories()[0].symbols if known else None)
     tapes, stuck = execution.memories(), ending is not None and ending.cause == "stuck"
     # Finding no move takes the network a step, but is not a move of the machine.
-    state, steps = execution.state(steps_ago=stuck), max(steps - stuck, 0)
-    if ending is None:  # So the machine has halted after all if that is the next step.
+    extra = 1 if stuck else 0
+    state, steps = execution.state(steps_ago=extra), max(steps - extra, 0)
+    if ending is None:  # It is out of steps. But if the next would find no move, it has halted.
         while execution.ending() is None and execution.ticks < (budget + 1) * pace:
             execution.tick()
         following = execution.ending()

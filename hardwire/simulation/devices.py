@@ -46,10 +46,13 @@ def decode(port: Port, units: Sequence[float]) -> tuple[int, int]:
     choices = list(units[port.write : port.write + port.writes])
     strongest = max(choices, default=0.0)
     if port.signed:
-        move = (units[port.forward] > PUSH_ABOVE) - (units[port.forward] < POP_BELOW)
+        forward, backward = units[port.forward] > PUSH_ABOVE, units[port.forward] < POP_BELOW
     else:
-        forward = strongest if port.forward == ABSENT else units[port.forward]
-        move = (forward > 0.5) - (port.backward != ABSENT and units[port.backward] > 0.5)
+        forward = (strongest if port.forward == ABSENT else units[port.forward]) > 0.5
+        backward = port.backward != ABSENT and units[port.backward] > 0.5
+    move = 0
+    if forward != backward:
+        move = 1 if forward else -1
     writes = move > 0 if port.unchanged == ABSENT else not units[port.unchanged] > 0.5
     if writes and choices:
         return port.symbol + choices.index(strongest), move
@@ -87,17 +90,22 @@ class DiscreteExecution(Execution):
         return self.net.tick(self.recent[-1], self.shown)
 
     def _obey(self, device: int, write: int, move: int) -> None:
-        head, pushes = self.heads[device], self.stacks[device] and write != KEEP
-        if write != KEEP:
-            self.cells[device, head + pushes] = write
-        if self.stacks[device] and not pushes:
-            move = -(move < 0 and head > self.origin)  # The bottom cannot be popped.
-        self.heads[device] = head + move
+        head = self.heads[device]
+        if not self.stacks[device]:
+            if write != KEEP:
+                self.cells[device, head] = write
+            self.heads[device] = head + move
+        elif write != KEEP:
+            self.cells[device, head + 1] = write
+            self.heads[device] = head + 1
+        elif move < 0 and head > self.origin:  # The bottom cannot be popped.
+            self.heads[device] = head - 1
 
     def _make_room(self) -> None:
         """Double the rows when a head comes to an end, so that growth costs linear time."""
         width = self.cells.shape[1]
-        left, right = width * (min(self.heads) == 0), width * (max(self.heads) == width - 1)
+        left = width if min(self.heads) == 0 else 0
+        right = width if max(self.heads) == width - 1 else 0
         if left or right:
             limits.CELLS.check(self.cells.size // width * (width + left + right), "this run")
             self.cells = np.pad(self.cells, ((0, 0), (left, right)))
@@ -136,21 +144,19 @@ class DiscreteExecution(Execution):
     def narrate(self) -> tuple[str, str | None]:
         devices, said = self.wiring.devices, []
         for number, (device, (write, move)) in enumerate(zip(devices, self.commands, strict=True)):
-            verbs = _VERBS[device.kind]
-            words = [f"{verbs[2]} {device.symbols[write]}"] if write != KEEP else []
-            words += [verbs[move > 0]] if move and verbs[move > 0] else []
+            words = []
+            if write != KEEP:
+                words.append(f"{_WRITES[device.kind]} {device.symbols[write]}")
+            if (device.kind, move) in _MOVES:
+                words.append(_MOVES[device.kind, move])
             place = f"tape {number} " if device.kind == "tape" and len(devices) > 1 else ""
             said += [place + word for word in words]
         shown = ", ".join(device.label(s) for device, s in zip(devices, self.shown, strict=True))
         return shown, ", ".join(said)
 
 
-# What to call a move back, a move forward and a write.
-_VERBS = {
-    "input": ("", "advance", ""),
-    "stack": ("pop", "", "push"),
-    "tape": ("left", "right", "write"),
-}
+_WRITES = {"stack": "push", "tape": "write"}
+_MOVES = {("input", 1): "advance", ("stack", -1): "pop", ("tape", -1): "left", ("tape", 1): "right"}
 
 
 class ContinuousExecution(DiscreteExecution):

@@ -24,7 +24,8 @@ def measure_period(net: FiniteNet, loop: Word, *, turns: int = 2000) -> int | No
         states = [state := net.step(state, letter[None]) for letter in letters]
         history = np.concatenate([history[-_LONGEST * span :], *states])
         gaps = abs(history[::-span][1:] - state).max(axis=1, initial=0)
-        for settled in np.flatnonzero(gaps < _SETTLED)[:1]:
+        if (gaps < _SETTLED).any():
+            settled = int(np.argmax(gaps < _SETTLED))
             orbit = history[-(settled + 1) * span :]
             shifts = range(1, len(orbit) + 1)
             return next(k for k in shifts if abs(np.roll(orbit, k, 0) - orbit).max() < _SAME)

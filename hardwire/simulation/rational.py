@@ -65,8 +65,9 @@ class RationalExecution(Execution):
         self.bits = self.weights.bits + depth
         units = [value << depth for value in self.weights.h0]
         units[register.unit] = code << self.weights.bits
+        top = letters[0] if letters else 0
         for level, unit in enumerate(register.thresholds, 1):
-            units[unit] = (letters[:1] >= [level]) << self.bits
+            units[unit] = 1 << self.bits if top >= level else 0
         self._settle(units)
         self.boundary = self.exact, self.bits, self.heads
 
@@ -91,7 +92,7 @@ class RationalExecution(Execution):
     def _settle(self, units: list[int]) -> None:
         """Keep the units in lowest terms, and as the floats that a trace shows."""
         union = reduce(or_, units, 1 << self.bits)
-        spare = (union & -union).bit_length() - 1
+        spare = (union & -union).bit_length() - 1  # The low bits that are 0 in every unit.
         self.exact, self.bits = [value >> spare for value in units], self.bits - spare
         one = 1 << self.bits
         floats = [value / one if value else 0.0 for value in self.exact]

@@ -16,7 +16,7 @@ def plain(text: str) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def table_lines(rows: Sequence[Sequence[str]], right: Container[int] = ()) -> Iterator[str]:

@@ -93,9 +93,10 @@ def _anneal(code: Ints, n: int, evaluations: int, seed: int) -> tuple[Floats, bo
     size = 2 * n * (n + 1)
     cooling = log(_COOLING) * _TRIALS ** (-1 / size)
     first, sources = np.empty(n + 1, np.int64), np.empty(n * n, np.int64)
-    for index in range(n * n + 1):
-        first[index // n] = index // n * n
-        sources[index % (n * n)] = index % n
+    for neuron in range(n + 1):  # Every neuron is connected to every neuron.
+        first[neuron] = neuron * n
+    for index in range(n * n):
+        sources[index] = index % n
     # The ring of 64 steps holds the longest delay, and the stretch that is being scored.
     ring, work, offsets = np.empty((64, n)), np.empty((WORK_ROWS, n)), np.empty((1, n))
     rows = np.empty(_PER_SYMBOL + 2, np.int64)
@@ -106,7 +107,8 @@ def _anneal(code: Ints, n: int, evaluations: int, seed: int) -> tuple[Floats, bo
         temperature = exp(-cooling * trial ** (1 / size))
         spread, vector = log(1 + 1 / temperature), np.empty(size)
         for index in range(size):
-            value = np.inf if trial else 2 * np.random.random() - 1
+            # The first trial is uniform. A later one is redrawn until it lies in the box.
+            value = 2 * np.random.random() - 1 if trial == 0 else np.inf
             while abs(value) > 1:
                 u = 2 * np.random.random() - 1
                 move = 2 * temperature * (exp(spread * abs(u)) - 1)
@@ -136,7 +138,8 @@ def _anneal(code: Ints, n: int, evaluations: int, seed: int) -> tuple[Floats, bo
                 break
         if total <= threshold:
             current, cost, accepted = vector, total, accepted + 1
-            scale = scale if trial else total
+            if trial == 0:
+                scale = total
             if total < least:
                 best, least, generates = vector, total, spells
     return best, generates

@@ -78,7 +78,8 @@ def enlarged(built: Built, addition: Addition, chance: Chance) -> Built:
     for name, array in arrays.items():
         constant = name in addition.constant
         mask = fixed.get(name, np.full(array.shape, constant))
-        for axis in (1,) if name == reader else _UNIT_AXES.get(name, ()):
+        axes = (1,) if name == reader else _UNIT_AXES.get(name, ())
+        for axis in axes:
             # Before the first unit, an axis is empty, which does not make its weights fixed.
             held = mask.all(axis, keepdims=True) & (constant or mask.shape[axis] > 0)
             held = held.repeat(addition.count, axis)

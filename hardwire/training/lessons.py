@@ -52,10 +52,9 @@ def labelling(sample: Sample, net: Net) -> Iterator[Lesson]:
         known = np.array([label is not None for label in said])
         if sample.outputs is not None:
             # Among a transducer's outputs, None is not "unknown" but "no output".
-            said = [
-                *sample.outputs[number][:-1],
-                said[-1] if known[-1] else sample.outputs[number][-1],
-            ]
+            said = list(sample.outputs[number])
+            if sample.labels[number] is not None:
+                said[-1] = sample.labels[number]
             known = np.array([label is not None or None in index for label in said])
         targets = np.zeros((len(said), len(index)), dtype=bool)
         for time in np.flatnonzero(known):

@@ -106,7 +106,8 @@ class Trainer:
         lessons = [lesson for phase in phases for lesson in phase]
         everything = batches(lessons, self._judged_at_once(lessons, built), dtype)
         if not built.net.units and schedule.design.is_cascade_correlation:
-            # With no unit, the centred error is the same whatever the outputs' biases are.
+            # The first unit can be made at once. Until then only the outputs' biases could learn,
+            # and they do not change the centred error that a candidate follows.
             built = self._grown(built, phases[0])
         self._record(built, learner_for(built), everything, 1)
         count, ending = 0, "exhausted"

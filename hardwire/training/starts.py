@@ -219,6 +219,7 @@ def pushdown(blank: Blank) -> Built:
     accept, reject, learned = units + 1, units + 2, slice(1, units + 1)
     w = chance.within(0.3, len(unit_names), len(wiring.names), len(symbols), len(symbols))
     free = np.zeros(w.shape, dtype=bool)  # [target, source, letter, top]; letter 0 is the end.
+    # Unit 0 is the one that is always on, so its weights are the biases.
     free[learned, :accept, 1:] = free[stack.forward, :accept, 1:] = True
     free[accept, :accept, 0, 0] = True
     w *= free
@@ -234,7 +235,9 @@ def pushdown(blank: Blank) -> Built:
     bias[learned] = -3  # Nearly off, or the states would learn to count before the stack does.
     free_bias = np.zeros(len(bias), dtype=bool)
     free_bias[learned] = True
-    arrays = {"W": w, "bias": bias, "h0": np.arange(len(bias)) == 0}
+    h0 = np.zeros(len(bias))
+    h0[0] = 1
+    arrays = {"W": w, "bias": bias, "h0": h0}
     net = StackNet.assembled(arrays, wiring=wiring, unit_names=tuple(unit_names), **blank.names)
     return Built(net, Recipe(fixed=(("W", ~free), ("bias", ~free_bias))))
 
@@ -255,6 +258,7 @@ def tape(blank: Blank) -> Built:
         "bias": np.full(size, -1.0),
         "h0": np.zeros(size),
     }
+    # The clock is unit 0. It sees only itself, and turns on just when it was off.
     arrays["W_rec"][0], arrays["W_read"][0] = 0, 0
     arrays["W_rec"][0, 0], arrays["bias"][0] = -2 * _SURE, _SURE
     fixed = {name: np.indices(arrays[name].shape)[0] == 0 for name in ("W_rec", "W_read", "bias")}

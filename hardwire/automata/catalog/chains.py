@@ -23,8 +23,10 @@ def chain(word: Word, *, alphabet: Iterable[str] | None = None, skips: int = 0) 
     symbols, moves = choose_alphabet(wanted, alphabet), {}
     for at in range(len(wanted) + 1):
         row = dict.fromkeys(symbols, at)
+        # Backwards, so that of two places with one symbol, the nearer wins.
         for place in reversed(range(at, min(at + reach, len(wanted)))):
-            if place == at or wanted[place : place + 1] != wanted[max(at - 1, 0) : at]:
+            repeats_the_last = at > 0 and wanted[place] == wanted[at - 1]
+            if place == at or not repeats_the_last:
                 row[wanted[place]] = place + 1
         moves[str(at)] = {symbol: str(target) for symbol, target in row.items()}
     return DFA(moves, start="0", accepting=[str(len(wanted))], alphabet=symbols)

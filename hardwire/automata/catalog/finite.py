@@ -35,7 +35,7 @@ def modulo(n: int) -> DFA:
 def resettable_counter(n: int) -> DFA:
     """A 0 counts modulo n and a 1 resets, so every state leads to state 0."""
     states = _states(n, 2)
-    return DFA.from_table(np.stack([(states + 1) % n, 0 * states], axis=1), states == 0)
+    return DFA.from_table(np.stack([(states + 1) % n, np.zeros_like(states)], axis=1), states == 0)
 
 
 def bounded_dyck(kinds: int, depth: int) -> DFA:
@@ -71,7 +71,8 @@ def random_dfa(states: int, symbols: int = 2, *, seed: int = 0, density: float =
     later = _states(states, symbols)[1:]
     table = random.integers(states, size=(states, symbols))
     table[random.random(table.shape) >= density] = -1
-    # A spanning tree. The q-th of these slots lies in a row before q, so q can hang from it.
+    # Give each later state q a move into it from an earlier state, so that all are reachable.
+    # Its slot in the table is the q-th of these, moved back if that lies in row q or beyond.
     slots = np.sort(random.choice(table.size, size=len(later), replace=False))
     table.ravel()[np.minimum(slots, later * symbols - 1)] = later
     return DFA.from_table(table, random.random(states) < 0.5)

@@ -60,7 +60,9 @@ def random_dpda(
     moves: list[tuple[Any, ...]] = []
     for state, top in product(names, tops):
         reads = [[a] for a in letters if random.random() < density]
-        for read in [[]] if random.random() < lambdas else reads:
+        if random.random() < lambdas:
+            reads = [[]]
+        for read in reads:
             push = [tops[k] for k in random.integers(stack_symbols, size=random.integers(4))]
             moves.append((state, read, [top], names[random.integers(states)], push))
     return DPDA(

@@ -35,6 +35,10 @@ class _Cube:
     signals: tuple[_Signal, ...]
     letters: tuple[int, ...] | None = None
 
+    @property
+    def conditions(self) -> int:
+        return len(self.signals) if self.letters is None else len(self.signals) + 1
+
 
 def wire(latches: Latches, labels: int, output_layers: int, budget: Budget) -> Circuit:
     """The circuit of ``latches``. With 0 output layers, it ends in a unit for each label."""
@@ -59,7 +63,7 @@ class _Gates:
         self.all = (1 << len(read)) - 1
         self.values: list[_Signal] = []  # The latches and their negations.
         self.free: list[_Signal] = []  # Those, and the old values that are recovered already.
-        self.costly: list[_Signal] = []
+        self.costly: list[_Signal] = []  # The old values that would need new units.
         self.gates: dict[int, Form] = {}
         self.made: list[_Cube] = []  # The gates' cubes, which cost nothing to use again.
 
@@ -73,8 +77,9 @@ class _Gates:
         if self.latches.clocked and number == 0:
             self._offer(new, self.clock)
             return
-        moves = self.all - 1
-        # Either kind of gate may overrule the other, which is then free to fire along with it.
+        moves = self.all - 1  # Every row but the start.
+        # Either the setting gates overrule the resetting ones, or the other way round. A weak gate
+        # may fire wherever a strong one does. Try both ways, and keep the cheaper.
         plans = []
         for sign, wanted, before in ((1, new, old), (-1, ~new, ~old)):
             strong = self._cover(moves & wanted & ~before, moves & ~wanted)
@@ -128,7 +133,7 @@ class _Gates:
         return combine((1, copies[0]), (1, copies[1]), (-1, value))
 
     def add_readout(self, labels: int, output_layers: int) -> None:
-        """The label that is dearest to detect gets no gates: it wins when no gate fires."""
+        """The label that would need the most units gets no gates: it wins when none fires."""
         said = self.latches.output[self.targets]
         covers = []
         for label in range(labels):
@@ -151,7 +156,8 @@ class _Gates:
             self.circuit.add("unused", combine(plus=-1))
 
     def _cost(self, cubes: list[_Cube]) -> int:
-        gates = [cube for cube in cubes if len(cube.signals) + (cube.letters is not None) > 1]
+        """The new units that these cubes need. Recovering an old value takes up to three."""
+        gates = [cube for cube in cubes if cube.conditions > 1]
         costly = {signal for cube in cubes for signal in cube.signals} - set(self.free)
         return sum(cube.rows not in self.gates for cube in gates) + 3 * len(costly)
 
@@ -175,7 +181,7 @@ class _Gates:
         cubes, left = [], on
         while left:
             self.spend(1)
-            seed = left & -left
+            seed = left & -left  # The lowest row that is left.
             if fitting := [cube for cube in made if cube.rows & seed]:
                 cubes.append(max(fitting, key=lambda cube: (cube.rows & left).bit_count()))
                 left &= ~cubes[-1].rows
@@ -193,6 +199,7 @@ class _Gates:
         """A cube that holds the row ``seed``, whose letter is ``own``, and much of ``on``."""
         column = self.all if own is None else self.by_letter[own]
         usable = [signal for signal in free if signal.rows & seed]
+        # The rows of `off` that no free signal excludes need a costly one.
         stubborn = reduce(and_, (signal.rows for signal in usable), column & off)
         while stubborn:
             options = (signal for signal in self.costly if signal.rows & seed)

@@ -109,7 +109,7 @@ def _extend(
     targets, written = delta.tolist(), writes.tolist()
     pairs, number, possible = [(0, first)], {(0, first): 0}, [start]
     moves = []
-    for old, value in pairs:
+    for old, value in pairs:  # It grows as pairs are reached.
         row = []
         for target, write in zip(targets[old], written[old], strict=True):
             pair = target, value if write == _HOLD else write
@@ -166,7 +166,8 @@ def _register(
                     return None
     entries = np.argwhere(np.isin(delta, list(names)) & ~inside).tolist()
     arrivals = [(int(delta[c, a]), images(possible[c])[a]) for c, a in entries]
-    arrivals += [(0, frozenset([start]))] if 0 in names else []
+    if 0 in names:  # The start is one more way in.
+        arrivals.append((0, frozenset([start])))
     brought = [(int(component[c]), frozenset(map(names[c].get, part))) for c, part in arrivals]
     values = list(_tiles(brought))
     writes = np.where(inside & np.isin(delta, list(names)), _HOLD, 0)

@@ -98,7 +98,7 @@ def _split(known: Knowledge, hinting: Hinting, strength: float, prior: float) ->
     arrays, fixed = hinted.arrays, hinted.fixed
     moves = _moves(known, states, strength, prior)
     arrays["W_rec"][:wired, :wired] = moves[state_of[:, None], state_of, letter_of[:, None]]
-    arrays["W_in"][:wired] = -2 * strength * (letter_of[:, None] != np.arange(letters))
+    arrays["W_in"][:wired] = -2 * strength * (1 - np.eye(letters)[letter_of])
     arrays["bias"][:] = prior
     fixed["W_rec"][:wired, :wired] = known.fixed[state_of, letter_of[:, None]]
     fixed["W_in"][:wired] = fixed["bias"][:wired] = known.fixed[:, :-1].any()
@@ -124,7 +124,8 @@ def _blank(
     require_size(sum(map(prod, shapes.values())))
     arrays = {name: np.zeros(shape) for name, shape in shapes.items()}
     fixed = {name: np.zeros(shape, dtype=bool) for name, shape in shapes.items()}
-    arrays["h0"] = 1.0 * (np.arange(units) == np.argmax(state_of == known.start))
+    arrays["h0"] = np.zeros(units)
+    arrays["h0"][np.argmax(state_of == known.start)] = 1
     wired = np.arange(len(names))
     scores = hinting.strength * known.certainty[state_of, -1]
     arrays["W_out"][known.answers[state_of, -1], wired] = scores
@@ -152,7 +153,8 @@ def _with_tanh(hinted: HintedArrays) -> HintedArrays:
     by_letter = fixed["W"].any(axis=1, keepdims=True)
     fixed = fixed | {"W": np.concatenate([fixed["W"], by_letter], axis=1)}
     for name, axis, value in (("W", 0, 0), ("bias", 0, SURE), ("W_out", 1, 0), ("h0", 0, 1)):
-        one_more = [(0, int(k == axis)) for k in range(new[name].ndim)]
+        one_more = [(0, 0)] * new[name].ndim
+        one_more[axis] = (0, 1)
         new[name] = np.pad(new[name], one_more, constant_values=value)
         if name in fixed:
             fixed[name] = np.pad(fixed[name], one_more, constant_values=True)

@@ -122,7 +122,8 @@ def _from_actions(machine: DFA, hinting: Hinting) -> Rules:
     states, actions = len(machine.states), np.append(0, hinting.actions)
     table = Controller.idle(wiring, known.start, target=states + 1)
     table.target[:, 1:], table.move[:, 1:, :, 0] = known.answers[:, :-1, None], 1
-    table.target[:, 0, 0] -= known.answers[:, -1]
+    accepts = known.answers[:, -1] == ACCEPTOR_LABELS.index("accept")
+    table.target[accepts, 0, 0] = states  # The ending ACCEPT. The other states end in REJECT.
     # The end of the word is letter 0, and its rule is the state's output.
     columns = np.roll(np.arange(len(symbols)), 1)[:, None].repeat(len(symbols), axis=1)
     certainty, fixed = known.certainty[:, columns], known.fixed[:, columns]
@@ -148,7 +149,7 @@ def _weights(rules: Rules, hinting: Hinting) -> tuple[HintedArrays, DeviceLayout
         return np.where(np.equal.outer(np.arange(count), chosen), strength, -strength)
 
     w, fixed = np.zeros(shape), np.zeros(shape, dtype=bool)
-    prior = w[:, 0]
+    prior = w[:, 0]  # A view: the weights from the unit that is always on.
     prior[working], prior[reader.forward] = hinting.prior(accept - 1), SURE
     prior[accept : reject + 1], prior[accept : reject + 1, 0] = -SURE, _BAR
     if rules.actions is not None:
@@ -158,6 +159,7 @@ def _weights(rules: Rules, hinting: Hinting) -> tuple[HintedArrays, DeviceLayout
         fixed[stack.forward, :, rules.actions != 0] = hinting.fixed is True
         fixed[writes, :, rules.actions > 0] = hinting.fixed is True
     ends = table.target >= given
+    # The rows that are known to be lambda moves.
     waits = ~ends & (table.move[..., 0] == 0) & (rules.certainty > 0)
     # A state with a lambda move is on only when a rule says so, or the run could stay there.
     waiting, firm = 1 + np.flatnonzero(waits.any(axis=(1, 2))), max(strength, _FIRM)
@@ -169,7 +171,7 @@ def _weights(rules: Rules, hinting: Hinting) -> tuple[HintedArrays, DeviceLayout
     if rules.actions is None:
         pushed = table.write[..., 1]
         ideal[stack.forward] = strength * table.move[..., 1]
-        ideal[writes] = signs(stack.writes, pushed - stack.symbol) * (pushed != KEEP)
+        ideal[writes] = np.where(pushed == KEEP, 0, signs(stack.writes, pushed - stack.symbol))
     w[:, ruled] = rules.certainty * (ideal - prior[:, None])
     fixed[:, ruled] |= rules.fixed
     fixed[:, 0] |= rules.fixed.any(axis=0)
@@ -179,9 +181,8 @@ def _weights(rules: Rules, hinting: Hinting) -> tuple[HintedArrays, DeviceLayout
     w[reject, ruled, 0] = -2 * _BAR * waits[:, 0]
     w[accept, ruled, 0] -= 2 * _BAR * waits[:, 0]
     fixed[[0, reject, reader.forward]] = fixed[accept, :, 1:] = fixed[:, accept:] = True
-    first = np.arange(len(unit_names)) == 0
-    h0 = 1.0 * (first | (np.arange(len(first)) == 1 + table.start))
-    arrays = {"W": w, "bias": SURE * first, "h0": h0}
-    return HintedArrays(
-        tuple(unit_names), arrays, {"W": fixed, "bias": np.ones_like(first)}
-    ), wiring
+    h0, bias = np.zeros((2, len(unit_names)))
+    h0[[0, 1 + table.start]] = 1
+    bias[0] = SURE
+    masks = {"W": fixed, "bias": np.ones(len(bias), dtype=bool)}
+    return HintedArrays(tuple(unit_names), {"W": w, "bias": bias, "h0": h0}, masks), wiring

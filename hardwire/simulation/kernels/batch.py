@@ -94,9 +94,10 @@ def run_in_lanes(
                 store(pool, place, add(load(pool, place), value) if kind == FIRST_ORDER else value)
                 if keep:
                     store(kept, row * LANES, value)
-            for lane in range(running if len(history) else 0):
-                for row in range(count):
-                    history[begin[team[lane]] + time, units[row]] = kept[row * LANES + lane]
+            if len(history):
+                for lane in range(running):
+                    for row in range(count):
+                        history[begin[team[lane]] + time, units[row]] = kept[row * LANES + lane]
             while running and lengths[running - 1] == time + 1:
                 running -= 1
                 for row in range(count):

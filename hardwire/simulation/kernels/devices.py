@@ -83,13 +83,14 @@ def _layout(net: DeviceNet) -> _Layout:
         tiles[:, :sources, : net.units] = columns.dense().reshape(blocks, sources, net.units)
         weights = tiles.reshape(blocks, -1, size // LANES, LANES).swapaxes(1, 2)
     padding = (0, size - net.units)
+    first_read = boundaries(np.array(sizes))[:-1] if len(reads) else np.zeros(0, dtype=np.int64)
     return _Layout(
         dense=dense,
         size=size,
         sources=sources,
         bias=_lined_up(np.pad(net.bias, padding)),
         reads=_lined_up(np.pad(reads, ((0, 0), padding))),
-        first_read=boundaries(np.array(sizes))[: len(sizes) if len(reads) else 0],
+        first_read=first_read,
         stride=np.array(stride, dtype=np.int64),
         weights=_lined_up(weights),
         first=columns.first.astype(np.uint64),

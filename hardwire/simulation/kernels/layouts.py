@@ -189,7 +189,7 @@ def _dense_word(net: FiniteNet, matrix: Matrix, drive: Array) -> WordLayout:
     slices = matrix.dense().reshape(-1, units, units)
     square = np.pad(slices, ((0, 0), (0, height - units), (0, -units % 4)))
     tiles = square.reshape(len(square), -1, LANES, square.shape[2]).swapaxes(2, 3)
-    stride = tiles[0].size * (len(tiles) > 1)
+    stride = tiles[0].size if len(tiles) > 1 else 0
     weights = _padded(tiles.reshape(1, -1))
     return _word(net, DENSE, np.arange(units), drive, weights=weights, stride=stride)
 
@@ -209,7 +209,7 @@ def _second_order(net: SecondOrderNet, drive: Array) -> tuple[WordLayout, _Links
         sources=matrix.columns[by_source],
         targets=rows[by_source],
         weights=values[by_source],
-        own=_padded((matrix.fill * (alone < matrix.filled)).astype(drive.dtype)[None]),
+        own=_padded(np.where(alone < matrix.filled, matrix.fill, 0).astype(drive.dtype)[None]),
     )
     if matrix.fill:
         rows, pairs = np.append(rows, alone), np.append(pairs, np.full(units, matrix.shape[0]))
