@@ -1,7 +1,7 @@
 """DFAs, Moore machines and Mealy machines, complete or partial."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any, Self
@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from hardwire.automata.completion import mealy_table, moore_table
 from hardwire.automata.equivalence import compare
 from hardwire.automata.minimize import merge_partial
+from hardwire.automata.multigraph import MultiGraph, empty_graph, mark
 from hardwire.automata.names import choose_alphabet, require_distinct
 from hardwire.automata.rows import state_names
 from hardwire.automata.table import Table
@@ -73,7 +74,8 @@ class FiniteMachine(Displayable, ABC):
         per_move = isinstance(self, Mealy)
         if table.shape != shape or _output.shape != (shape if per_move else shape[:1]):
             raise HardwireError(f"the tables do not fit {shape[0]} states and {shape[1]} symbols.")
-        for q, a in np.argwhere((table < -1) | (table >= len(states)))[:1]:
+        if table.size and (table.min() < -1 or table.max() >= len(states)):
+            q, a = np.argwhere((table < -1) | (table >= len(states)))[0]
             raise HardwireError(
                 f"state {states[q]!r} on {alphabet[a]!r} goes to {table[q, a]}, which is not in "
                 f"0..{len(states) - 1}. Use -1 for a missing move."
@@ -108,10 +110,10 @@ class FiniteMachine(Displayable, ABC):
     def minimize(self) -> Self:
         """The machine with the fewest states that behaves alike. A partial one stays partial."""
         if isinstance(self, DFA):
-            colours = np.append(self._output, 0)
+            colours = np.append(self._output, 0)  # A missing move rejects.
         else:
             rows = self._output.reshape(len(self.states), -1 if self._output.size else 0)
-            colours = np.append(row_classes(rows)[1], -1)
+            colours = np.append(row_classes(rows)[1], -1)  # Being stuck is unlike any output.
         kept, table, start = merge_partial(self.table, colours, self.states.index(self.start))
         states = tuple(self.states[state] for state in kept.tolist())
         return self._restore(
@@ -131,6 +133,21 @@ class FiniteMachine(Displayable, ABC):
                 f"not with a {type(other).__name__}."
             )
         return compare(lower(self), lower(other)).word
+
+    @abstractmethod
+    def to_networkx(self) -> MultiGraph:
+        """A ``MultiDiGraph`` with an edge for each move, from which ``read`` gives it back.
+
+        A node has ``start``, and ``accepting`` or a Moore machine's ``output``. An edge has its
+        symbol as both key and ``label``, and a Mealy machine's ``output``.
+        """
+
+    def _graph(self, kind: str) -> MultiGraph:
+        graph = empty_graph(self, kind, int((self.table >= 0).sum()))
+        for q, a in np.argwhere(self.table >= 0).tolist():
+            symbol = self.alphabet[a]
+            graph.add_edge(self.states[q], self.states[self.table[q, a]], symbol, label=symbol)
+        return graph
 
     def _walk(self, word: Word) -> tuple[list[int], list[int]]:
         """The letters of ``word``, and the states visited until it ends or a move is missing."""
@@ -240,6 +257,11 @@ class DFA(FiniteMachine):
         letters, states = self._walk(word)
         return Run(accept=len(states) > len(letters) and bool(self._output[states[-1]]))
 
+    def to_networkx(self) -> MultiGraph:
+        graph = self._graph("dfa")
+        mark(graph, "accepting", self.accepting)
+        return graph
+
 
 class Moore(FiniteMachine):
     """A machine with an output for each state. A missing move leaves it stuck."""
@@ -268,7 +290,12 @@ class Moore(FiniteMachine):
         """The start state's output, then one for each symbol."""
         letters, states = self._walk(word)
         said = [self._labels[k] for k in self._output[states].tolist()]
-        return run_from_outputs([*said, None][: len(letters) + 1])
+        return _transduced(said, len(letters))
+
+    def to_networkx(self) -> MultiGraph:
+        graph = self._graph("moore")
+        graph.add_nodes_from((state, {"output": output}) for state, output in self.outputs.items())
+        return graph
 
 
 class Mealy(FiniteMachine):
@@ -310,7 +337,19 @@ class Mealy(FiniteMachine):
         """One output for each symbol."""
         letters, states = self._walk(word)
         said = [self._labels[k] for k in self._output[states[:-1], letters[: len(states) - 1]]]
-        return run_from_outputs([None, *said, None][: len(letters) + 1])
+        return _transduced([None, *said], len(letters))  # The start has no output.
+
+    def to_networkx(self) -> MultiGraph:
+        graph = self._graph("mealy")
+        for state, row in self.transitions.items():
+            for symbol, (target, output) in row.items():
+                graph.add_edge(state, target, symbol, output=output)
+        return graph
+
+
+def _transduced(said: Sequence[str | None], length: int) -> Run:
+    """The run of a word with an output for each prefix reached. None marks where it got stuck."""
+    return run_from_outputs(list(said) if len(said) > length else [*said, None])
 
 
 def lower(machine: FiniteMachine) -> Table:

@@ -18,6 +18,10 @@ def _distinct_columns(delta: Ints) -> tuple[Ints, Ints]:
     return delta.take(first, axis=1), groups
 
 
+def _widened(table: Ints, groups: Ints) -> Ints:
+    return table.astype(np.int32).take(groups, axis=1)
+
+
 def equivalent_states(delta: Ints, colours: Ints) -> Ints:
     """Number the classes of the coarsest partition that respects ``colours`` and ``delta``.
 
@@ -75,7 +79,8 @@ def merge(delta: Ints, colours: Ints, start: int) -> tuple[Ints, Ints]:
     number[live] = np.arange(len(live))
     classes = equivalent_states(number[delta[live]], colours[live])
     first = np.unique(classes, return_index=True)[1]
-    number[live] = np.argsort(np.argsort(first))[classes]
+    rank = np.argsort(np.argsort(first))  # Classes are numbered by their first states.
+    number[live] = rank[classes]
     return live[np.sort(first)], number
 
 
@@ -90,12 +95,13 @@ def merge_partial(moves: Ints, colours: Ints, start: int) -> tuple[Ints, Ints, i
     table = number[delta[kept]]
     if len(delta) > dead and number[dead] >= 0:
         sink = number[dead]
-        if sink == number[start]:
+        if sink == number[start]:  # Every word gets stuck, but a machine needs a state.
             table[:] = -1
         else:
-            table = np.delete(np.where(table == sink, -1, table - (table > sink)), sink, axis=0)
-            kept, number = np.delete(kept, sink), number - (number > sink)
-    return kept, table.astype(np.int32).take(groups, axis=1), int(number[start])
+            without_sink = np.insert(np.arange(len(kept) - 1), sink, -1)  # Each new number.
+            table = without_sink[np.delete(table, sink, axis=0)]
+            return np.delete(kept, sink), _widened(table, groups), int(without_sink[number[start]])
+    return kept, _widened(table, groups), int(number[start])
 
 
 def minimal(table: Table) -> Table:

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from hardwire.automata.finite import DFA
+from hardwire.automata.multigraph import MultiGraph, empty_graph, mark
 from hardwire.automata.names import choose_alphabet, require_strings
 from hardwire.automata.rows import by_state, choose_states, five_parts, some_states, symbols_of
 from hardwire.results import Run, step_limit
@@ -120,8 +121,13 @@ class DPDA(Displayable):
     def _qualifies(self, state: str, empty: bool) -> bool:
         """Whether a configuration with all input read accepts."""
         final = state in self._final
-        verdicts = (final, empty, final and empty, final or empty)
-        return verdicts[ACCEPT_BY.index(self.accept_by)]
+        if self.accept_by == "final_state":
+            return final
+        if self.accept_by == "empty_stack":
+            return empty
+        if self.accept_by == "final_state_and_empty_stack":
+            return final and empty
+        return final or empty
 
     def run(self, word: Word, *, max_steps: int | None = None) -> Run:
         """The reference run. It always finishes, whatever ``max_steps``.
@@ -137,13 +143,13 @@ class DPDA(Displayable):
         # no lower in between: the same moves then follow again. Heights here only increase.
         visited: dict[tuple[str, tuple[str, ...]], int] = {}
         while not (position == len(text) and self._qualifies(state, len(stack) == 1)):
-            top = tuple(stack[: -reach - 1 : -1])
+            top = tuple(reversed(stack[-reach:]))
             for move in self._moves_from[state]:
                 ahead = text[position : position + len(move.read)]
                 if ahead == move.read and top[: len(move.sees)] == move.sees:
                     break
             else:
-                return Run(accept=False, stack=tuple(stack[:0:-1]))
+                return Run(accept=False, stack=_top_first(stack))
             if (state, top) in visited:
                 return Run(accept=False)
             visited[state, top] = len(stack)
@@ -151,7 +157,27 @@ class DPDA(Displayable):
             state, position = move.target, position + len(move.read)
             while visited and (move.read or next(reversed(visited.values())) > len(stack)):
                 visited.popitem()
-        return Run(accept=True, stack=tuple(stack[:0:-1]))
+        return Run(accept=True, stack=_top_first(stack))
+
+    def to_networkx(self) -> MultiGraph:
+        """A ``MultiDiGraph`` with an edge for each move, from which ``read`` gives it back.
+
+        A node has ``start`` and ``accepting``. An edge has ``read``, ``pop`` and ``push``, and the
+        move's number as its key.
+        """
+        graph = empty_graph(
+            self,
+            "dpda",
+            len(self.moves),
+            accept_by=self.accept_by,
+            initial_stack=self.initial_stack,
+        )
+        mark(graph, "accepting", self.accepting)
+        for key, move in enumerate(self.moves):
+            graph.add_edge(
+                move.state, move.target, key, read=move.read, pop=move.pop, push=move.push
+            )
+        return graph
 
     def __repr__(self) -> str:
         return (
@@ -161,6 +187,11 @@ class DPDA(Displayable):
 
     def _scene(self) -> dict[str, object]:
         return {"machine": self}
+
+
+def _top_first(stack: list[str]) -> tuple[str, ...]:
+    """A run's stack as users see it, without ``BOTTOM``."""
+    return tuple(reversed(stack[1:]))
 
 
 def without_stack(dfa: DFA) -> DPDA:

@@ -55,9 +55,9 @@ def by_state(moves: Iterable[Any], states: Iterable[str]) -> dict[str, tuple[Any
 def some_states(chosen: Iterable[str], states: tuple[str, ...], role: str) -> tuple[str, ...]:
     """``chosen``, in the order of ``states``, which must hold them all."""
     wanted = set(state_names(chosen, role))
-    for state in sorted(wanted.difference(states))[:1]:
+    if unknown := wanted.difference(states):
         raise HardwireError(
-            f"the {role} state {state!r} is not among {listing(states)}. "
+            f"the {role} state {min(unknown)!r} is not among {listing(states)}. "
             "Correct the name, or list it under states."
         )
     return tuple(state for state in states if state in wanted)

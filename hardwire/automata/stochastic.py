@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from hardwire.automata.equivalence import compare
 from hardwire.automata.finite import DFA, FiniteMachine, Moore, lower
+from hardwire.automata.multigraph import MultiGraph
 from hardwire.automata.names import require_strings
 from hardwire.automata.table import Table
 from hardwire.results import ACCEPTOR_LABELS
@@ -182,6 +183,17 @@ class StochasticDFA(DFA):
             return compare(lower(self), lower(other)).word
         return super().counterexample(other)
 
+    def to_networkx(self) -> MultiGraph:
+        """As a DFA's, with a ``probability`` on each edge, and that of ``ending`` on each node."""
+        graph = super().to_networkx()
+        graph.graph["kind"] = "stochastic"
+        probabilities = self.probabilities
+        for state, node in graph.nodes.items():
+            node["ending"] = probabilities[state].get(None, Fraction(0))
+        for state, _, edge in graph.edges(data=True):
+            edge["probability"] = probabilities[state][edge["label"]]
+        return graph
+
     def _next(self, state: int) -> dict[str | None, Fraction]:
         row, symbols = self._chance_of[state], (*self.alphabet, None)
         return {symbols[a]: self._chances[row[a]] for a in np.flatnonzero(row).tolist()}
@@ -243,9 +255,10 @@ def _row(state: str, moves: Mapping[str, str], given: object) -> dict[str | None
 
 def _chance(value: object, state: str, symbol: str | None) -> Fraction:
     try:
-        # A float's text is the decimal that was typed. Going through one bounds the exponent.
-        text = str(value)
-        chance = Fraction(text if "e" not in text.lower() else repr(float(text)))
+        text = str(value)  # For a float, this is the decimal that was typed.
+        if "e" in text.lower():  # Fraction would write out 1e999999999 in full.
+            text = repr(float(text))
+        chance = Fraction(text)
     except (ValueError, ZeroDivisionError):
         chance = Fraction(-1)
     if not 0 <= chance <= 1:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
 
+from hardwire.automata.multigraph import MultiGraph, empty_graph, mark
 from hardwire.automata.names import choose_alphabet, require_strings
 from hardwire.automata.rows import by_state, choose_states, five_parts, some_states, symbols_of
 from hardwire.results import Run, run_from_tapes, step_limit
@@ -35,7 +36,9 @@ class Pattern:
 
     def __str__(self) -> str:
         listed = " or ".join(map(repr, self.symbols))
-        return listed if not self.negated else f"anything but {listed}" if listed else "anything"
+        if not self.negated:
+            return listed
+        return f"anything but {listed}" if listed else "anything"
 
 
 @dataclass(frozen=True, slots=True)
@@ -180,8 +183,11 @@ class TuringMachine(Displayable):
         state, heads, steps, numbers = self.start, [0] * self.tapes, 0, range(self.tapes)
         while state not in self._verdicts:
             move = move_on(state, tuple([tapes[t].get(heads[t], self.blank) for t in numbers]))
-            if move is None or steps == budget:
-                halts, accept = move is None, self._stuck_verdict if move is None else None
+            if move is None:
+                halts, accept = True, self._stuck_verdict
+                break
+            if steps == budget:
+                halts, accept = False, None
                 break
             for t in numbers:
                 if (written := move.write[t]) is not None:
@@ -195,6 +201,26 @@ class TuringMachine(Displayable):
         offsets = [heads[t] - spans[t].start for t in numbers]
         outcome = Run(accept=accept, halts=halts, steps=steps, state=state)
         return run_from_tapes(outcome, cells, offsets, self.blank)
+
+    def to_networkx(self) -> MultiGraph:
+        """A ``MultiDiGraph`` with an edge for each move, from which ``read`` gives it back.
+
+        A node has ``start``, ``rejecting``, ``halting`` and, unless that is None, ``accepting``.
+        An edge has ``read``, ``write`` and ``move`` as the constructor takes them, and the move's
+        number as its key.
+        """
+        graph = empty_graph(self, "tm", len(self.moves), blank=self.blank, tapes=self.tapes)
+        if self.accepting is not None:
+            mark(graph, "accepting", self.accepting)
+        mark(graph, "rejecting", self.rejecting)
+        mark(graph, "halting", self.halting)
+        for key, move in enumerate(self.moves):
+            read = tuple(map(_as_given, move.read))
+            parts: dict[str, Any] = {"read": read, "write": move.write, "move": move.move}
+            if self.tapes == 1:
+                parts = {name: items[0] for name, items in parts.items()}
+            graph.add_edge(move.state, move.target, key, **parts)
+        return graph
 
     def __repr__(self) -> str:
         tapes = f" and {self.tapes} tapes" if self.tapes > 1 else ""
@@ -224,6 +250,13 @@ def _pattern(read: Any, role: str) -> Pattern:
     if isinstance(read, Pattern):
         return Pattern(tuple(sorted(set(symbols_of(read.symbols, role)))), bool(read.negated))
     return Pattern((), negated=True) if read is None else Pattern(symbols_of([read], role))
+
+
+def _as_given(pattern: Pattern) -> Pattern | str | None:
+    """The simplest read that means ``pattern``."""
+    if pattern.negated:
+        return pattern if pattern.symbols else None
+    return pattern.symbols[0] if len(pattern.symbols) == 1 else pattern
 
 
 def _require_deterministic(moves: Sequence[TapeMove]) -> None:

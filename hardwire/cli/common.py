@@ -32,6 +32,7 @@ _READER_FLAGS = {
     "accept_by": "final_state, empty_stack, final_state_and_empty_stack or "
     "final_state_or_empty_stack.",
     "comma_labels": "Whether a label such as a,b is literal or lists alternatives.",
+    "labels": "Whether labels such as 'a & !b' are guards, or literal symbols.",
     "initial_stack": "What a pushdown automaton's stack starts with.",
     "blank": "A Turing machine's blank symbol.",
 }

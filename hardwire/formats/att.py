@@ -2,8 +2,10 @@
 
 import math
 import re
+from collections import defaultdict
 
 from hardwire.automata.machine import Machine
+from hardwire.formats.labels import interpret
 from hardwire.formats.likely_mistakes import names_lambda
 from hardwire.formats.lines import quoted
 from hardwire.formats.machine_builder import MachineBuilder
@@ -30,11 +32,13 @@ def parse(text: str, options: Options) -> Machine:
         mealy = any(symbol[row[2]] != symbol[row[3]] for _, row in arcs)
     for line, row in rows:
         if len(row) <= 2:
-            builder.states[row[0]]
+            builder.states.setdefault(row[0], len(builder.states))
             if _is_present(row[1:], line, options):
                 accepting.append(row[0])
         elif _is_present(row[2 + width :], line, options):
             builder.add(row[0], symbol[row[2]], row[1], symbol[row[3]] if mealy else "", line)
+    _doubt_start(rows, options)
+    interpret(builder, options, options.alphabet)
     if not mealy:
         return builder.acceptor([rows[0][1][0]], accepting, options.alphabet)
     if options.kind is None and 0 < len(set(accepting)) < len(builder.states):
@@ -44,6 +48,30 @@ def parse(text: str, options: Options) -> Machine:
             f"states. For the language of its inputs, give {option('kind', 'nfa')}.",
         )
     return builder.mealy([rows[0][1][0]], options.alphabet)
+
+
+def _doubt_start(rows: list[_Row], options: Options) -> None:
+    """OpenFst starts at the first line, but foma, HFST and pyfoma at state 0, wherever it is."""
+    start = rows[0][1][0]
+    if start == "0" or not any(row[0] == "0" for _, row in rows):
+        return
+    targets = defaultdict(list)
+    for _, row in rows:
+        if len(row) > 2:
+            targets[row[0]].append(row[1])
+    reached, waiting = {start}, [start]
+    while waiting and "0" not in reached:
+        fresh = set(targets[waiting.pop()]) - reached
+        reached |= fresh
+        waiting += fresh
+    # fstprint leaves out a weight of 0, and would not write it as a decimal fraction.
+    from_another_tool = re.fullmatch(r"0\.0+", rows[0][1][-1]) and len(rows[0][1]) in (2, 5)
+    if "0" not in reached or from_another_tool:
+        options.doubt(
+            "start",
+            f"the start state is taken to be {start}, from the first line, as in OpenFst. foma and "
+            "HFST start in state 0. For that, move a line of state 0 to the top.",
+        )
 
 
 def _rows(text: str) -> list[_Row]:
@@ -108,13 +136,15 @@ def _symbols(labels: set[str], options: Options) -> dict[str, str]:
     if flags := sorted(filter(_FLAG.fullmatch, labels)):
         raise HardwireError(f"{flags[0]!r} is a flag diacritic. Eliminate the flags first.")
     symbol = {s: "" if s.lower() in _EPSILONS else _SPELLED.get(s, s) for s in labels}
-    for sign in sorted(filter(names_lambda, set(symbol.values())))[: options.alphabet is None]:
+    signs = sorted(filter(names_lambda, set(symbol.values())))
+    if signs and options.alphabet is None and options.labels != "literal":
         options.doubt(
             "lambda",
-            f"{sign!r} is read as a symbol. If it is number 0 in the table of symbols, write it "
-            "as <eps>. If not, list it in alphabet= (--alphabet).",
+            f"{signs[0]!r} is read as a symbol. If it is number 0 in the table of symbols, write "
+            "it as <eps>. If not, list it in alphabet= (--alphabet).",
         )
-    if "0" in labels and all(map(str.isdecimal, labels)) and "0" not in (options.alphabet or ()):
+    numbered = all(map(str.isdecimal, labels)) and options.labels is None
+    if numbered and "0" in labels and "0" not in options.listed:
         symbol["0"] = ""
         if options.alphabet is None:
             options.doubt(

@@ -17,14 +17,20 @@ from hardwire.support.errors import HardwireError, listing, naming
 from hardwire.support.files import PathLike, read_text
 
 _STANDARD_TAGS = {None, *(f"tag:yaml.org,2002:{name}" for name in ("str", "seq", "map"))}
-_MERGE = type("Merge", (str,), {})("<<")  # Only the key without quotes merges a mapping.
-_BARE = {"": None, "<<": _MERGE}
 _SLIPS = {
     "```": "Remove the ``` fence around the text.",
     "\xa0": "There is a no-break space here. Type a plain one.",
     "//": "A comment begins with '#', not '//'.",
     "“": "Use straight quotes.",
 }
+
+
+class _MergeKey(str):
+    """The key ``<<`` without quotes, which merges a mapping. In quotes it is ordinary text."""
+
+
+_MERGE = _MergeKey("<<")
+_UNQUOTED = {"": None, "<<": _MERGE}
 
 
 class Section(dict[Any, Any]):
@@ -88,8 +94,10 @@ def _parse_json(text: str) -> Any:
         if isinstance(value, str):
             value.encode()  # Half of a surrogate pair is not text, and could not be printed.
             return value
-        if value is None or isinstance(value, bool):
-            return None if value is None else json.dumps(value)
+        if value is None:
+            return None
+        if isinstance(value, bool):
+            return json.dumps(value)
         if depth > deepest:
             limits.NESTING.check(depth, "the document")
         if isinstance(value, list):
@@ -154,6 +162,7 @@ def _compose(events: Iterator[Any]) -> Any:
 
     stack = [_Open(None, 0, [], [])]
     anchors: dict[str, tuple[Any, int]] = {}  # Each value, and its size with aliases written out.
+    value: Any
     values = copies = 0
     deepest = limits.NESTING.value
     for event in events:
@@ -163,7 +172,7 @@ def _compose(events: Iterator[Any]) -> Any:
                 f"line {line}: the tag {event.tag!r} is not allowed. Put a '!' in quotes."
             )
         if isinstance(event, yaml.ScalarEvent):
-            value = event.value if event.style else _BARE.get(event.value, event.value)
+            value = event.value if event.style else _UNQUOTED.get(event.value, event.value)
             size, values = 1, values + 1
         elif isinstance(event, yaml.CollectionStartEvent):
             if len(stack) > deepest:

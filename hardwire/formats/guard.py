@@ -1,4 +1,4 @@
-"""What stands between a file's text and any parser: the limit on items, and the last resorts."""
+"""Running a parser within the limit on items, with a clear error if memory or depth runs out."""
 
 import gc
 from collections.abc import Callable

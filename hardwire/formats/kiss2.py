@@ -8,6 +8,7 @@ import numpy as np
 
 from hardwire.automata.finite import Mealy
 from hardwire.automata.names import choose_alphabet
+from hardwire.formats.labels.bits import values_matching
 from hardwire.formats.lines import quoted, records
 from hardwire.formats.machine_builder import Numbering, mealy_from_tables
 from hardwire.formats.options import Options
@@ -31,6 +32,7 @@ class _Row(NamedTuple):
 
 
 def parse(text: str, options: Options) -> Mealy:
+    options.refuse_guards("KISS2, which is always read as bits,")
     header, lines = _split(text)
     bits, output_bits = _count(header, ".i"), _count(header, ".o")
     limits.TRANSITIONS.check(
@@ -68,7 +70,8 @@ def _split(text: str) -> tuple[dict[str, str], list[tuple[int, list[str]]]]:
         if key == ".start_kiss" and (rows or ended):
             raise HardwireError(f"line {line}: a second table begins here. Keep one to a file.")
         if key == ".start_kiss" or key in _ENDS:
-            inside, ended = key == ".start_kiss" or not wrapped, key in _ENDS
+            ended = key in _ENDS
+            inside = not (wrapped and ended)
         elif not inside or key in _WITHOUT_EFFECT:
             continue
         elif ended:
@@ -139,11 +142,7 @@ def _tabulate(
 
     @cache
     def matches(pattern: str) -> Ints:
-        letters = np.array([int(pattern.replace("-", "0"), 2)])
-        for place, sign in enumerate(reversed(pattern)):
-            if sign == "-":
-                letters = np.concatenate([letters, letters + (1 << place)])
-        return np.take(column_of, letters)
+        return np.take(column_of, values_matching(pattern))
 
     for row in rows:
         targets, says = table[states.get(row.source, -1)], said[states.get(row.source, -1)]
@@ -157,11 +156,13 @@ def _tabulate(
             if merged is None or clash.any():
                 raise _clash(rows, row, alphabet[shared[clash.argmax()]])
             says[shared] = number(merged)
-        targets[letters] = (
-            target if target >= 0 else np.where(targets[letters] < 0, target, targets[letters])
-        )
-    unset = table[:-1] == _UNSET
-    return np.where(unset, table[-1], table[:-1]).clip(-1), np.where(unset, said[-1], said[:-1])
+        if target == _UNSPECIFIED:  # It does not undo a next state that another row gave.
+            letters = letters[targets[letters] == _UNSET]
+        targets[letters] = target
+    falls_back = table[:-1] == _UNSET
+    targets = np.where(falls_back, table[-1], table[:-1])
+    targets[targets == _UNSPECIFIED] = -1
+    return targets, np.where(falls_back, said[-1], said[:-1])
 
 
 def _merge(first: str, second: str) -> str | None:

@@ -9,7 +9,7 @@ from hardwire.automata.finite import FiniteMachine, Mealy
 from hardwire.automata.tabulate import require_size
 from hardwire.support.arrays import Bools, Ints, row_classes, spans
 
-_Machine = TypeVar("_Machine", bound=FiniteMachine)
+Finite = TypeVar("Finite", bound=FiniteMachine)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -37,7 +37,7 @@ class LetterClasses:
         first = np.unique(self.class_of, return_index=True)[1]
         return tuple(self.alphabet[letter] for letter in first.tolist())
 
-    def widen(self, machine: _Machine) -> _Machine:
+    def widen(self, machine: Finite) -> Finite:
         """``machine``, whose letters are the classes, over the whole alphabet."""
         require_size(len(machine.states), len(self.alphabet))
         output = machine._output

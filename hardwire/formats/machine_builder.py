@@ -9,6 +9,7 @@ from hardwire.automata.finite import DFA, Mealy, Moore
 from hardwire.automata.names import choose_alphabet
 from hardwire.automata.nfa import LAMBDA, NFA, determinise
 from hardwire.automata.tabulate import number_outputs
+from hardwire.formats.letter_classes import Finite, LetterClasses, by_class, count_by_class
 from hardwire.support import limits
 from hardwire.support.arrays import Ints
 from hardwire.support.errors import HardwireError, listing
@@ -23,15 +24,28 @@ class Numbering(dict[str, int]):
 
 
 class MachineBuilder:
-    """States are kept in the order in which they are first named."""
+    """States are kept in the order in which they are first named.
+
+    Each label is a symbol, unless ``classes`` is set to say which symbols it stands for.
+    """
 
     def __init__(self, states: Iterable[str] = ()) -> None:
         self.states = Numbering((name, q) for q, name in enumerate(dict.fromkeys(states)))
+        self.labels: dict[str, int] = {}  # The line where each first stands.
+        self.classes: LetterClasses | None = None
         self._symbols, self._outputs = Numbering(), Numbering()
         self._moves = array("i")
 
+    def declare(self, labels: Iterable[str], line: int) -> None:
+        """Put labels in the alphabet, even if no move has them."""
+        for label in labels:
+            self.labels.setdefault(label, line)
+            self._symbols.setdefault(label, len(self._symbols))
+
     def add(self, source: str, symbol: str, target: str, output: str = "", line: int = 0) -> None:
         """Add a move. The empty symbol makes a lambda move, and line 0 means an unknown place."""
+        if symbol and symbol not in self._symbols:
+            self.declare([symbol], line)
         letter = self._symbols[symbol] if symbol else LAMBDA
         states = self.states
         self._moves.extend((states[source], letter, states[target], self._outputs[output], line))
@@ -44,9 +58,10 @@ class MachineBuilder:
         final = [self.states[state] for state in accepting]
         symbols, moves = self._numbered(alphabet)
         states = list(self.states)
-        return determinise(
-            NFA(states=states, alphabet=symbols, moves=moves[:, :3], starts=first, accepting=final)
+        nfa = NFA(
+            states=states, alphabet=symbols, moves=moves[:, :3], starts=first, accepting=final
         )
+        return self._widened(determinise(nfa))
 
     def moore(
         self, starts: Sequence[str], outputs: Mapping[str, str], alphabet: Iterable[str] | None
@@ -55,7 +70,7 @@ class MachineBuilder:
         if silent := [state for state in self.states if state not in outputs]:
             raise HardwireError(f"the states {listing(silent)} have no output. Give each one.")
         labels, output = number_outputs([outputs[state] for state in self.states])
-        return Moore._restore(
+        machine = Moore._restore(
             states=tuple(self.states),
             alphabet=symbols,
             start=starts[0],
@@ -63,17 +78,29 @@ class MachineBuilder:
             _labels=labels,
             _output=output,
         )
+        return self._widened(machine)
 
     def mealy(self, starts: Sequence[str], alphabet: Iterable[str] | None) -> Mealy:
         symbols, table, said = self._tables("Mealy", starts, alphabet)
-        return mealy_from_tables(self.states, symbols, starts[0], table, said, list(self._outputs))
+        outputs = list(self._outputs)
+        return self._widened(
+            mealy_from_tables(self.states, symbols, starts[0], table, said, outputs)
+        )
+
+    def _widened(self, machine: Finite) -> Finite:
+        return machine if self.classes is None else self.classes.widen(machine)
 
     def _numbered(self, alphabet: Iterable[str] | None) -> tuple[tuple[str, ...], Ints]:
         """The alphabet, and a row (source, letter, target, output, line) for each move."""
         limits.STATES.check(len(self.states), "the machine")
+        moves = np.array(self._moves).reshape(-1, 5)
+        if self.classes is not None:
+            silent, reading = moves[moves[:, 1] == LAMBDA], moves[moves[:, 1] != LAMBDA]
+            matches = self.classes.matches
+            limits.SUBSET_STEPS.check(count_by_class(reading, matches), "the machine with guards")
+            return self.classes.examples, np.concatenate([silent, by_class(reading, matches)])
         symbols = choose_alphabet(self._symbols, alphabet)
         column = {symbol: a for a, symbol in enumerate(symbols)}
-        moves = np.array(self._moves).reshape(-1, 5)
         moves[:, 1] = np.array([*map(column.__getitem__, self._symbols), LAMBDA])[moves[:, 1]]
         return symbols, moves
 
@@ -89,14 +116,17 @@ class MachineBuilder:
         symbols, moves = self._numbered(alphabet)
         limits.TRANSITIONS.check(len(self.states) * len(symbols), "the machine")
         source, letter = moves[:, 0], moves[:, 1]
-        for move in moves[letter == LAMBDA][:1]:
+        if (letter == LAMBDA).any():
+            move = moves[letter == LAMBDA][0]
             raise HardwireError(
                 f"state {list(self.states)[move[0]]!r} has a lambda move, {self._describe(move)}. "
                 f"A {kind} machine reads a symbol on every move: give it one, or remove it."
             )
         tables = np.full((2, len(self.states), len(symbols)), -1, dtype=np.int32)
         tables[:, source, letter] = moves[:, 2:4].T
-        for move in moves[(moves[:, 2:4] != tables[:, source, letter].T).any(axis=1)][:1]:
+        overwritten = (moves[:, 2:4] != tables[:, source, letter].T).any(axis=1)
+        if overwritten.any():
+            move = moves[overwritten][0]
             rivals = moves[(source == move[0]) & (letter == move[1])]
             other = rivals[(rivals[:, 2:4] != move[2:4]).any(axis=1)][0]
             raise HardwireError(

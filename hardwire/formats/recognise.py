@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from hardwire.formats.table.grid import has_start_row
 from hardwire.support.errors import HardwireError
 from hardwire.support.files import reading
 
@@ -26,6 +27,14 @@ _BINARY = {
     rb"PK\x03\x04|\x1f\x8b": "an archive. Unpack it, and give the machine's own file",
     rb"\xd6\xfd\xb2\x7e": "OpenFst's binary form. Turn it into text with fstprint",
 }
+# The first line of each format that holds only automata on infinite words.
+_ON_INFINITE_WORDS = {
+    r"HOA:\s*+v\d": "a HOA file",
+    r"never\s*+\w*+\s*+\{": "a never claim",
+    r"D[RS]A v\d": "ltl2dstar's Rabin or Streett automaton",
+    r"\d++ \d++[st]{0,2} *+\n(?:.*+\n)*? *+-1 *+(?:\n|$)": "an LBTT file's Büchi automaton",
+}
+_TABLES = (".csv", ".tsv", ".md", ".markdown")
 _REMARKS = re.compile(r"(?:\s++|(?:[#;%]|//)[^\n]*+|/\*[\s\S]*?\*/)*+")
 _TRIPLES = r"(?:\d[LR][A-Z]|---)"
 # How a typical line of each format begins.
@@ -41,6 +50,7 @@ _DOT = re.compile(
     r'(?im)^[ \t]*+(?:strict\s++)?(?:digraph|graph)\s*+(?:"[^"]*+"|[^\s:{]*+)[^:{]{0,200}\{'
 )
 _WORDS = re.compile(r'(?i)"?word"?[,;]|\{\s*+"word":')  # As CSV and JSON Lines are written.
+_TABLE_HEADER = re.compile(r'(?i)[ |"]*+(?:states?|δ)[ "]*+[,;|\t]')
 _KEY = re.compile(r"""(?m)(?:^[ ]*+|[{,]\s*+)["']?([a-z]++(?: [a-z]++)?)["']?\s*+:""")
 
 
@@ -48,6 +58,13 @@ def is_one_liner(text: str) -> bool:
     """Whether ``text`` is meant as a machine in bbchallenge's notation."""
     return (
         re.fullmatch(rf"(?i){_TRIPLES}(?:{_TRIPLES}|_)[-\w]*+(?:\s.*)?", text.strip()) is not None
+    )
+
+
+def infinite_words(what: str, advice: str = "") -> HardwireError:
+    return HardwireError(
+        f"this is {what}, which is an automaton on infinite words. A network is judged on finite "
+        f"words. For a temporal formula on those (LTLf), give the DOT that ltlf2dfa writes.{advice}"
     )
 
 
@@ -73,17 +90,26 @@ def recognise(text: str, suffix: str) -> str:
         raise HardwireError("the file holds only comments. Add a machine.")
     if re.match(r"(?i)<eps(?:ilon)?>\s+0\s", head):
         raise HardwireError("this is OpenFst's table of symbols. Give the file with the arcs.")
-    if head.startswith("<"):
+    for pattern, what in _ON_INFINITE_WORDS.items():
+        if re.match(pattern, head):
+            raise infinite_words(what)
+    may_be_markdown = suffix.lower() in _TABLES or head.startswith("<!--")
+    if head.startswith("<") and not (may_be_markdown and _is_table(head)):
         return "jflap"
     if _DOT.match(head):
         return "dot"
     lines = [line.strip()[:200] for line in head.split("\n") if line.strip()][:200]
     _refuse_labelled_words(lines)
-    by_name = EXTENSIONS.get(suffix.lower())
+    by_name = "table" if suffix.lower() in _TABLES else EXTENSIONS.get(suffix.lower())
     votes = {
         name: sum(re.match(pattern, line, re.IGNORECASE) is not None for line in lines)
         for name, pattern in _LINES.items()
     }
+    is_drawing = _DOT.search(head) and by_name != "table"
+    if _is_table(head) and not is_drawing and 2 * votes["morphett"] < len(lines):
+        return "table"
+    if by_name == "table" and _TABLE_HEADER.match(lines[0]):
+        return "table"
     if by_name != "att" and 2 * votes["morphett"] >= votes["att"]:
         votes["att"] = 0  # The rule '0 1 1 r 2' is a weighted arc too, but an unlikely one.
     best = max(votes, key=lambda name: (votes[name], name == by_name))
@@ -95,10 +121,17 @@ def recognise(text: str, suffix: str) -> str:
     if found is None:
         raise HardwireError(
             f"cannot tell the format from its first line, {lines[0][:60]!r}. hardwire reads "
-            "JFLAP, DOT, AT&T, KISS2, bbchallenge, Morphett, turingmachine.io, and its own YAML "
-            "and JSON. If it is one of those, name it with format= (--format)."
+            "JFLAP, DOT, AT&T, KISS2, transition tables, bbchallenge, Morphett, turingmachine.io, "
+            "and its own YAML and JSON. If it is one of those, name it with format= (--format)."
         )
     return "tmio-yaml" if found == "hardwire" and _is_tmio(head) else found
+
+
+def _is_table(head: str) -> bool:
+    """Whether a row begins with an arrow, and no key shows that it is only text inside YAML."""
+    if not has_start_row(head):
+        return False
+    return not any(key[1] in ("transitions", "moves", "start state") for key in _KEY.finditer(head))
 
 
 def _is_tmio(head: str) -> bool:
@@ -113,7 +146,8 @@ def _is_tmio(head: str) -> bool:
 
 def _refuse_labelled_words(lines: list[str]) -> None:
     """Abbadingo's ``label length symbol...`` could pass for AT&T arcs."""
-    header, *rows = (line.split() for line in lines[:-1] or lines)
+    whole = lines[:-1] if len(lines) > 1 else lines  # The last line may have been cut short.
+    header, *rows = (line.split() for line in whole)
     if _WORDS.match(lines[0]) or (
         len(header) == 2
         and len(rows) > 1

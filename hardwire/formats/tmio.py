@@ -79,7 +79,8 @@ def _symbol(value: Any, place: str) -> str:
 def _keys(key: str | tuple[str, ...], place: str) -> list[str]:
     """The symbols of a key: ``0``, ``[0, 1]`` or ``'0,1'``."""
     if isinstance(key, str):
-        key = tuple(key[::2]) if re.fullmatch(r"(?s).(?:,.)*+", key) else (key,)
+        is_list = re.fullmatch(r"(?s).(?:,.)*+", key)
+        key = tuple(key[::2]) if is_list else (key,)  # A symbol may itself be a comma.
     return [_symbol(item, place) for item in key]
 
 

@@ -36,9 +36,10 @@ def _json(document: dict[str, Any]) -> str:
     """One line for each state's row, or for each move."""
     inline = json.JSONEncoder(ensure_ascii=False).encode
 
-    def block(value: Any, indent: str) -> str:
-        if isinstance(value, dict) and value and len(indent) < 4:
-            lines = [f"{inline(key)}: {block(item, indent + '  ')}" for key, item in value.items()]
+    def block(value: Any, depth: int) -> str:
+        indent = "  " * depth
+        if isinstance(value, dict) and value and depth < 2:
+            lines = [f"{inline(key)}: {block(item, depth + 1)}" for key, item in value.items()]
         elif isinstance(value, list) and value:
             lines = [inline(move) for move in value]
         else:
@@ -46,7 +47,7 @@ def _json(document: dict[str, Any]) -> str:
         opening, closing = "{}" if isinstance(value, dict) else "[]"
         return opening + ",".join(f"\n{indent}  {line}" for line in lines) + f"\n{indent}{closing}"
 
-    return block(document, "") + "\n"
+    return block(document, 0) + "\n"
 
 
 def _yaml(document: dict[str, Any]) -> str:

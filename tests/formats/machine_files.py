@@ -70,6 +70,16 @@ SAMPLES = {
     "a -> b [label=x]\n__start0 -> a\n}\n",
     "vpa.dot": 'digraph {\na [shape=doublecircle]\na -> a [label="( / push(é)"]\n'
     'a -> a [label=") / pop(é)"]\n__start0 -> a\n}\n',
+    "guards.dot": "digraph MONA_DFA {\n2 [shape=doublecircle]\n__start0 -> 1\n"
+    '1 -> 1 [label="~é & (b | ~c)"]\n1 -> 2 [label="é"]\n2 -> 2 [label="true"]\n}\n',
+    "bits.dot": "digraph MONA_DFA {\n1 [shape=doublecircle]\n__start0 -> 0\n"
+    '0 -> 0 [label="0 1\\nX,0"]\n0 -> 1 [label="1\\n1"]\n}\n',
+    "pda.dot": "strict digraph {\nf [shape=doublecircle]\n__start0 -> p\n"
+    'p -> p [label="é, Z0 / AZ0\\nb, A / &epsilon;"]\np -> f [label="c, Z0 / Z0"]\n}\n',
+    "regex.jff": "<structure>\n<type>re</type>\n"
+    "<expression>(é+b(a+λ))*a</expression>\n</structure>\n",
+    "table.csv": 'state,é,b,ε\n->p,"{p,q}",p,-\nq,-,r,r\n*r,,p,-\n',
+    "table.md": "| δ | é | b |\n|---|:-:|---|\n| → p | q/1 | p/0 |\n| **q** | - | `p/1` |\n",
     "dfa.att": "1\t0\té\té\n0\t1\tb\tb\n0\t0\té\té\n0\n",
     "mealy.kiss2": ".i 2\n.o 1\n.r é\n0- a é 1\n1- a a -\n11 a a 0\n-- * a 0\n.e\n",
     "beaver.txt": "1RB1LB_1LA1RZ\n",

@@ -1,10 +1,12 @@
 import json
+import random
 import shutil
 import subprocess
 
 import pytest
 
 import hardwire as hw
+from hardwire.formats.dot.labels import drawn
 from hardwire.formats.dot.syntax import parse_graph
 from tests.formats.machine_files import language
 
@@ -23,22 +25,174 @@ line"] s -> t [ /* ] */ ]
   {r s} -> u
   v, w:n [shape=egg] v, w -> u, r
 }"""
+ENTITIES = r"""digraph {
+  a -> b [label="&#x6d;&#109;&#X6D;&amp;&lt;&epsilon;&amp;lt;"]
+  a -> c [label="a&not &ltx a&&b &AMP; &apos; &nosuch; &#955;"]
+  a -> d [label="one&#92;ntwo\lthree\\n"]
+  a -> e [label=<&amp;lt;&lambda;<br/>&#65;>]
+}"""
+needs_graphviz = pytest.mark.skipif(not shutil.which("dot"), reason="Graphviz is not installed")
+
+
+def by_graphviz(text):
+    """Each node's shape, and each edge with its label and the lines that are drawn for it."""
+    done = subprocess.run(["dot", "-Tjson"], input=text.encode(), capture_output=True, check=True)
+    drawing = json.loads(done.stdout)
+    nodes = drawing.get("objects", [])
+    shapes = {node["name"]: node.get("shape") or None for node in nodes[drawing["_subgraph_cnt"] :]}
+    return shapes, [
+        (
+            nodes[edge["tail"]]["name"],
+            nodes[edge["head"]]["name"],
+            edge.get("label", ""),
+            [part["text"] for part in edge.get("_ldraw_", []) if part["op"] == "T"],
+        )
+        for edge in drawing.get("edges", [])
+    ]
+
+
+def assert_as_in_graphviz(text):
+    (shapes, edges), ours = by_graphviz(text), parse_graph(text)
+    assert {name: node.get("shape") for name, node in ours.nodes.items()} == shapes, text
+    labelled = [(e.source, e.target, e.attributes.get("label", "")) for e in ours.edges]
+    assert sorted(labelled) == sorted(edge[:3] for edge in edges), text
+
+
+def statements(generator, depth=0):
+    """Random statements, in which a few names of nodes and of subgraphs keep recurring."""
+    pick = generator.choice
+
+    def end():
+        if depth < 2 and generator.random() < 0.3:
+            return (
+                f"{pick(['subgraph s', 'subgraph t', ''])} {{ {statements(generator, depth + 1)} }}"
+            )
+        return pick("abcdefgh")
+
+    forms = [
+        lambda: f"node [shape={pick(['box', 'egg', 'doublecircle'])}]",
+        lambda: f"edge [label={pick('uvw')}]",
+        lambda: f"{end()} -> {end()} {pick(['', '[label=x]', '[label=y]', '[color=red]'])}",
+        lambda: f"{pick('abcd')} [shape=circle]",
+        end,
+    ]
+    return "; ".join(pick(forms)() for _ in range(generator.randint(0, 4 if depth else 12)))
 
 
 def graph(body):
     return f"digraph {{\n__start0 -> a\n{body}\n}}"
 
 
-@pytest.mark.skipif(not shutil.which("dot"), reason="Graphviz is not installed")
+@needs_graphviz
 def test_the_syntax_means_what_it_means_to_graphviz():
-    done = subprocess.run(["dot", "-Tdot_json"], input=AWKWARD.encode(), capture_output=True)
-    theirs, ours = json.loads(done.stdout), parse_graph(AWKWARD)
-    nodes = theirs["objects"]
-    shapes = {node["name"]: node["shape"] for node in nodes[theirs["_subgraph_cnt"] :]}
-    assert {name: node["shape"] for name, node in ours.nodes.items()} == shapes
-    assert sorted((e.source, e.target, e.attributes["label"]) for e in ours.edges) == sorted(
-        (nodes[e["tail"]]["name"], nodes[e["head"]]["name"], e["label"]) for e in theirs["edges"]
-    )
+    assert_as_in_graphviz(AWKWARD)
+
+
+@needs_graphviz
+@pytest.mark.parametrize("count", [12, pytest.param(1000, marks=pytest.mark.sweep)])
+def test_strict_and_reopened_subgraphs_mean_what_they_mean_to_graphviz(count):
+    generator = random.Random(count)
+    for number in range(count):
+        kind = "strict digraph" if number % 2 else "digraph"
+        assert_as_in_graphviz(f"{kind} {{ {statements(generator)} }}")
+
+
+@needs_graphviz
+@pytest.mark.parametrize("kind", ["digraph", "strict digraph"])
+def test_a_key_names_an_edge_as_in_graphviz(kind):
+    edges = "a -> b [key=1 label=x]; a -> b [key=1 label=y]; a -> b [key=2 label=z]"
+    assert_as_in_graphviz(f"{kind} {{ {edges}; b -> a [key=1 label=w] }}")
+
+
+@needs_graphviz
+def test_a_label_is_the_text_that_graphviz_draws():
+    ours = [drawn(edge.attributes["label"]).split("\n") for edge in parse_graph(ENTITIES).edges]
+    assert ours == [edge[3] for edge in by_graphviz(ENTITIES)[1]]
+
+
+def test_entities_are_decoded_in_symbols_and_outputs_unless_the_alphabet_lists_them(read):
+    text = graph('a [label="a|x&#124;y"]; a -> a [label="&#x6d;"]')
+    assert (read(text).alphabet, read(text).outputs) == (("m",), {"a": "x|y"})
+    assert read(text, alphabet=["&#x6d;"]).alphabet == ("&#x6d;",)
+
+
+def test_a_reopened_subgraph_keeps_its_defaults(read):
+    text = "subgraph f { node [shape=doublecircle]; b } c; subgraph f { d } a -> c [label=x]"
+    assert read(graph(text)).accepting == ("b", "d")
+
+
+def test_an_edge_that_strict_hides_is_left_out_with_a_warning(read):
+    text = "strict " + graph("b [peripheries=2]; a -> b [label=x]\na -> b [label=y]")
+    with pytest.warns(hw.HardwireWarning, match="line 3: .* 'x' is left out.*'strict'"):
+        assert language(read(text)) == {"y"}
+    assert language(read(text.replace("label=y", "color=red"))) == {"x"}
+
+
+PLAIN = "go [shape=point]; go -> p; q [shape=doublecircle]; p -> q [label=x]; q -> r [label=y]"
+
+
+@pytest.mark.parametrize(
+    "decoration",
+    [
+        "go -> q [style=invis]",
+        'r -> p [label=spacer, style="dashed,invis"]',
+        "{ edge [style=invis]; p -> q -> r }",
+        "pad [style=invis]; pad -> q [style=invis]",
+        'title [shape=plaintext, label="Words with one x"]; title -> q [style=invis]',
+        'remark [shape=note, label="a|b"]',
+        'Legend [shape=record, label="{circle | state}"]',
+        "k1 [shape=plaintext]; k2 [shape=plaintext]; k1 -> k2 [color=red]",
+        "subgraph cluster_legend { i [shape=point]; f [peripheries=2]; i -> f -> f [label=a] }",
+        'subgraph cluster_0 { label="Key:"; from -> to [label="a move"] } to -> p [style=invis]',
+    ],
+)
+def test_what_is_there_only_for_the_drawing_changes_nothing(read, decoration):
+    assert read(f"digraph {{ {PLAIN}; {decoration} }}") == read(f"digraph {{ {PLAIN} }}")
+
+
+def test_states_are_not_mistaken_for_decoration(read):
+    inside = read(f"digraph {{ subgraph cluster_key {{ {PLAIN} }} }}")
+    outlineless = read(f"digraph {{ node [shape=plaintext]; {PLAIN}; r -> key [label=z] }}")
+    unreachable = read(f"digraph {{ {PLAIN}; u -> v [label=z] }}")
+    assert [machine.states for machine in (inside, outlineless, unreachable)] == [
+        ("p", "q", "r"),
+        ("p", "q", "r", "key"),
+        ("p", "q", "r", "u", "v"),
+    ]
+
+
+def test_a_start_that_only_an_invisible_edge_marks_is_kept(read):
+    text = 'digraph { b -> a [label="x/y"]; NAME [shape=point]; NAME -> a [style=invis] }'
+    assert read(text.replace("NAME", "__start0")).start == "a"
+    with pytest.warns(hw.HardwireWarning, match="from the invisible edge"):
+        assert read(text).start == "a"
+
+
+def test_a_label_beside_its_edge_counts(read):
+    assert language(read(graph("b [peripheries=2]; a -> b [xlabel=x]"))) == {"x"}
+
+
+def test_several_slashes_warn_until_the_alphabet_says_where_the_input_ends(read):
+    text = graph('a -> a [label="GET /in/200"]')
+    with pytest.warns(hw.HardwireWarning, match="several slashes.*alphabet="):
+        assert read(text).alphabet == ("GET",)
+    assert read(text, labels="literal").alphabet == ("GET",)
+    assert read(text, alphabet=["GET /in"]).run(["GET /in"]).outputs == ("200",)
+
+
+def test_a_turing_machines_labels_do_not_pass_for_outputs(read):
+    with pytest.warns(hw.HardwireWarning, match="looks like a Turing machine's"):
+        read(graph('a -> a [label="0/1,R"]; a -> b [label="_/_, L"]'))
+
+
+def test_flexfringes_counts_say_which_states_accept(read):
+    text = """digraph DFA { -1 [label="root" shape=box]; I -> -1;
+    -1 [label="-1 #9 fin: 0:2 , \n path: 1:7 , "]; -1 -> 4 [label="a "]; -1 -> 5 [label="b "];
+    4 [label="4 #5 fin: 1:5 , \n path: "]; 5 [label="5 #2 fin: \n path: 1:2 , "];
+    5 -> 4 [label="a "] }"""
+    with pytest.warns(hw.HardwireWarning) as caught:
+        assert language(read(text)) == {"a", "ba"}
+    assert "FlexFringe" in str(caught[-1].message)
 
 
 @pytest.mark.parametrize(
@@ -72,10 +226,8 @@ def test_an_nfa_may_have_several_starts_and_lambda_moves(read):
 
 
 def test_a_mealy_label_splits_at_its_first_slash_and_at_line_breaks(read):
-    machine = read(
-        graph(r'a -> a [label="A(1,2) | b / x/y\n0/ "]; a -> a [label=<&lt;<BR/>&amp;>]')
-    )
-    assert machine.transitions["a"] == {"A(1,2) | b": ("a", "x/y"), "0": ("a", ""), "<": ("a", "&")}
+    machine = read(graph(r'a -> a [label="A(1,2) go / x/y\n0/ "]; a -> a [label=<&lt;<BR/>&amp;>]'))
+    assert machine.transitions["a"] == {"A(1,2) go": ("a", "x/y"), "0": ("a", ""), "<": ("a", "&")}
 
 
 def test_a_list_of_symbols_is_one_symbol_until_the_option_says_otherwise(read):
@@ -108,7 +260,7 @@ def test_a_list_of_moves_is_one_move_until_the_option_says_otherwise(read, label
     assert read(text, comma_labels="alternatives").run("xy").outputs == ("1", "0")
 
 
-@pytest.mark.parametrize("label", ["[a-z]", "0 | 1", "eps", "&lambda;"])
+@pytest.mark.parametrize("label", ["[a-z]", "0 | 1", "eps", "λ"])
 def test_a_symbol_that_looks_like_something_else_warns_until_the_alphabet_has_it(read, label):
     text = graph(f'a [shape=doublecircle]; a -> a [label="{label}"]')
     with pytest.warns(hw.HardwireWarning, match="line 3: .* is read as (one|a) symbol"):

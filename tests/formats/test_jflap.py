@@ -1,7 +1,11 @@
+import re
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import hardwire as hw
-from tests.formats.machine_files import STACK, TURING, jflap, jflap8, language
+from tests.formats.machine_files import STACK, TURING, jflap, jflap8, language, read_text, words
 
 pytestmark = pytest.mark.filterwarnings("error::hardwire.HardwireWarning")
 
@@ -130,10 +134,61 @@ def test_version_8_numbers_its_tapes_from_0(read):
     assert (run.accept, run.tapes) == (True, ((), ("a", "a")))
 
 
+def expression(text):
+    return f"<structure><type>re</type><expression>{text}</expression></structure>"
+
+
+def joined(template, python_template):
+    return lambda *parts: (
+        template.format(*(part[0] for part in parts)),
+        python_template.format(*(part[1] for part in parts)),
+    )
+
+
+expressions = st.recursive(
+    st.sampled_from([("a", "a"), ("b", "b"), ("$", r"\$"), ("λ", ""), ("!", ""), ("a**", "a*")]),
+    lambda inner: (
+        st.builds(joined("{}{}", "{}{}"), inner, inner)
+        | st.builds(joined("{}+{}", "{}|{}"), inner, inner)
+        | st.builds(joined("({})", "({})"), inner)
+        | st.builds(joined("({})*", "({})*"), inner)
+    ),
+    max_leaves=6,
+)
+
+
+@given(expressions)
+def test_in_a_regular_expression_plus_is_union_and_lambda_is_empty(tmp_path_factory, pair):
+    machine = read_text(tmp_path_factory.getbasetemp(), expression(pair[0]), alphabet="ab$")
+    for word in map("".join, words("ab$", 4)):
+        assert machine.run(word).accept == bool(re.fullmatch(pair[1], word))
+
+
+def test_another_notations_operator_in_an_expression_is_a_symbol_with_a_warning(read):
+    with pytest.warns(hw.HardwireWarning, match=r"reads '\|' .* as a symbol"):
+        assert language(read(expression("a|b"))) == {"a|b"}
+    assert language(read(expression("a|b"), labels="literal")) == {"a|b"}
+    assert language(read(expression("a!"), alphabet="a!")) == {"a!"}
+
+
+def test_version_8_declares_an_expressions_symbols(read):
+    text = """<structure type="regex">
+    <structure type="input_alph"><symbol>if</symbol><symbol>x</symbol><symbol>y</symbol></structure>
+    <structure type="expression"><expression>if*x+λ</expression></structure></structure>"""
+    assert (
+        read(text).counterexample(hw.from_regex("if* x |", ["if", "x", "y"], tokens=True)) is None
+    )
+
+
 BLOCK = jflap("turing", TURING, tag="block").replace("<initial/>", "<initial/><tag>shift</tag>")
 REFUSED = {
     "grammar": "<structure><type>grammar</type></structure>",
-    "regular expression": "<structure><type>re</type></structure>",
+    "regular expression is empty": "<structure><type>re</type></structure>",
+    "ends in '\\+'": expression("ab+"),
+    "'\\*' at column 3 has nothing before": expression("a+*"),
+    "never closed": expression("(a"),
+    "column 2 closes nothing": expression("a)("),
+    "MAX_NESTING": expression("(" * 999 + "a" + ")" * 999),
     "L-system": "<structure><type>lsystem</type></structure>",
     "pumping lemma": "<structure><type>regular pumping lemma</type></structure>",
     "made of building blocks": '<structure type="block_tm"/>',

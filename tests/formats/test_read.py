@@ -15,7 +15,13 @@ from tests.formats.machine_files import SAMPLES, jflap
 
 pytestmark = pytest.mark.filterwarnings("error::hardwire.HardwireWarning")
 
-REMARKS = {"jff": "<!-- é -->", "jflap": "<!-- é -->", "dot": "// é", "txt": "# é"}
+REMARKS = {
+    "jff": "<!-- é -->",
+    "jflap": "<!-- é -->",
+    "dot": "// é",
+    "md": "<!-- é -->",
+    "txt": "# é",
+}
 MUTATIONS = int(os.environ.get("HARDWIRE_TEST_MUTATIONS", "100"))
 SPLINTERS = [
     *"{}[]()<>\"'/\\|*&!~-_:;,.#=0 \t\n",
@@ -119,6 +125,7 @@ def test_the_alphabet_can_be_widened_and_ordered_but_not_narrowed(read, sample):
     [
         ({"accept_by": "both"}, "accept_by cannot be 'both'"),
         ({"accept_by": "empty_stack"}, "does not apply to a DFA"),
+        ({"labels": "bits"}, "labels cannot be 'bits'"),
         ({"blank": "_"}, "does not apply to a DFA"),
         ({"kind": "mealy"}, "this is a DFA"),
         ({"format": "xml"}, "format cannot be 'xml'"),
@@ -155,6 +162,10 @@ def test_a_damaged_file_is_read_or_refused_and_never_crashes(read, sample):
     assert refusals
 
 
+def mona(label):
+    return f'digraph MONA_DFA {{ __start0 -> 1; 1 [peripheries=2]; 1 -> 1 [label="{label}"] }}'
+
+
 def bombs():
     """Each file, and what its refusal must name."""
     entities = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(12))
@@ -176,6 +187,12 @@ def bombs():
         ("digraph {" + "a->" * 4_100_000, "MAX_ITEMS"),
         ("digraph {" + "".join(f"a->a[label={n}]" for n in range(270_000)), "MAX_SYMBOLS"),
         ("".join(f"0 0 a{n}\n" for n in range(300_000)) + "never reached", "MAX_SYMBOLS"),
+        (mona(" & ".join(f"~p{n}" for n in range(99))), "MAX_SYMBOLS"),
+        (mona("X\\n" * 99), "MAX_SYMBOLS"),
+        (mona("~" * 10**5 + "a"), "MAX_NESTING"),
+        (mona("~a" + "|a" * 10**6), "MAX_EXPANSION"),
+        ("state" + ",a" * 10**4 + "\n->p,p\n" + "q,\n" * 10**4, "MAX_TRANSITIONS"),
+        ("state\ta\n->p" + "\tp" * 4_100_000, "MAX_ITEMS"),
         ("0 0 a\n" * 4_100_000, "MAX_ITEMS"),
         (None, "MAX_FILE_BYTES"),
     ]
@@ -214,6 +231,7 @@ def test_oversized_and_deeply_nested_input_is_refused_within_caps_on_memory_and_
         *[(limit, s) for limit in ("FILE_BYTES", "SYMBOLS", "STATES") for s in SAMPLES],
         *[("ITEMS", sample) for sample in SAMPLES if sample != "beaver.txt"],
         *[("NESTING", sample) for sample in ("fa.jff", "dfa.dot", "dfa.yaml", "mealy.json")],
+        *[("TRANSITIONS", s) for s in ("guards.dot", "bits.dot", "table.csv", "regex.jff")],
         *[("EXPANSION", sample) for sample in ("fa.jff", "tm.jff", "dfa.yaml")],
         *[("TRANSITIONS", sample) for sample in ("dfa.att", "mealy.kiss2", "mealy.dot")],
         ("DOT_TOKENS", "dfa.dot"),

@@ -22,7 +22,14 @@ def test_every_form_of_an_acceptor_has_the_same_language(read, text):
 
 
 def test_the_first_line_names_the_start_even_if_it_is_no_arc(read):
-    assert language(read("1\n0 1 a\n")) == {""}
+    assert language(read("1\n2 1 a\n")) == {""}
+
+
+@pytest.mark.parametrize("text", ["1 2 b\n0 1 a\n2\n", "1 0 b b 0.0\n0 1 a a 0.0\n0 0.0\n"])
+def test_a_start_that_foma_would_take_to_be_state_0_is_pointed_out(read, text):
+    with pytest.warns(hw.HardwireWarning, match="taken to be 1.*foma"):
+        assert language(read(text), 2) == {"b"}
+    assert read("1 0 b\n0 1 a\n0\n").start == "1"
 
 
 def test_label_0_is_epsilon_unless_it_is_in_the_alphabet(read):

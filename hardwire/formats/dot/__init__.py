@@ -1,43 +1,42 @@
-"""Automata drawn in DOT, as AALpy, LearnLib and the Automata Wiki draw them."""
+"""Automata drawn in DOT, by people and by AALpy, LearnLib, automata-lib, ltlf2dfa and MONA."""
 
 import re
-from collections.abc import Iterator
+from dataclasses import replace
 
 from hardwire.automata.machine import Machine
-from hardwire.automata.pushdown import DPDA
-from hardwire.formats.dot.diagram import Diagram, read_diagram
-from hardwire.formats.dot.kinds import evident_kind, refuse_probabilities, state_outputs
-from hardwire.formats.dot.labels import Label, stack_action
+from hardwire.formats.dot import kinds, pushdown, tools
+from hardwire.formats.dot.diagram import Diagram, Moves, read_diagram
+from hardwire.formats.dot.labels import Label, drawn, moves_of
 from hardwire.formats.dot.syntax import parse_graph
-from hardwire.formats.likely_mistakes import names_lambda
+from hardwire.formats.labels import interpret
+from hardwire.formats.labels.bits import are_patterns
+from hardwire.formats.likely_mistakes import silent_labels
 from hardwire.formats.machine_builder import MachineBuilder
 from hardwire.formats.options import Options, option
 from hardwire.support import limits
 from hardwire.support.errors import HardwireError
 
-_LOOKS_LIKE_A_SET = re.compile(r"\[\w-\w\]|\w\.\.\w|0-9|a-z|A-Z|\w(?: ?\| ?\w)+")
 _FIRST_WORD = re.compile(r'-> *+"?\w++"? *+\[ *+label *+= *+"?(\w++)')
 
 
 def parse(text: str, options: Options) -> Machine:
     _refuse_huge_alphabet(text)
-    diagram = read_diagram(parse_graph(text), options)
-    refuse_probabilities(diagram, options)
-    kind = options.kind or evident_kind(diagram, options)
+    graph = parse_graph(text)
+    tools.refuse_infinite_words(graph, options)
+    diagram = tools.with_flexfringe_verdicts(read_diagram(graph, options), options)
+    if options.labels is None and tools.is_by_mona(graph, diagram, options):
+        options = replace(options, labels="guards")
+    if pushdown.is_textbook(diagram, options):
+        return pushdown.textbook(diagram, options)
+    if options.labels == "guards" and are_patterns(list(diagram.texts())):
+        moves = diagram.moves(_whole)  # Its lines are tracks, not moves.
+    else:
+        moves = diagram.moves(lambda label, line: moves_of(label, line, options))
+    kinds.refuse_probabilities(moves, options)
+    kind = options.kind or kinds.evident_kind(diagram, moves, options)
     if kind == "dpda":
-        return _visibly_pushdown(diagram, options)
-    builder = MachineBuilder(diagram.states)
-    inputs = {label: _inputs(label, line, kind, options) for label, line in diagram.labels.items()}
-    listed = sum(len(inputs[move.label]) - 1 for move in diagram.moves)
-    limits.EXPANSION.check(listed, "the lists in the labels")
-    for source, label, target, line in diagram.moves:
-        for symbol in inputs[label]:
-            builder.add(source, symbol, target, label.output or "" if kind == "mealy" else "", line)
-    if kind == "mealy":
-        return builder.mealy(diagram.starts, options.alphabet)
-    if kind == "moore":
-        return builder.moore(diagram.starts, state_outputs(diagram), options.alphabet)
-    return builder.acceptor(diagram.starts, diagram.accepting, options.alphabet)
+        return pushdown.visibly(diagram, moves, options)
+    return _finite(diagram, moves, kind, options)
 
 
 def _refuse_huge_alphabet(text: str) -> None:
@@ -50,47 +49,39 @@ def _refuse_huge_alphabet(text: str) -> None:
                 limits.SYMBOLS.check(len(words), "the alphabet")
 
 
+def _whole(label: str, line: int) -> list[Label]:
+    text = drawn(label).strip()
+    return [Label(text, text, None)]
+
+
+def _finite(diagram: Diagram, moves: Moves, kind: str, options: Options) -> Machine:
+    inputs = {label: _inputs(label, line, kind, options) for label, line in moves.labels.items()}
+    listed = sum(len(inputs[move.label]) - 1 for move in moves.each)
+    limits.EXPANSION.check(listed, "the lists in the labels")
+    lines = {s: line for label, line in reversed(moves.labels.items()) for s in inputs[label]}
+    silent = silent_labels(lines, kind, options)
+    builder = MachineBuilder(diagram.states)
+    for source, label, target, line in moves.each:
+        output = label.output if kind == "mealy" else None
+        for symbol in inputs[label]:
+            builder.add(source, "" if symbol in silent else symbol, target, output or "", line)
+    interpret(builder, options, options.alphabet)
+    if kind == "mealy":
+        kinds.doubt_outputs(moves, options)
+        return builder.mealy(diagram.starts, options.alphabet)
+    if kind == "moore":
+        return builder.moore(diagram.starts, kinds.state_outputs(diagram), options.alphabet)
+    return builder.acceptor(diagram.starts, diagram.accepting, options.alphabet)
+
+
 def _inputs(label: Label, line: int, kind: str, options: Options) -> list[str]:
-    if kind == "mealy" and label.output is None:
+    if kind != "mealy":
+        return options.alternatives(label.text, line, "one symbol")
+    if label.output is None:
         raise HardwireError(
             f"line {line}: the label {label.text!r} has no output. Write it as 'input/output'."
         )
-    symbols = options.alternatives(
-        label.input if kind == "mealy" else label.text, line, "one symbol"
-    )
-    for symbol in filter(_LOOKS_LIKE_A_SET.fullmatch, symbols if options.alphabet is None else ()):
-        options.doubt(
-            "set",
-            f"line {line}: {symbol[:60]!r} is read as one symbol. If it stands for several, draw "
-            "an edge for each. If not, list it in alphabet= (--alphabet).",
-        )
-    signs = {s for s in symbols if names_lambda(s) and s not in (options.alphabet or ())}
-    if kind == "nfa":
-        return ["" if symbol in signs else symbol for symbol in symbols]
-    if signs and options.kind != "dfa":
-        remedy = f"If it marks a move that reads nothing, give {option('kind', 'nfa')}."
-        if kind != "dfa":
-            remedy = f"A {kind.title()} machine reads one on every move."
-        options.doubt("lambda", f"line {line}: {min(signs)!r} is read as a symbol. {remedy}")
-    return symbols
-
-
-def _visibly_pushdown(diagram: Diagram, options: Options) -> DPDA:
-    """AALpy's: the stack starts empty, and must end so in an accepting state."""
-    if len(diagram.starts) > 1:
-        raise HardwireError("the pushdown automaton has several start states. Keep one.")
-
-    def moves() -> Iterator[tuple[str, list[str], list[str], str, list[str]]]:
-        for source, label, target, _ in diagram.moves:
-            symbol, action, top = stack_action(label) or (label.text, "", "")
-            yield source, [symbol], [top] * (action == "pop"), target, [top] * (action == "push")
-
-    return DPDA(
-        moves(),
-        start=diagram.starts[0],
-        accepting=diagram.accepting,
-        accept_by=options.accept_by or "final_state_and_empty_stack",
-        initial_stack=options.initial_stack or "",
-        alphabet=options.alphabet,
-        states=list(diagram.states),
-    )
+    literally = "one symbol"
+    if label.input.count(",") == 1 and options.kind is None:
+        literally += f" (for a stack action, give {option('kind', 'dpda')})"
+    return options.alternatives(label.input, line, literally)

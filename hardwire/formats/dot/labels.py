@@ -2,13 +2,17 @@
 
 import html
 import re
+from html.entities import name2codepoint
+from itertools import islice
 from typing import NamedTuple
 
-from hardwire.formats.dot.syntax import Html
+from hardwire.formats.dot.graph import Html
 from hardwire.formats.options import Options, option
 from hardwire.support import limits
 from hardwire.support.errors import HardwireError
 
+_SLASHES_TRIED = 20
+_ENTITY = re.compile(r"&(?:#([0-9]{1,7})|#[xX]([0-9a-fA-F]{1,6})|(\w{2,8}));")
 _BREAK = re.compile(r"<br\b[^<>]*>", re.IGNORECASE)
 _TAG = re.compile(r"<[^<>]*>")
 _SEVERAL_MOVES = re.compile(r"[^/,;]++/[^/,;]*+(?:[,;][^/,;]++/[^/,;]*+)++")
@@ -21,6 +25,7 @@ class Label(NamedTuple):
     text: str
     input: str
     output: str | None
+    in_two_lines: bool = False  # As <input<br/>output>, which leaves no doubt about the split.
 
 
 def moves_of(label: str, line: int, options: Options) -> list[Label]:
@@ -35,35 +40,69 @@ def moves_of(label: str, line: int, options: Options) -> list[Label]:
             )
         if outputs:
             symbols = [symbol.strip() for symbol in inputs.split("|")]
-            return [Label(f"{a}/{outputs[0]}", a, outputs[0]) for a in symbols] * all(symbols)
-        label = inputs
-    else:
-        label = _unescaped(label)
-    if label == " ":
-        return [_split(label)]
+            if not all(symbols):
+                return []
+            return [Label(f"{a}/{outputs[0]}", a, outputs[0], True) for a in symbols]
+    text = label if label in options.listed else drawn(label)
+    if text == " ":
+        return [Label(text, text, None)]
     # A list that is wrapped after a comma is still one list.
-    lines = re.sub(r"(?<=[^\s,]), *+\n(?=.)", ", ", label).split("\n")
-    return [_split(move) for text in lines for move in _listed(text.strip(), line, options) if move]
+    lines = re.sub(r"(?<=[^\s,]), *+\n(?=.)", ", ", text).split("\n")
+    moves = [move for text in lines for move in _listed(text.strip(), line, options) if move]
+    return [_split(move, options) for move in moves]
+
+
+def drawn(label: str) -> str:
+    """A label's text as Graphviz draws it, with a line break between its lines."""
+    if isinstance(label, Html):
+        return _untagged(_BREAK.sub("\n", label))
+    return _unescaped(without_entities(label))
+
+
+def without_entities(text: str) -> str:
+    """Graphviz knows HTML 4's entities, and only with their semicolon, so ``a&not`` stays."""
+
+    def character(entity: re.Match[str]) -> str:
+        decimal, hexadecimal, name = entity.groups()
+        if name:
+            point = name2codepoint.get(name, 0)
+        else:
+            point = int(decimal) if decimal else int(hexadecimal, 16)
+        is_text = 0 < point < 0xD800 or 0xDFFF < point < 0x110000
+        return chr(point) if is_text else entity[0]
+
+    return _ENTITY.sub(character, text) if "&" in text else text
+
+
+def is_list_of_moves(text: str) -> bool:
+    return _SEVERAL_MOVES.fullmatch(text) is not None
 
 
 def _listed(text: str, line: int, options: Options) -> list[str]:
     """``a/0, b/1`` is one move to AALpy, and two to whoever drew it."""
-    if options.comma_labels != "literal" and _SEVERAL_MOVES.fullmatch(text):
+    if is_list_of_moves(text):
         if options.comma_labels == "alternatives":
             return [move.strip() for move in re.split("[,;]", text)]
-        options.doubt(
-            "commas",
-            f"line {line}: the label {text[:60]!r} is read as one move. If it lists several, "
-            f"give {option('comma_labels', 'alternatives')}.",
-        )
+        if options.comma_labels is None and options.labels != "literal":
+            options.doubt(
+                "commas",
+                f"line {line}: the label {text[:60]!r} is read as one move. If it lists several, "
+                f"give {option('comma_labels', 'alternatives')}.",
+            )
     return [text]
 
 
-def _split(text: str) -> Label:
-    symbol, slash, output = text.partition("/")
-    if slash and symbol:
-        return Label(text, symbol.strip(), output.strip())
-    return Label(text, text, None)
+def _split(text: str, options: Options) -> Label:
+    """The input ends at the first slash, or at a later one if the alphabet lists only that."""
+    slashes = [slash.start() for slash in islice(re.finditer("/", text), _SLASHES_TRIED)]
+    if not slashes or text in options.listed:
+        return Label(text, text, None)
+    for slash in slashes:
+        if text[:slash].strip() in options.listed:
+            return Label(text, text[:slash].strip(), text[slash + 1 :].strip())
+    if slashes[0] == 0:
+        return Label(text, text, None)
+    return Label(text, text[: slashes[0]].strip(), text[slashes[0] + 1 :].strip())
 
 
 def stack_action(label: Label) -> tuple[str, str, str] | None:
@@ -73,8 +112,8 @@ def stack_action(label: Label) -> tuple[str, str, str] | None:
 
 
 def shown(label: str) -> str:
-    """A node's label as Graphviz shows it."""
-    return _untagged(_BREAK.sub("\n", label)) if isinstance(label, Html) else label.strip()
+    """A node's label without tags. Escapes and entities stay, until a record's fields are split."""
+    return drawn(label) if isinstance(label, Html) else label.strip()
 
 
 def output_after(separator: str, label: str) -> str:

@@ -1,18 +1,17 @@
-"""Graphviz's DOT language, as nodes and edges with their attributes. It knows no automata."""
+"""Graphviz's DOT language: its grammar, and what each statement does to the graph."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Collection
 from functools import cache
-from itertools import pairwise, product
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from lark import Lark, Token, Transformer, UnexpectedInput
 
+from hardwire.formats.dot.graph import Attributes, Edge, Graph, Html, Subgraph
 from hardwire.support import limits
 from hardwire.support.errors import HardwireError
 
-Attributes: TypeAlias = dict[str, str]
-
+_KEPT = ("label", "xlabel", "shape", "style", "color", "peripheries", "dir", "key", "width")
 _QUOTED = r'"(?:[^"\\]++|\\[\s\S])*+"'
 _HTML = r"<(?:[^<>]++|<[^<>]*+>)*+>"
 _COMMENT = r"\/\/[^\n]*+|#[^\n]*+|\/\*[\s\S]*?\*\/"
@@ -30,15 +29,15 @@ _SIMPLE = (
 # each is split only once. So is a run of simple statements, ``a [...]`` and ``a -> b [...]``,
 # which is nearly all of a generated file.
 _GRAMMAR = rf"""
-start: _STRICT? _DIGRAPH ID? block
+start: STRICT? _DIGRAPH ID? block
 block: _OPEN statement* _CLOSE
 ?statement: end (_ARROW end)* ATTRIBUTES* -> chain
           | DEFAULTS ATTRIBUTES+          -> defaults
           | ID "=" ID                     -> setting
           | SIMPLE
-?end: node | node ("," node)+ -> several | (_SUBGRAPH ID?)? block
+?end: node | node ("," node)+ -> several | (_SUBGRAPH ID?)? block -> subgraph
 ?node: ID | ID (":" ID)+ -> port
-_STRICT.2: /strict(?![\w.])/i
+STRICT.2: /strict(?![\w.])/i
 _DIGRAPH.2: /digraph(?![\w.])/i
 _SUBGRAPH.2: /subgraph(?![\w.])/i
 DEFAULTS.2: /(?:node|edge|graph)(?![\w.])/i
@@ -52,60 +51,87 @@ SIMPLE.1: /(?:{_SIMPLE}){{1,1000}}+/
 """
 
 
-class Html(str):
-    """A value written in angle brackets."""
+class _Block(NamedTuple):
+    name: str
+    statements: list[Any]
+    strict: bool = False
 
 
-class _Several(list[list[Token]]):
-    """Nodes with commas between them: a block, except that attributes apply to its nodes."""
+class _Several(list[Token]):
+    """Nodes with commas between them. Unlike a block's nodes, they take attributes."""
 
 
-class Edge(NamedTuple):
-    source: str
-    target: str
-    attributes: Attributes
-    line: int
+class _Chain(NamedTuple):
+    """One node or block, or several with arrows between them, and the lists of attributes."""
+
+    ends: list[Token | _Several | _Block]
+    lists: list[Token]
 
 
-@dataclass(slots=True)
-class Graph:
-    """Nodes are in the order in which they are first named. Attributes may be shared."""
+class _Defaults(NamedTuple):
+    of: str
+    lists: list[Token]
 
-    nodes: dict[str, Attributes] = field(default_factory=dict)
-    edges: list[Edge] = field(default_factory=list)
-    _copies: int = 0
-    _lists: dict[str, Attributes] = field(default_factory=dict)
 
-    def _run(self, statements: list[Any], defaults: dict[str, Attributes]) -> list[str]:
-        """Carry out a block's statements, and return the nodes that it names."""
+class _Setting(NamedTuple):
+    name: str
+    value: str
+
+
+class _Statements(Transformer[Token, Any]):
+    block = staticmethod(list[Any])
+    several = staticmethod(_Several)
+
+    def start(self, parts: list[Any]) -> _Block:
+        if isinstance(parts[0], Token) and parts[0].type == "STRICT":
+            return self.subgraph(parts[1:])._replace(strict=True)
+        return self.subgraph(parts)
+
+    def subgraph(self, parts: list[Any]) -> _Block:
+        return _Block(str(_value(parts[0])) if len(parts) > 1 else "", parts[-1])
+
+    def port(self, parts: list[Token]) -> Token:
+        return parts[0]
+
+    def chain(self, parts: list[Any]) -> _Chain:
+        lists = [part for part in parts if getattr(part, "type", "") == "ATTRIBUTES"]
+        return _Chain(parts[: len(parts) - len(lists)], lists)
+
+    def defaults(self, parts: list[Token]) -> _Defaults:
+        return _Defaults(parts[0].lower(), parts[1:])
+
+    def setting(self, parts: list[Token]) -> _Setting:
+        return _Setting(_value(parts[0].value).lower(), _value(parts[1].value))
+
+
+class _Interpreter:
+    """Carries out statements. ``defaults`` are those in force, from a block and its parents."""
+
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+        self.lists: dict[str, Attributes] = {}
+
+    def run(self, block: _Block, scope: Subgraph, outer: dict[str, Attributes]) -> list[str]:
+        """Return the nodes that the block names."""
         named: list[str] = []
-        defaults = dict(defaults)
-        for statement in statements:
-            if statement is None:
-                continue
+        defaults = {of: outer.get(of, {}) | own for of, own in scope.defaults.items()}
+        for statement in block.statements:
             if isinstance(statement, Token):
                 named += self._run_simple(statement, defaults)
-                continue
-            given: Attributes = {}
-            while isinstance(statement[-1], Token) and statement[-1].type == "ATTRIBUTES":
-                token = statement.pop()
-                earlier = self._attributes(token.value, token.line)
-                given = earlier | given if given else earlier
-            first = statement[0]
-            if isinstance(first, Token) and first.type == "DEFAULTS":
-                defaults[first.lower()] = defaults[first.lower()] | given
-                continue
-            groups = [self._nodes(end, defaults) for end in statement]
-            named.extend(name for group in groups for name in group)
-            if len(groups) > 1:
-                line = next((end.line for end in statement if isinstance(end, Token)), None)
-                self._join(groups, defaults["edge"] | given if defaults["edge"] else given, line)
-            elif isinstance(first, Token | _Several):
-                self.nodes.update({name: self.nodes[name] | given for name in groups[0]})
+            elif isinstance(statement, _Chain):
+                named += self._run_chain(statement, scope, defaults)
+            elif isinstance(statement, _Defaults):
+                given = self._merged(statement.lists)
+                scope.defaults[statement.of] |= given
+                defaults[statement.of] = defaults[statement.of] | given
+            elif statement.name in _KEPT:
+                scope.defaults["graph"][statement.name] = statement.value
+        if scope is not self.graph.root:
+            scope.members.update(dict.fromkeys(named))
         return named
 
     def _run_simple(self, token: Token, defaults: dict[str, Attributes]) -> list[str]:
-        nodes, named, line = self.nodes, [], token.line or 1
+        nodes, named, line = self.graph.nodes, [], token.line or 1
         for match in re.finditer(_SIMPLE, token.value):
             name, given = str(_value(match[1])), self._attributes(match[3], line)
             named.append(name)
@@ -115,61 +141,55 @@ class Graph:
             else:
                 named.append(target := str(_value(match[2])))
                 nodes.setdefault(target, defaults["node"])
-                given = defaults["edge"] | given if defaults["edge"] else given
-                self.edges.append(Edge(name, target, given, line))
+                self.graph.add_edge(Edge(name, target, given, line), defaults["edge"])
             line += match[0].count("\n")
         return named
 
-    def _nodes(self, end: Token | list[Any], defaults: dict[str, Attributes]) -> list[str]:
-        if not isinstance(end, Token):
-            return list(dict.fromkeys(self._run(end, defaults)))
-        name = str(_value(end.value))
-        self.nodes.setdefault(name, defaults["node"])
-        return [name]
+    def _run_chain(
+        self, chain: _Chain, scope: Subgraph, defaults: dict[str, Attributes]
+    ) -> list[str]:
+        nodes, given = self.graph.nodes, self._merged(chain.lists)
+        named: list[str] = []
+        groups: list[Collection[str]] = []
+        for end in chain.ends:
+            if isinstance(end, _Block):
+                inner = self.graph.subgraph(scope, end.name)
+                named += self.run(end, inner, defaults)
+                groups.append(inner.members)
+                continue
+            tokens = end if isinstance(end, _Several) else [end]
+            groups.append(dict.fromkeys(str(_value(token.value)) for token in tokens))
+            named += groups[-1]
+            for name in groups[-1]:
+                nodes.setdefault(name, defaults["node"])
+                if len(chain.ends) == 1:
+                    nodes[name] = nodes[name] | given
+        placed = [part for part in (*chain.ends, *chain.lists) if isinstance(part, Token)]
+        line = placed[0].line if placed else None
+        self.graph.join(groups, given, defaults["edge"], line or 1)
+        return named
 
-    def _join(self, groups: list[list[str]], attributes: Attributes, line: int | None) -> None:
-        for sources, targets in pairwise(groups):
-            if (count := len(sources) * len(targets)) > 1:
-                self._copies += count
-                limits.EXPANSION.check(self._copies, "an edge between groups of nodes")
-            for source, target in product(sources, targets):
-                self.edges.append(Edge(source, target, attributes, line or 1))
+    def _merged(self, lists: list[Token]) -> Attributes:
+        given: Attributes = {}
+        for token in lists:
+            given |= self._attributes(token.value, token.line)
+        return given
 
     def _attributes(self, brackets: str, line: int | None) -> Attributes:
         text = brackets[1:-1]
-        if text not in self._lists:
+        if text not in self.lists:
             found, position = {}, 0
             while (pair := _PAIR.match(text, position)) and pair[1] and pair[2]:
-                name, position = _value(pair[1]), pair.end()
-                if name.lower() in ("label", "shape", "style", "color", "peripheries", "dir"):
-                    found[name.lower()] = _value(pair[2])
+                name, position = _value(pair[1]).lower(), pair.end()
+                if name in _KEPT:
+                    found[name] = _value(pair[2])
             if not pair or pair[1]:
                 raise HardwireError(
                     f"line {line}: cannot read the attribute {text[position:][:40]!r}. "
                     'Write name="value", with quotes around anything but a word or a number.'
                 )
-            self._lists[text] = found
-        return self._lists[text]
-
-
-class _Statements(Transformer[Token, Any]):
-    """A block is a list of statements, and a statement the list of its parts."""
-
-    block = chain = defaults = staticmethod(list[Any])
-
-    def start(self, parts: list[Any]) -> Any:
-        return parts[-1]
-
-    end = start
-
-    def port(self, parts: list[Token]) -> Token:
-        return parts[0]
-
-    def several(self, nodes: list[Token]) -> _Several:
-        return _Several([node] for node in nodes)
-
-    def setting(self, parts: list[Token]) -> None:
-        return None
+            self.lists[text] = found
+        return self.lists[text]
 
 
 @cache
@@ -188,11 +208,11 @@ def parse_graph(text: str) -> Graph:
             if token.type in ("_OPEN", "_CLOSE"):
                 depth += 1 if token.type == "_OPEN" else -1
                 limits.NESTING.check(depth, f"line {token.line}: the graph")
-        statements: Any = parser.feed_eof(token)  # type: ignore[no-untyped-call]
+        block: Any = parser.feed_eof(token)  # type: ignore[no-untyped-call]
     except UnexpectedInput as error:
         raise _syntax_error(error, text) from None
-    graph = Graph()
-    graph._run(statements, {"node": {}, "edge": {}, "graph": {}})
+    graph = Graph(Subgraph(block.name), block.strict)
+    _Interpreter(graph).run(block, graph.root, {})
     return graph
 
 

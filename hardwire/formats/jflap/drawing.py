@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element
 
 from hardwire.automata.names import fresh_name
 from hardwire.formats.jflap.tree import line_of, parse_tree
+from hardwire.formats.recognise import infinite_words
 from hardwire.support import limits
 from hardwire.support.errors import HardwireError
 from hardwire.support.text import LAMBDA_SIGNS
@@ -14,11 +15,10 @@ from hardwire.support.text import LAMBDA_SIGNS
 _TYPES = {
     **{name: name for name in ("fa", "moore", "mealy", "pda", "turing")},
     **{"turingbb": "turing", "fsa": "fa", "moore_machine": "moore", "mealy_machine": "mealy"},
+    **{"re": "re", "regex": "re"},
 }
 _NOT_MACHINES = {
     "grammar": "a grammar. Convert it to an automaton in JFLAP",
-    "re": "a regular expression. Convert it to an NFA in JFLAP, or give it with --regex",
-    "regex": "a regular expression. Convert it to an NFA in JFLAP, or give it with --regex",
     "lsystem": "an L-system. Give an automaton",
     "block_tm": "a Turing machine made of building blocks. Redraw it with plain states",
 }
@@ -48,6 +48,7 @@ class Drawing:
     outputs: dict[str, str] = field(default_factory=dict)
     arrows: list[Arrow] = field(default_factory=list)
     tapes: int = 1
+    expression: str = ""
     declared: dict[str, list[str]] = field(default_factory=dict)
     _spellings: dict[str, re.Pattern[str]] = field(default_factory=dict)
     _in_long_labels: int = 0
@@ -130,12 +131,12 @@ class Drawing:
                 fault = "is given twice" if key in label else "holds a line break"
                 raise HardwireError(f"line {line_of(part)}: <{part.tag}> {fault}. Remove that.")
             label[key] = part.text or ""
-        if "read" not in label and "read0" not in label:
-            for key in sorted(key for key in label if key.lower() in _NOT_READ)[:1]:
-                raise HardwireError(
-                    f"line {line_of(transition)}: the transition has <{key}>, which JFLAP ignores, "
-                    "and no <read>. Put its symbol in <read>."
-                )
+        has_read = "read" in label or "read0" in label
+        if not has_read and (ignored := sorted(key for key in label if key.lower() in _NOT_READ)):
+            raise HardwireError(
+                f"line {line_of(transition)}: the transition has <{ignored[0]}>, which JFLAP "
+                "ignores, and no <read>. Put its symbol in <read>."
+            )
         ends = self._state(transition, "from"), self._state(transition, "to")
         self.arrows.append(Arrow(*ends, label, line_of(transition)))
         return label
@@ -147,6 +148,11 @@ def read_drawing(text: str) -> Drawing:
         tag = root.tag.rpartition("}")[2]
         what = "a picture (SVG)" if tag == "svg" else f"XML with the root <{tag}>"
         raise HardwireError(f"this is {what}, not a JFLAP file. Give the machine's own file.")
+    if (acceptance := root.find("acc")) is not None:  # GOAL's files have the same root.
+        condition = acceptance.get("type", "").title()
+        if condition not in ("", "Classic"):
+            raise infinite_words(f"GOAL's {condition[:40]} automaton")
+        raise HardwireError("this is GOAL's file, not JFLAP's. Export the automaton as DOT.")
     while root.get("type") in _WRAPPERS and (inner := root.find("structure")) is not None:
         root = inner
     kind = (root.findtext("type") or root.get("type") or "").strip().lower()
@@ -155,10 +161,27 @@ def read_drawing(text: str) -> Drawing:
         what = _NOT_MACHINES.get(kind.replace("-", ""), f"{what}. Give an automaton")
         raise HardwireError(f"this JFLAP file cannot be compiled: it holds {what}.")
     drawing = Drawing(type=_TYPES[kind], version_8=root.find("type") is None)
+    if drawing.type == "re":
+        _read_expression(root, drawing)
+        return drawing
     if (tapes := root.find(".//tapes" if drawing.version_8 else "tapes")) is not None:
         drawing.tapes = _tape_count(tapes.text or "", tapes, None)
-    (_read_version_8 if drawing.version_8 else _read_version_7)(root, drawing)
+    if drawing.version_8:
+        _read_version_8(root, drawing)
+    else:
+        _read_version_7(root, drawing)
     return drawing
+
+
+def _read_expression(root: Element, drawing: Drawing) -> None:
+    for part in root.findall("structure"):
+        if part.get("type") == "input_alph":
+            drawing._declare("input_alph", [item.text for item in part if item.text])
+    expressions = [element for element in root.iter() if element.tag in ("expression", "exp")]
+    if len(expressions) > 1:
+        raise HardwireError(f"line {line_of(expressions[1])}: a second expression. Keep one.")
+    if expressions:  # An editor may put the text on a line of its own.
+        drawing.expression = "".join(expressions[0].itertext()).strip()
 
 
 def _read_version_7(root: Element, drawing: Drawing) -> None:
@@ -206,8 +229,9 @@ def _refuse_building_blocks(parts: list[Element], states: list[Element], drawing
         return
     machines = [p.tag for p in parts if any(c.tag in ("state", "block", "automaton") for c in p)]
     tags = {(state.findtext("tag") or "").strip(): state for state in states}
-    for tag in [*machines, *(tag for tag in tags if tag.lower().endswith(".jff"))][:1]:
-        place = "the machine has"
+    blocks = [*machines, *(tag for tag in tags if tag.lower().endswith(".jff"))]
+    if blocks:
+        tag, place = blocks[0], "the machine has"
         if tag in tags:
             place = f"line {line_of(tags[tag])}: state {drawing._state(tags[tag], '.')!r} is"
         raise HardwireError(

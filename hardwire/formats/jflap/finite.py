@@ -7,20 +7,25 @@ from unicodedata import combining
 from hardwire.automata.machine import Machine
 from hardwire.automata.names import fresh_name
 from hardwire.formats.jflap.drawing import Arrow, Drawing
+from hardwire.formats.labels import interpret
+from hardwire.formats.labels.structure import doubt_structure, is_name
 from hardwire.formats.likely_mistakes import names_lambda
 from hardwire.formats.machine_builder import MachineBuilder
-from hardwire.formats.options import Options
+from hardwire.formats.options import Options, option
 from hardwire.support import limits
 from hardwire.support.errors import HardwireError, listing
 from hardwire.support.text import LAMBDA_SIGNS
 
 _Word = tuple[str, ...]
+_IN_SEQUENCE = "JFLAP reads it, one character after another"
+# A label is a string of characters here, so even SYN+ACK, a name elsewhere, is doubtful.
 _LOOKS_LIKE_A_PATTERN = re.compile(r"\w(?:-|\.\.)\w|\w\s*+[+|]\s*+\w|[\w)]\*")
 
 
 def build(drawing: Drawing, options: Options) -> Machine:
-    moves = _moves(drawing, options)
-    if drawing.type != "fa":
+    guards = options.labels == "guards"
+    moves = _whole_labels(drawing) if guards else _moves(drawing, options)
+    if drawing.type != "fa" and not guards:
         _check_transducer(moves, drawing, options)
     builder = MachineBuilder(drawing.names.values())
     inside: dict[tuple[str, str], str] = {}  # Labels that begin alike share their first states.
@@ -34,6 +39,8 @@ def build(drawing: Drawing, options: Options) -> Machine:
             state = inside[state, symbol]
         output = arrow.label.get("transout", "") if drawing.type == "mealy" else ""
         builder.add(state, word[-1] if word else "", arrow.target, output, arrow.line)
+    if guards:
+        interpret(builder, options, options.alphabet)
     alphabet = drawing.alphabet({a for _, word in moves for a in word}, options.alphabet)
     if drawing.type == "fa":
         return builder.acceptor([drawing.start], drawing.accepting, alphabet)
@@ -46,25 +53,58 @@ def build(drawing: Drawing, options: Options) -> Machine:
 def reads(arrow: Arrow, options: Options) -> list[str]:
     """The strings that an arrow reads: its label, or on request each item of a list."""
     label = arrow.label.get("read", "")
-    items = options.alternatives(label, arrow.line, "JFLAP reads it, one character after another")
-    return ["" if item in LAMBDA_SIGNS else item for item in items] if len(items) > 1 else items
+    items = options.alternatives(label, arrow.line, _IN_SEQUENCE)
+    if len(items) == 1:
+        return items
+    return ["" if item in LAMBDA_SIGNS and item not in options.listed else item for item in items]
 
 
-def doubt_typing(symbols: list[str], line: int, options: Options) -> None:
-    """A name for the empty string, and a space beside other symbols, are seldom meant as such."""
-    if names_lambda(text := "".join(symbols)):
+def doubt_typing(symbols: list[str], line: int, options: Options) -> bool:
+    """Warn of a name for the empty string, or a space beside other symbols. True if it did."""
+    text = "".join(symbols)
+    if options.labels == "literal" or text in options.listed:
+        return False
+    if names_lambda(text):
         options.doubt(
             "lambda",
             f"line {line}: {text!r} was typed into a label, so JFLAP reads it as "
             f"{'symbols' if len(symbols) > 1 else 'a symbol'}. "
             "For the empty string, leave that part of the label empty.",
         )
-    elif len(symbols) > 1 and " " in symbols and "," not in symbols:
+        return True
+    if (
+        len(symbols) > 1
+        and " " in symbols
+        and "," not in symbols
+        and is_name(text.replace(" ", ""))
+    ):
         options.doubt(
             "space",
             f"line {line}: JFLAP reads the space in the label {text[:40]!r} as a symbol. "
             "If it is not one, remove it.",
         )
+        return True
+    return False
+
+
+def doubt_input(symbols: list[str], line: int, options: Options) -> None:
+    """Warn if what a move reads looks like more than a string of symbols."""
+    label = "".join(symbols)
+    is_meant = options.labels == "literal" or options.listed.issuperset(symbols)
+    if len(symbols) > 1 and not is_meant and _LOOKS_LIKE_A_PATTERN.search(label):
+        options.doubt(
+            "pattern",
+            f"line {line}: the label {label[:60]!r} looks like a pattern, but JFLAP reads its "
+            "characters one after another. Draw a move for each symbol, or in a finite automaton "
+            f"write a range as [0-9]. If it is read rightly, give {option('labels', 'literal')}.",
+        )
+    elif not doubt_typing(symbols, line, options) and len(symbols) > 1 and not is_meant:
+        doubt_structure({label: line}, options, literally=_IN_SEQUENCE)
+
+
+def _whole_labels(drawing: Drawing) -> list[tuple[Arrow, _Word]]:
+    """Each label in one piece. An empty one makes a lambda move."""
+    return [(arrow, (arrow.label.get("read", "").strip(),)) for arrow in drawing.arrows]
 
 
 def _moves(drawing: Drawing, options: Options) -> list[tuple[Arrow, _Word]]:
@@ -94,14 +134,7 @@ def _words(label: str, line: int, drawing: Drawing, options: Options) -> list[_W
             f"line {line}: the accent in {label!r} is a character of its own, so JFLAP reads it "
             "as a further symbol. Type the letter again as one character.",
         )
-    if len(symbols) > 1 and _LOOKS_LIKE_A_PATTERN.search(label):
-        options.doubt(
-            "pattern",
-            f"line {line}: the label {label!r} looks like a pattern, but JFLAP reads its "
-            "characters one after another. Draw a move for each symbol, or write a range as [0-9].",
-        )
-    else:
-        doubt_typing(symbols, line, options)
+    doubt_input(symbols, line, options)
     return [tuple(symbols)]
 
 

@@ -2,7 +2,8 @@
 
 from hardwire.automata.pushdown import DPDA
 from hardwire.formats.jflap.drawing import Drawing
-from hardwire.formats.jflap.finite import doubt_typing, reads
+from hardwire.formats.jflap.finite import doubt_input, doubt_typing, reads
+from hardwire.formats.likely_mistakes import acceptance_mode
 from hardwire.formats.options import Options, option
 
 
@@ -12,21 +13,16 @@ def build(drawing: Drawing, options: Options) -> DPDA:
         pop, push = (drawing.symbols(arrow.label.get(p, ""), "stack_alph") for p in ("pop", "push"))
         for label in reads(arrow, options):
             read = drawing.symbols(label, "input_alph")
-            for part in (read, pop, push):
+            doubt_input(read, arrow.line, options)
+            for part in (pop, push):
                 doubt_typing(part, arrow.line, options)
             moves.append((arrow.source, read, pop, arrow.target, push))
-    if options.accept_by is None and not drawing.accepting:
-        options.doubt(
-            "accept_by",
-            "no state is final, so the automaton accepts by empty stack. To say so, give "
-            f"{option('accept_by', 'empty_stack')}.",
-        )
     bottom = drawing.declared.get("BOS_symbol", ["Z"])
     machine = DPDA(
         moves,
         start=drawing.start,
         accepting=drawing.accepting,
-        accept_by=options.accept_by or ("final_state" if drawing.accepting else "empty_stack"),
+        accept_by=acceptance_mode(drawing.accepting, options),
         initial_stack=bottom if options.initial_stack is None else options.initial_stack,
         alphabet=drawing.alphabet({a for move in moves for a in move[1]}, options.alphabet),
         states=drawing.names.values(),

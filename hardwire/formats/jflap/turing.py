@@ -106,11 +106,12 @@ def _without_variables(rules: list[_Rule], drawing: Drawing) -> list[TapeMove]:
             for read in product(*choices):
                 value |= {v: p.symbols[0] for v, p in zip(rule.stores, read, strict=True) if v}
                 target = rule.move.target
-                after = target, () if target in final else tuple(sorted(value.items()))
+                remembered = () if target in final else tuple(sorted(value.items()))
+                after = target, remembered
                 if after not in names:
-                    names[after] = target + "".join(f" {v}={s}" for v, s in after[1])
+                    names[after] = target + "".join(f" {v}={s}" for v, s in remembered)
                     waiting.append(after)
-                write = tuple(s and value.get(s, s) for s in rule.move.write)
+                write = tuple(None if s is None else value.get(s, s) for s in rule.move.write)
                 moves.append(
                     TapeMove(names[state, values], read, write, rule.move.move, names[after])
                 )

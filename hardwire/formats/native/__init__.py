@@ -27,8 +27,11 @@ def parse(text: str, options: Options) -> Machine:
     try:
         return _machine(document, options)
     except HardwireError:
-        if isinstance(document, Section) and not document.lines and "\\ud" not in text.lower():
-            _machine(documents.parse_yaml(text), options)  # The same refusal, with its line.
+        # JSON's parser gives no lines. YAML's reads the same text and does, so it raises the same
+        # refusal with its line. It cannot read the surrogate pairs that JSON may spell as \ud....
+        is_json = isinstance(document, Section) and not document.lines
+        if is_json and "\\ud" not in text.lower():
+            _machine(documents.parse_yaml(text), options)
         raise
 
 

@@ -1,12 +1,14 @@
 """Finite machines in our own format: ``transitions`` maps each state and symbol to a result."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from hardwire.automata.finite import DFA, Mealy, Moore
 from hardwire.automata.stochastic import StochasticDFA
 from hardwire.formats.documents import Section, suggestion
-from hardwire.formats.likely_mistakes import names_lambda
+from hardwire.formats.labels import interpret
+from hardwire.formats.labels.structure import doubt_structure
+from hardwire.formats.likely_mistakes import lambda_moves, names_lambda
 from hardwire.formats.machine_builder import MachineBuilder
 from hardwire.formats.native.values import (
     alphabet_of,
@@ -17,7 +19,7 @@ from hardwire.formats.native.values import (
     text_at,
     texts_at,
 )
-from hardwire.formats.options import Options
+from hardwire.formats.options import Options, at
 from hardwire.support import limits
 from hardwire.support.errors import HardwireError, listing
 from hardwire.support.text import LAMBDA_SIGNS
@@ -25,72 +27,91 @@ from hardwire.support.text import LAMBDA_SIGNS
 
 def acceptor(document: Section, options: Options) -> DFA:
     require_keys(document, ("transitions", "accepting"), ())
-    builder, nondeterministic = _draft(document), document["kind"] == "nfa"
+    builder, nondeterministic = _with_states(document), document["kind"] == "nfa"
     listed, alphabet = len(builder.states), alphabet_of(document, options)
-    ordinary = set(alphabet or ())  # The symbols that are known not to mean a lambda move.
+    silent = _silent_labels(document, alphabet or (), options)
     for state, symbol, row, key in _moves(document, options):
         if not nondeterministic and (not symbol or not isinstance(row[key], str)):
             raise misshapen(row, key, "a symbol and one next state, or else say 'kind: nfa'")
         if row[key] is None:
             raise misshapen(row, key, "a list of next states, and put a space after each ':'")
-        if symbol not in ordinary:
-            if nondeterministic and symbol in LAMBDA_SIGNS:
-                symbol = ""
-            elif names_lambda(symbol):
-                options.doubt(
-                    "lambda",
-                    f"{row.place(key)}{symbol!r} is read as a symbol. For a move that reads "
-                    "nothing, write '' and 'kind: nfa'. For a symbol, list it under 'alphabet'.",
-                )
-            else:
-                ordinary.add(symbol)
         for target in texts_at(row, key) if nondeterministic else (row[key],):
-            builder.add(state, symbol, target)
+            builder.add(
+                state, "" if symbol in silent else symbol, target, "", row.lines.get(key, 0)
+            )
+    _doubt_lambda(builder.labels, alphabet or (), options)
     starts = texts_at(document, "start") if nondeterministic else [text_at(document, "start")]
     accepting = texts_at(document, "accepting")
     if not starts:
         raise misshapen(document, "start", "a start state")
     _check_names(document, builder, listed, {"start": starts, "accepting": accepting}, options)
+    interpret(builder, options, alphabet)
     return builder.acceptor(starts, accepting, alphabet)
+
+
+def _silent_labels(document: Section, alphabet: Sequence[str], options: Options) -> set[str]:
+    """The signs that read nothing, in an NFA."""
+    if document["kind"] != "nfa":
+        return set()
+    labels = {symbol for _, symbol, _, _ in _moves(document, options)}
+    return lambda_moves(labels.intersection(LAMBDA_SIGNS).difference(alphabet), labels, options)
+
+
+def _doubt_lambda(labels: dict[str, int], alphabet: Sequence[str], options: Options) -> None:
+    listed = set(alphabet)
+    signs = [label for label in labels if label not in listed and names_lambda(label)]
+    if signs and options.labels != "literal":
+        options.doubt(
+            "lambda",
+            f"{at(labels[signs[0]])}{signs[0]!r} is read as a symbol. For a move that reads "
+            "nothing, write '' and 'kind: nfa'. For a symbol, list it under 'alphabet'.",
+        )
 
 
 def moore(document: Section, options: Options) -> Moore:
     require_keys(document, ("transitions", "outputs"), ())
     said = section_at(document, "outputs")
     outputs = {state: text_at(said, key) for state, key in entries(said)}
-    builder, start = _draft(document, *outputs), text_at(document, "start")
+    builder, start = _with_states(document, *outputs), text_at(document, "start")
     listed = len(builder.states)
     for state, symbol, row, key in _moves(document, options):
         builder.add(state, symbol, text_at(row, key), "", row.lines.get(key, 0))
     _check_names(document, builder, listed, {"start": [start], "outputs": list(outputs)}, options)
-    return builder.moore([start], outputs, alphabet_of(document, options))
+    alphabet = alphabet_of(document, options)
+    interpret(builder, options, alphabet)
+    return builder.moore([start], outputs, alphabet)
 
 
 def mealy(document: Section, options: Options) -> Mealy:
     require_keys(document, ("transitions",), ())
-    builder, start = _draft(document), text_at(document, "start")
+    builder, start = _with_states(document), text_at(document, "start")
     listed = len(builder.states)
     for state, symbol, row, key in _moves(document, options):
         builder.add(state, symbol, *_pair(row, key, "output"), row.lines.get(key, 0))
     _check_names(document, builder, listed, {"start": [start]}, options)
-    return builder.mealy([start], alphabet_of(document, options))
+    alphabet = alphabet_of(document, options)
+    interpret(builder, options, alphabet)
+    return builder.mealy([start], alphabet)
 
 
 def stochastic(document: Section, options: Options) -> StochasticDFA:
     require_keys(document, ("transitions",), ("ending",))
-    transitions: dict[str, dict[str, str]] = {state: {} for state in _draft(document).states}
+    transitions: dict[str, dict[str, str]] = {state: {} for state in _with_states(document).states}
     chances: dict[str, dict[str | None, str]] = {}
+    labels: dict[str, int] = {}
     for state, symbol, row, key in _moves(document, options):
+        labels.setdefault(symbol, row.lines.get(key, 0))
         transitions[state][symbol], chance = _pair(row, key, "probability")
         chances.setdefault(state, {})[symbol] = chance
     ending = section_at(document, "ending")
     for state, key in entries(ending):
         chances.setdefault(state, {})[None] = text_at(ending, key)
     start, alphabet = text_at(document, "start"), alphabet_of(document, options)
+    doubt_structure(labels, options, alphabet or ())
     return StochasticDFA(transitions, start=start, probabilities=chances, alphabet=alphabet)
 
 
-def _draft(document: Section, *also: str) -> MachineBuilder:
+def _with_states(document: Section, *also: str) -> MachineBuilder:
     rows = [state for state, _ in entries(section_at(document, "transitions"))]
     return MachineBuilder([*texts_at(document, "states"), *rows, *also])
 
@@ -106,7 +127,7 @@ def _moves(document: Section, options: Options) -> Iterator[tuple[str, str, Sect
             limits.EXPANSION.check(copies, f"{transitions.place(state_key)}the row")
         for symbol, key in entries(row):
             if "," in symbol and "alphabet" not in document:
-                for item in options.alternatives(symbol, row.lines.get(key, 1), "one symbol"):
+                for item in options.alternatives(symbol, row.lines.get(key, 0), "one symbol"):
                     yield state, item, row, key
             else:
                 yield state, symbol, row, key
@@ -139,9 +160,11 @@ def _check_names(
                     "Correct the name, or list the state."
                 )
     meant = set(named.get("accepting", ()))
-    for name in [state for state in states[listed:] if state not in meant][:1]:
+    only_targets = [state for state in states[listed:] if state not in meant]
+    if only_targets:
+        name = only_targets[0]
         options.doubt(
-            "stranger",
+            "state",
             f"the state {name!r} is only ever a target, so it has no moves. "
             f"{suggestion(name, states[: min(listed, 1000)])}If it is meant, give it an empty row.",
         )

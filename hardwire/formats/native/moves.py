@@ -6,6 +6,7 @@ from typing import Any
 from hardwire.automata.pushdown import DPDA
 from hardwire.automata.turing import Pattern, TuringMachine
 from hardwire.formats.documents import Section, suggestion
+from hardwire.formats.labels.structure import is_name
 from hardwire.formats.likely_mistakes import doubt_blank, names_lambda
 from hardwire.formats.native.values import alphabet_of, misshapen, require_keys, text_at, texts_at
 from hardwire.formats.options import Options, option
@@ -35,7 +36,8 @@ def pushdown(document: Section, options: Options) -> DPDA:
             return [value] if key == "read" else list(value)
         if value in LAMBDA_SIGNS:
             return []
-        if is_misleading(value):
+        looks_like_more = key == "read" and value and not is_name(value)
+        if (is_misleading(value) or looks_like_more) and options.labels != "literal":
             options.doubt(
                 "word",
                 f"{section.place(key)}{key!r} has {value[:60]!r}, in which each character is a "
@@ -58,7 +60,8 @@ def pushdown(document: Section, options: Options) -> DPDA:
     ]
     stack = word(document, "initial_stack") if "initial_stack" in document else ["Z"]
     accepting = texts_at(document, "accepting")
-    mode = options.accept_by or ("accept_by" in document and text_at(document, "accept_by"))
+    stated = text_at(document, "accept_by") if "accept_by" in document else ""
+    mode = options.accept_by or stated
     if not mode and not accepting:
         options.doubt(
             "accept_by",
@@ -74,7 +77,7 @@ def pushdown(document: Section, options: Options) -> DPDA:
         alphabet=alphabet,
         states=texts_at(document, "states") or None,
     )
-    _doubt_names(document, machine, None if "empty_stack" in str(mode) else accepting, options)
+    _doubt_names(document, machine, None if "empty_stack" in mode else accepting, options)
     return machine
 
 
@@ -98,11 +101,17 @@ def turing(document: Section, options: Options) -> TuringMachine:
     if "blank" not in document:
         doubt_blank(machine, options)
     if options.alphabet is None and "alphabet" not in document:
-        for symbol in [s for s in machine.alphabet if s != machine.blank and is_misleading(s)][:1]:
+        misleading = [
+            symbol
+            for symbol in machine.alphabet
+            if symbol != machine.blank and (is_misleading(symbol) or not is_name(symbol))
+        ]
+        if misleading and options.labels != "literal":
             options.doubt(
                 "symbol",
-                f"{symbol[:60]!r} is read as one tape symbol. Write [a, b] to read either, and "
-                "{} to read anything or keep the cell. For a symbol, list it under 'alphabet'.",
+                f"{misleading[0][:60]!r} is read as one tape symbol. Write [a, b] to read "
+                "either, and {} to read anything or keep the cell. For a symbol, list it under "
+                "'alphabet'.",
             )
     return machine
 
@@ -115,9 +124,11 @@ def _doubt_names(
         return
     entered = {machine.start, *(move.target for move in machine.moves)}
     left = set(machine.states if ends is None else ends).union(m.state for m in machine.moves)
-    for name in [q for q in machine.states if q not in entered or q not in left][:1]:
+    loose = [q for q in machine.states if q not in entered or q not in left]
+    if loose:
+        name = loose[0]
         options.doubt(
-            "stranger",
+            "state",
             f"no move {'leaves' if name in entered else 'enters'} the state {name!r}. "
             f"{suggestion(name, [q for q in machine.states[:1000] if q != name])}"
             "If that is meant, list all the states under 'states'.",
@@ -163,5 +174,6 @@ def _tape_move(move: Section) -> tuple[str, list[Pattern], list[str | None], lis
     writes = per_tape("write")
     if not all(write == {} or (write and isinstance(write, str)) for write in writes):
         raise misshapen(move, "write", "a symbol, or {} to keep the cell")
-    reads, kept = [pattern(read) for read in per_tape("read")], [w or None for w in writes]
-    return text_at(move, "from"), reads, kept, shifts, text_at(move, "to")
+    reads = [pattern(read) for read in per_tape("read")]
+    written = [None if write == {} else write for write in writes]
+    return text_at(move, "from"), reads, written, shifts, text_at(move, "to")

@@ -29,7 +29,9 @@ def text_at(section: Section, key: Any) -> str:
 def texts_at(section: Section, key: Any) -> list[str]:
     """A list of names. One name stands for a list of one, and nothing for an empty list."""
     value = section.get(key)
-    items = [] if value is None else value if isinstance(value, list) else [value]
+    if value is None:
+        return []
+    items = value if isinstance(value, list) else [value]
     if not all(isinstance(item, str) for item in items):
         raise misshapen(section, key, "a list such as [a, b], with punctuation in quotes")
     return items

@@ -20,7 +20,7 @@ from hardwire.support import limits
 from hardwire.support.errors import HardwireError, HardwireWarning, listing
 
 _FIRST_STAND_IN = 0x10000  # No character from here on is an operator or a space.
-_COUNT = r"\{(?:\d++|\d*+,\d*+)\}"
+_COUNT = r"\{(?:[0-9]++|[0-9]*+,[0-9]*+)\}"
 _OPENING = r"\(\?(?:[aiLmsux]*+(?:-[ims]++)?[:)]|P<\w++>|P=\w++\)|#[^)]*+\)?|<?[=!]|>|\()"
 _PART = re.compile(
     r"(?P<set>\[(?:\\.|[^]\\\[])*+\])"

@@ -1,0 +1,1 @@
+"""Transition tables, as textbooks print them, in CSV, TSV or Markdown."""
