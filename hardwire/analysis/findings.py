@@ -180,7 +180,7 @@ class Analysis(Displayable):
         for name, finding in self.memories.items():
             if finding.witness is not None:
                 note = f"No {name} network can hold this machine."
-                return scene | {"witness": finding.witness, "notes": (note,)}
+                return scene | {"witness": finding.witness, "refused": name, "notes": (note,)}
             if len(self.memories) == 1:
                 scene["notes"] = (f"The memory {name} is {finding}",)
         return scene

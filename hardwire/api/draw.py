@@ -38,7 +38,7 @@ def draw(
         word: A word to highlight and to run. In its place you may give a refuted verdict, a
             witness from ``analyze``, or the ``Impossible`` that ``compile`` raised.
         view: One or several of ``diagram``, ``weights``, ``run``, ``tape``, ``trajectory``,
-            ``curve`` and ``memories``. The default suits the subject.
+            ``curve``, ``memories`` and ``settling``. The default suits the subject.
         max_steps: The most moves of a Turing machine.
         max_states: How many states a diagram shows. The default is as many as stay readable.
         around: The state that a partial diagram starts from.
@@ -55,6 +55,10 @@ def draw(
     request.require_views(
         scene, views, word=word, max_states=max_states, around=around, units=units
     )
+    if "settling" in views and scene.network is None:
+        machine, length = request.stand_in_machine(scene)
+        stand_in = compile(machine, scene.refused or "lrsi")
+        scene = replace(scene, stand_in=stand_in, right_up_to=length)
     scene = replace(
         scene,
         max_steps=require_whole("max_steps", max_steps),

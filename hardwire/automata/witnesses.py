@@ -34,8 +34,11 @@ class Cycle:
     suffix: tuple[str, ...]
     period: int
 
+    def words(self, alphabet: Sequence[str]) -> str:
+        return _family(self.prefix, self.loop, self.suffix, alphabet)
+
     def explain(self, alphabet: Sequence[str]) -> str:
-        word = _family(self.prefix, self.loop, self.suffix, alphabet)
+        word = self.words(alphabet)
         return (
             f"the output on {word} never settles as k grows: it has period {self.period} in k, "
             f"so it repeats every {self.period * len(self.loop):,} symbols"

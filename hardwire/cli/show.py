@@ -19,7 +19,7 @@ from hardwire.storage.bundle import wrap
 from hardwire.support.errors import HardwireError, require_positive
 from hardwire.words import parse
 
-_VIEWS = ("diagram", "weights", "run", "tape", "trajectory", "memories")
+_VIEWS = ("diagram", "weights", "run", "tape", "trajectory", "memories", "settling")
 _SINGULAR = {"views": "view", "units": "unit"}  # Flags that may be repeated.
 _TIMES = 4000  # In a trajectory: several for each pixel.
 
@@ -42,7 +42,7 @@ _TIMES = 4000  # In a trajectory: several for each pixel.
     help=f"{', '.join(_VIEWS)}. Give several with commas.",
 )
 @click.option("--word", help="Highlight this word, and run it.")
-@click.option("--why-not", metavar="MEMORY", help="Highlight why this memory cannot hold it.")
+@click.option("--why-not", metavar="MEMORY", help="Show why this memory cannot hold it.")
 @click.option("--against", metavar="SOURCE", help="Highlight where a network fails this machine.")
 @click.option("--memory", help="Compile the machine into this memory first.")
 @click.option("--max-steps", type=int, help=f"A Turing machine's moves.  [default: {MAX_STEPS}]")
@@ -112,7 +112,8 @@ def _picture(
     if sum(value is not None for value in (word, why_not, against, until)) > 1:
         raise HardwireError("give only one of --word, --why-not, --against and --until.")
     names = " ".join(views).lower().replace(",", " ").split()
-    scene, lit = Scene().including(subject), None
+    scene = Scene().including(subject)
+    lit: Any = None
     if word is not None:
         blank = scene.machine.blank if isinstance(scene.machine, TuringMachine) else None
         lit = parse(word, subject.alphabet, blank)
@@ -122,9 +123,16 @@ def _picture(
         subject = _integrated(scene, until)
     if why_not is not None or "memories" in names:
         subject = _analysed(scene.machine, why_not, names)
-        names = names or ["diagram"]
+        found = Scene().including(subject)
+        names = names or [view for view in ("diagram", "settling") if view in found.views]
+        if "settling" in names and "memories" not in names and _is_of(scene, found.refused):
+            subject, lit = scene.network, found.witness  # The user's network needs no stand-in.
     chosen = [item for text in units for item in _units(text)] if units else None
     return draw(subject, lit, view=names or None, units=chosen, **settings)
+
+
+def _is_of(scene: Scene, memory: str | None) -> bool:
+    return scene.network is not None and scene.network.memory == memory
 
 
 def _refuted(source: Source, subject: Any, against: str) -> tuple[Network, Any]:
@@ -142,8 +150,10 @@ def _analysed(machine: Any, memory: str | None, views: list[str]) -> Any:
 
     if machine is None:
         raise HardwireError("this network has no machine to analyse. Name a machine.")
-    if not {"diagram", "memories"}.issuperset(views):
-        raise HardwireError("an analysis has the views diagram and memories. Draw the rest apart.")
+    if not {"diagram", "memories", "settling"}.issuperset(views):
+        raise HardwireError(
+            "an analysis has the views diagram, memories and settling. Draw the rest apart."
+        )
     return analyze(machine, memory)
 
 

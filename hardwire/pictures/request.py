@@ -3,11 +3,16 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from numbers import Integral
+from typing import cast
 
 import numpy as np
 
+from hardwire.automata.finite import FiniteMachine, lower
+from hardwire.automata.lifting import Lifted, lift
 from hardwire.automata.pushdown import DPDA
 from hardwire.automata.turing import TuringMachine
+from hardwire.automata.unrolling import unrolled
+from hardwire.automata.witnesses import Cycle
 from hardwire.pictures.scene import Scene, Witness, word_of
 from hardwire.results import Verdict
 from hardwire.support.arrays import Ints
@@ -22,16 +27,20 @@ VIEWS = {
     "trajectory": "a continuous-time network",
     "curve": "what train gives",
     "memories": "what analyze gives",
+    "settling": "a finite machine, and a witness whose outputs cycle",
 }
 OF_A_NETWORK = {"weights", "run", "tape", "trajectory"}
 
 # The views in which each option does something.
 _USES = {
-    "word": {"diagram", "run", "tape", "trajectory"},
+    "word": {"diagram", "run", "tape", "trajectory", "settling"},
     "max_states": {"diagram"},
     "around": {"diagram"},
     "units": {"weights", "run", "trajectory"},
 }
+# A stand-in is right for a few loops, unless that would take more states or moves than these. The
+# limits keep it readable, and quick to compile.
+_RIGHT_LOOPS, _STAND_IN_STATES, _STAND_IN_MOVES = 4, 40, 2000
 _WITH_A_WORD: dict[type, list[str]] = {DPDA: ["diagram", "run"], TuringMachine: ["diagram", "tape"]}
 
 
@@ -41,7 +50,7 @@ def with_word(scene: Scene, given: object) -> Scene:
         return scene
     if scene.machine is None and scene.network is None:
         raise HardwireError("a trace or a trajectory already has its input. Leave out word.")
-    scene = replace(scene, witness=None, notes=())
+    scene = replace(scene, witness=None, refused=None, notes=())
     if isinstance(given, Impossible):
         if not isinstance(given.witness, Witness):
             raise HardwireError(f"this refusal has no witness to draw: {given}")
@@ -87,6 +96,15 @@ def require_views(scene: Scene, views: list[str], **options: object) -> None:
                 f"{name} does nothing in the views {listing(views)}. Leave it out, or add one of "
                 f"{listing(sorted(_USES[name]))}."
             )
+
+
+def stand_in_machine(scene: Scene) -> tuple[Lifted, int]:
+    """For a stand-in: a machine that agrees with the scene's up to a length, and that length."""
+    table = lower(cast(FiniteMachine, scene.machine))
+    longest = len(word_of(cast(Cycle, scene.witness), _RIGHT_LOOPS))
+    most = min(_STAND_IN_STATES, _STAND_IN_MOVES // max(len(table.alphabet), 1))
+    cut, length = unrolled(table, longest, most)
+    return lift(cut), length
 
 
 def state_number(scene: Scene, name: object) -> int:

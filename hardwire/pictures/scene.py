@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any, Self, TypeAlias
 
+from hardwire.automata.finite import FiniteMachine
 from hardwire.automata.machine import Machine
 from hardwire.automata.witnesses import Counting, Cycle, Lookalikes
 from hardwire.networks.devices import wiring_of
@@ -22,6 +23,8 @@ class Scene:
 
     ``network``, ``analysis`` and ``training`` are of the classes that users hold, which this
     package cannot import. The network is ``continuous`` if it runs in continuous time.
+    ``refused`` is the memory that the ``witness`` rules out, if that is known. A ``stand_in`` is a
+    network that was made for the view ``settling``, and is right up to the length ``right_up_to``.
     """
 
     machine: Machine | None = None
@@ -33,6 +36,9 @@ class Scene:
     training: Any = None
     word: tuple[str, ...] | None = None
     witness: Witness | None = None
+    refused: str | None = None
+    stand_in: Any = None
+    right_up_to: int = 0
     notes: tuple[str, ...] = ()
     max_steps: int = MAX_STEPS
     max_states: int | None = None
@@ -68,6 +74,7 @@ class Scene:
             "trajectory": self.trajectory is not None or self.continuous,
             "curve": self.training is not None,
             "memories": self.analysis is not None,
+            "settling": isinstance(self.witness, Cycle) and isinstance(self.machine, FiniteMachine),
         }
         return [view for view, can in able.items() if can]
 
@@ -80,7 +87,7 @@ class Scene:
         elif self.network is not None:
             wanted = ["diagram", "weights"]
         else:
-            wanted = self.views
+            wanted = ["diagram", "run", "trajectory", "memories"]
         return [view for view in wanted if view in self.views]
 
 

@@ -8,6 +8,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from hardwire.automata.machine import Machine
+from hardwire.automata.witnesses import Cycle
 from hardwire.memories import MEMORIES
 from hardwire.pictures import highlight
 from hardwire.pictures.curve import draw_curve
@@ -19,6 +20,7 @@ from hardwire.pictures.panel import Panel, arrange
 from hardwire.pictures.picture import Picture
 from hardwire.pictures.run import draw_run
 from hardwire.pictures.scene import Scene
+from hardwire.pictures.settling import draw_settling
 from hardwire.pictures.spacetime import draw_spacetime
 from hardwire.pictures.style import ANSWERS, GREY, house_style
 from hardwire.pictures.trajectory import draw_trajectory
@@ -137,6 +139,22 @@ def _memories(scene: Scene, new_panel: NewPanel) -> None:
             panel.text(290, y, counted(finding.units, "unit"))
 
 
+def _settling(scene: Scene, new_panel: NewPanel) -> None:
+    machine, cycle = cast(Machine, scene.machine), cast(Cycle, scene.witness)
+    network = scene.network if scene.stand_in is None else scene.stand_in
+    title = MEMORIES[network.memory].title
+    panel = new_panel(f"The machine and the {title}, on {cycle.words(machine.alphabet)}")
+    if scene.stand_in is not None:
+        note = (
+            "This network was compiled to be right on every word of up to "
+            f"{counted(scene.right_up_to, 'symbol')}."
+        )
+        if scene.refused is not None:
+            note += " A larger one could last longer, but would settle too."
+        panel.notes.append(note)
+    draw_settling(panel, machine, network, cycle, scene.right_up_to // len(cycle.loop))
+
+
 _VIEWS = {
     "diagram": _diagram,
     "weights": _weights,
@@ -145,4 +163,5 @@ _VIEWS = {
     "trajectory": _trajectory,
     "curve": _curve,
     "memories": _memories,
+    "settling": _settling,
 }
