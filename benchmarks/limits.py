@@ -87,6 +87,10 @@ def laughs():
     return f'<!DOCTYPE s [<!ENTITY e0 "a">{entities}]><structure>&e12;</structure>'
 
 
+def mona(label):
+    return f'digraph MONA_DFA {{ __start0 -> 1; 1 [peripheries=2]; 1 -> 1 [label="{label}"] }}'
+
+
 def group(n):
     return "{" + " ".join(f"s{k}" for k in range(n)) + "}"
 
@@ -113,6 +117,18 @@ EXCESSIVE = {
     "DOT, many blocks": lambda: "digraph {" + "{}" * 45_000_000 + "}",
     "DOT, long label": lambda: 'digraph { a -> a [label="' + "a\\n" * 30_000_000 + '"] }',
     "DOT, many symbols": lambda: "digraph {" + lines("a->a[label=x{}]", numbers(900_000)) + "}",
+    "DOT, long guard": lambda: mona("~a" + "|a" * 45_000_000),
+    "DOT, many tracks": lambda: mona("X\\n" * 3_000_000),
+    "DOT, long push": lambda: mona("a, Z | " + "A" * 95_000_000),
+    "JFLAP, long expression": lambda: (
+        f"<structure><type>re</type><expression>{'a+' * 450_000}a</expression></structure>"
+    ),
+    "table, many cells": lambda: "state\ta\n->p" + "\tp" * 45_000_000,
+    "table, many transitions": lambda: (
+        ("state" + lines(",a{}", numbers(9000)).replace("\n", "") + "\n->p,p\n")
+        + lines("q{},p", numbers(900_000))
+    ),
+    "table, long cell": lambda: "|state|a|\n|-|-|\n|->p|" + "p " * 45_000_000,
     "AT&T, many lines": lambda: "0 0 a\n" * 16_000_000,
     "AT&T, one line": lambda: "0 0 " + "ab " * 33_000_000,
     "AT&T, many symbols": lambda: lines("0 0 a{}", numbers(3_000_000)),

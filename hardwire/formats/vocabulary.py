@@ -32,7 +32,9 @@ def _words(text: str) -> list[str]:
     if not _JSON.match(text):
         # Only spaces and tabs are trimmed: a vocabulary may hold other white space as a word.
         words = [word for line in text.split("\n") if (word := line.strip(" \t"))]
-        if words and all("\t" in word or " " in word for word in words):
+        if not words:
+            raise HardwireError("the file is empty. List the symbols, one on each line.")
+        if all("\t" in word or " " in word for word in words):
             raise HardwireError("every line has several columns. Keep only the words.")
         return words
     document = documents.parse(text)

@@ -133,8 +133,10 @@ def test_the_command_takes_rules_and_a_vocabulary_file(hardwire_cli, tmp_path, c
         (["parity", "--tokens"], "only to --regex"),
         (["--regex", "a", "--alphabet", "ab", "--vocabulary", "counts"], "Keep one"),
         (["--regex", "a", "--vocabulary", "counts"], "several columns"),
+        (["--regex", "a", "--vocabulary", "blank"], "is empty"),
     ],
 )
 def test_the_command_refuses_flags_that_do_not_fit(hardwire_cli, tmp_path, flags, reason):
     (tmp_path / "counts").write_text("a\t12\nb\t7\n")
+    (tmp_path / "blank").write_text("\n")
     assert reason in hardwire_cli("compile", *flags).stderr

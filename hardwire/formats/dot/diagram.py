@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from hardwire.formats.dot.decoration import is_invisible, is_unseen, without_decoration
 from hardwire.formats.dot.graph import Attributes, Edge, Graph, Html
-from hardwire.formats.dot.labels import Label, drawn
+from hardwire.formats.dot.labels import Label, drawn, require_few_lines
 from hardwire.formats.options import Options
 from hardwire.support import limits
 from hardwire.support.errors import HardwireError
@@ -40,6 +40,7 @@ class Diagram:
         for arrow in self.arrows:
             if (label := label_of(arrow)) not in seen:
                 seen.add(label)
+                require_few_lines(label, arrow.line)
                 yield drawn(label).strip()
 
     def moves(self, read: Callable[[str, int], list[Label]]) -> Moves:

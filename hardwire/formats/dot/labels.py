@@ -28,9 +28,13 @@ class Label(NamedTuple):
     in_two_lines: bool = False  # As <input<br/>output>, which leaves no doubt about the split.
 
 
+def require_few_lines(label: str, line: int) -> None:
+    limits.EXPANSION.check(max(map(label.count, "\\\n|")), f"line {line}: the label")
+
+
 def moves_of(label: str, line: int, options: Options) -> list[Label]:
     """The moves on one edge. A plain label has one on each of its lines."""
-    limits.EXPANSION.check(max(map(label.count, "\\\n|")), f"line {line}: the label")
+    require_few_lines(label, line)
     if isinstance(label, Html):
         inputs, *outputs = (_untagged(part) for part in _BREAK.split(label))
         if len(outputs) > 1:

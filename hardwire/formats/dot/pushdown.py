@@ -22,7 +22,7 @@ def is_textbook(diagram: Diagram, options: Options) -> bool:
     """Whether the labels are ``read, pop / push``, and not a Mealy machine's ``a,b / output``."""
     if options.kind not in (None, "dpda") or options.labels is not None:
         return False
-    lines = (line for text in diagram.texts() for line in _lines(text))
+    lines = (line[:1000] for text in diagram.texts() for line in _lines(text))
     if options.kind == "dpda":
         return any(_TEXTBOOK.fullmatch(line) and not _is_visible(line) for line in lines)
     is_evident = False

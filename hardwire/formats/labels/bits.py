@@ -18,6 +18,7 @@ from hardwire.support.arrays import Ints
 
 def _patterns(label: str) -> list[str]:
     """The alternatives in a label, or none if it is not made of bits."""
+    limits.EXPANSION.check(len(label), "a guard")
     if not re.fullmatch(r"[-01X\s,]++", label):
         return []
     tracks = [line.replace(",", " ").split() for line in label.strip().split("\n")]

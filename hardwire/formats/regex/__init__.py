@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from hardwire.automata.finite import DFA
 from hardwire.automata.nfa import minimal_dfa
 from hardwire.formats.regex import characters, words
-from hardwire.formats.regex.thompson import SUBJECT
+from hardwire.formats.regex.thompson import SUBJECT, require_length
 from hardwire.support import limits
 from hardwire.support.errors import HardwireError
 
@@ -39,6 +39,7 @@ def from_regex(pattern: str, alphabet: Iterable[str] | None = None, *, tokens: b
         pattern, flags = pattern.pattern, pattern.flags
     if not isinstance(pattern, str):
         raise HardwireError(f"a regular expression is a string, not a {type(pattern).__name__}.")
+    require_length(pattern)
     read = words.read if tokens else characters.read
     graph, letters = read(pattern, flags, alphabet)
     dfa = minimal_dfa(graph.nfa(letters.matches), SUBJECT)

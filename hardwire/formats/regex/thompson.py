@@ -71,6 +71,10 @@ class _Ends(NamedTuple):
     ends: bool
 
 
+def require_length(pattern: str) -> None:
+    limits.SUBSETS.check(len(pattern) // _PARTS_PER_STATE, SUBJECT)
+
+
 def graph_of(pattern: str, flags: int) -> "Graph":
     try:
         return Graph(pattern, flags)
@@ -94,7 +98,6 @@ class Graph:
     """Thompson's automaton, from state 0. A move reads an atom."""
 
     def __init__(self, pattern: str, flags: int) -> None:
-        limits.SUBSETS.check(len(pattern) // _PARTS_PER_STATE, SUBJECT)
         try:
             tree = _parser.parse(pattern, flags)
             limits.SUBSETS.check(tree.getwidth()[0], SUBJECT)  # Its shortest word needs as many.

@@ -63,12 +63,13 @@ def _separated(text: str) -> list[Row]:
 
 def _with_sets_whole(cells: list[str], separator: str) -> list[str]:
     """People type {p,q} without the quotes that its comma needs."""
+    cells = [cell.strip() for cell in cells]
+    if separator != "," or "{" not in "".join(cells):
+        return cells
     whole: list[str] = []
     opened = None
-    for cell in map(str.strip, cells):
+    for cell in cells:
         whole.append(cell)
-        if separator != ",":
-            continue
         if re.fullmatch(r"[^\w{}]*+\{[^{}]++", cell):
             opened = len(whole) - 1
         elif opened is not None and re.fullmatch(r"[^{}]++\}\W*+", cell):
@@ -112,6 +113,7 @@ def _unformatted(cell: str) -> str:
     """A cell as it is shown: without bold, code and TeX's signs, and with escapes undone."""
     if cell.isalnum():
         return cell
+    limits.EXPANSION.check(len(cell), "a cell")
     if code := re.fullmatch(r"`([^`]++)`", cell):
         return code[1].strip()
     cell = re.sub(r"\*\*((?:\\\*|[^*])++)\*\*|`([^`]++)`|\$([^$]++)\$", r"\1\2\3", cell)
