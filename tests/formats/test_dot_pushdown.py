@@ -31,6 +31,7 @@ def anbn(form, bottom="Z", counter="A", glue="", nothing="ε"):
     "text",
     [
         anbn("{}, {} | {}"),
+        anbn("({}, {} / {})"),
         anbn("{},{}/{}", bottom="Z0"),
         anbn("{},{}/{}", bottom="Z0", counter="0"),
         anbn("{}, {} → {}", bottom="$", nothing="ɛ"),
@@ -67,6 +68,34 @@ def test_a_label_may_have_several_lines_and_pop_several_symbols(read):
     html = text.replace(r'"a, ε / A\nb, ε / B"', "<a, ε / A<br/>b, ε / B>")
     assert language(read(text), 3) == {"bac"}
     assert read(html) == read(text)
+
+
+@pytest.mark.parametrize(
+    "label", ["a,Z/AZ; a,A/AA", "a, Z -> AZ, a, A -> AA", "(a,Z/AZ) | (a,A/AA)"]
+)
+def test_moves_may_share_a_line(read, label):
+    rest = [("p", "q", "b,A/ε"), ("q", "q", "b,A/ε"), ("q", "f", "ε,Z/Z")]
+    assert language(read(drawing(("p", "p", label), *rest)), 6) == ANBN
+
+
+def test_parentheses_may_be_the_symbols(read):
+    text = drawing(("p", "p", r"(,Z/(Z\n(,(/((\n),(/ε"), ("p", "f", "#,Z/Z"))
+    assert language(read(text), 3) == {"#", "()#"}
+
+
+@pytest.mark.parametrize(
+    ("push", "cause"),
+    [
+        ("pop", "'pop' looks like an action"),
+        ("push A", "'push' looks like an action"),
+        ("no change", "'no change' looks like an action"),
+        ("e", "'e' may stand for nothing"),
+        ("-", "'-' may stand for nothing"),
+    ],
+)
+def test_a_word_for_an_action_is_not_pushed(read, push, cause):
+    with pytest.raises(hw.HardwireError, match=f"line 3: .*{cause}"):
+        read(drawing(("p", "f", f"a, Z / {push}")))
 
 
 def test_automata_libs_labels_give_its_own_verdicts(read):

@@ -122,6 +122,12 @@ def test_a_faulty_table_is_refused_with_its_line(read, reason):
         read(REFUSED[reason], "machine.csv")
 
 
+@pytest.mark.parametrize("title", ["is_final", "isAccepting", "Final state", "accepts", "Accept?"])
+def test_a_column_of_flags_is_no_symbol_though_its_cells_name_states(read, title):
+    machine = read(f"state,a,{title}\n->0,1,0\n1,0,1\n", "machine.csv")
+    assert (machine.alphabet, list(machine.accepting)) == (("a",), ["1"])
+
+
 def test_a_table_inside_a_description_is_only_text(read):
     text = "description: |\n  | | a |\n  |-|---|\n  | -> p | p |\nkind: dfa\nstart: z\n"
     assert read(text + "accepting: z\ntransitions: {z: {b: z}}\n").states == ("z",)

@@ -16,6 +16,13 @@ from hardwire.support.errors import HardwireError, listing
 _READ = r"(\S[^,;]{0,99}?)\s*+[,;]\s*+"
 _POP = r"(\S[^,;/|→]{0,99}?)\s*+"
 _TEXTBOOK = re.compile(rf"{_READ}{_POP}(->|=>|[→⟶↦/|;,])\s*+(\S[^,;/|→]*+)")
+_IN_PARENTHESES = re.compile(r"\(\s*+([^\s,;].*[^\s,;/|>→])\s*+\)")
+# Moves that share a line, as in "a,Z/AZ; a,A/AA". No part of these has a separator in it.
+_PART = r"[^,;/|→>]++"
+_PLAIN_MOVE = rf"{_PART},{_PART}[/|→>]{_PART}"
+_PLAIN_MOVES = re.compile(rf"{_PLAIN_MOVE}(?:[,;|]{_PLAIN_MOVE})++")
+_VERB = re.compile(r"(?i)(?:push|pop|no[ -]?op|nop|no change|none|skip|keep|empty)\b")
+_STAND_INS = ("e", "-", "_", "^")  # For ε, where the author could not type it.
 
 
 def is_textbook(diagram: Diagram, options: Options) -> bool:
@@ -36,7 +43,17 @@ def is_textbook(diagram: Diagram, options: Options) -> bool:
 
 
 def _lines(text: str) -> list[str]:
-    return [line.strip() for line in text.split("\n") if line.strip()]
+    """The moves in a label, each without any parentheses around it."""
+    moves = []
+    for line in text.split("\n"):
+        moves += re.findall(_PLAIN_MOVE, line) if _PLAIN_MOVES.fullmatch(line) else [line]
+    return [_unwrapped(move.strip()) for move in moves if move.strip()]
+
+
+def _unwrapped(move: str) -> str:
+    """In ``(,Z/Z)`` the parentheses are symbols, and what is inside them is no move."""
+    inside = _IN_PARENTHESES.fullmatch(move[:1000])
+    return inside[1].strip() if inside and _TEXTBOOK.fullmatch(inside[1]) else move
 
 
 def _is_visible(line: str) -> bool:
@@ -50,6 +67,7 @@ def textbook(diagram: Diagram, options: Options) -> DPDA:
 
     drawn_moves = diagram.moves(lines_of)
     parts = {label: _parts(label.text, line, options) for label, line in drawn_moves.labels.items()}
+    _require_symbols(parts, drawn_moves, options)
     spelling = _spelling([p[1] for p in parts.values()], [p[2] for p in parts.values()])
     actions = {
         label: (_read(read), spelling.cut(pop), spelling.cut(push))
@@ -90,6 +108,27 @@ def _parts(text: str, line: int, options: Options) -> tuple[str, str, str]:
     read = "" if names_lambda(move[1]) and move[1] not in options.listed else move[1]
     pop, push = ("" if names_lambda(part) else part for part in (move[2], move[4]))
     return read, pop, push
+
+
+def _require_symbols(
+    parts: dict[Label, tuple[str, str, str]], moves: Moves, options: Options
+) -> None:
+    """Refuse words for an action, and stand-ins for ε, which would pass for stack symbols."""
+    popped = {pop for _, pop, _ in parts.values()}
+    has_lambda = any("" in part for part in parts.values())
+    for label, (_, _, push) in parts.items():
+        place = f"line {moves.labels[label]}: in the label {label.text[:60]!r}"
+        verb = _VERB.match(push)
+        if verb and verb[0] not in popped:
+            raise HardwireError(
+                f"{place}, {verb[0]!r} looks like an action. Write what takes the popped symbol's "
+                "place instead: 'a, Z / AZ' pushes A, and 'a, A / ε' pops it."
+            )
+        if push in _STAND_INS and push not in options.listed and not has_lambda:
+            raise HardwireError(
+                f"{place}, {push!r} may stand for nothing. If it does, write ε or eps. If it is a "
+                "symbol, list it in alphabet= (--alphabet)."
+            )
 
 
 def _read(text: str) -> tuple[str, ...]:

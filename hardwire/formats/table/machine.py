@@ -20,6 +20,9 @@ from hardwire.support.errors import HardwireError, listing
 _MARK = re.compile(rf"'?\s*+(?:(?P<both>{BOTH})|(?P<start>{START})|(?P<accepting>{ACCEPTING}))\s*+")
 _NO_MOVE = frozenset({"", "-", "--", "–", "—", "∅", "Ø", "ø", "φ", "ϕ", "Φ", "{}", "{ }"})
 _CORNER = re.compile(r"(?i)|.*(?:stat|δ|delta|\\|/).*|q")
+_OUTPUT = re.compile(r"(?i)outputs?")
+# A bare 'accept' is a symbol of many protocols.
+_FLAG = re.compile(r"(?i)(?!accept$)(?:is[ _]?)?(?:accept(?:s|ing)?|final)(?:[ _]?state)?\??")
 _YES = frozenset({"1", "yes", "y", "true", "x", "*", "✓"})
 _NO = frozenset({"0", "no", "n", "false", "", "-"})
 
@@ -43,7 +46,7 @@ def parse(text: str, options: Options) -> Machine:
         raise no_start()
     accepting = [state.name for state in states if state.accepts]
     accepting += _flagged(columns, states, names, options)
-    outputs = None if accepting else _take_column(("output",), columns, states, options)
+    outputs = None if accepting else _take_column(_OUTPUT, columns, states, options)
     is_mealy = outputs is None and any(names.has_output(c) for q in states for c in q.cells)
     builder = _moves(columns, header.line, states, names, is_mealy, options)
     interpret(builder, options, options.alphabet)
@@ -216,11 +219,11 @@ def _require_header(header: Row, names: _Names) -> None:
 
 
 def _take_column(
-    titles: tuple[str, ...], columns: list[str], states: list[_State], options: Options
+    titles: re.Pattern[str], columns: list[str], states: list[_State], options: Options
 ) -> dict[str, str] | None:
     """Remove the column that has one of these titles, and return each state's cell in it."""
     for place, title in enumerate(columns):
-        if title.lower() in titles and title not in options.listed:
+        if titles.fullmatch(title) and title not in options.listed:
             del columns[place]
             return {state.name: state.cells.pop(place) for state in states}
     return None
@@ -230,9 +233,7 @@ def _flagged(
     columns: list[str], states: list[_State], names: _Names, options: Options
 ) -> list[str]:
     """The accepting states, from a column of yes and no."""
-    flags = _take_column(
-        ("accepting", "final", "accept?", "accepting?", "final?"), columns, states, options
-    )
+    flags = _take_column(_FLAG, columns, states, options)
     for state, flag in (flags or {}).items():
         if flag.lower() not in _YES | _NO:
             raise HardwireError(
