@@ -44,7 +44,7 @@ def is_textbook(diagram: Diagram, options: Options) -> bool:
 
 def _lines(text: str) -> list[str]:
     """The moves in a label, each without any parentheses around it."""
-    moves = []
+    moves: list[str] = []
     for line in text.split("\n"):
         moves += re.findall(_PLAIN_MOVE, line) if _PLAIN_MOVES.fullmatch(line) else [line]
     return [_unwrapped(move.strip()) for move in moves if move.strip()]
