@@ -16,11 +16,13 @@ def hardwire_cli(tmp_path, monkeypatch):
     """Run the command in an empty folder. Any traceback fails the test."""
     from click.testing import CliRunner
 
-    from hardwire.cli import main
+    from hardwire.cli import FAULT, main
 
     monkeypatch.chdir(tmp_path)
 
     def invoke(*arguments, stdin=None):
-        return CliRunner().invoke(main, list(map(str, arguments)), stdin, catch_exceptions=False)
+        result = CliRunner().invoke(main, list(map(str, arguments)), stdin, catch_exceptions=False)
+        assert result.exit_code != FAULT, result.stderr
+        return result
 
     return invoke

@@ -2,15 +2,21 @@
 
 import os
 import sys
+import traceback
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
-from typing import Any
+from typing import Any, NoReturn, TextIO
 
 import click
+from click.exceptions import Exit
 
 from hardwire.support.errors import HardwireError, Impossible, NotCertified
+from hardwire.support.signals import Terminated
 from hardwire.support.text import plain
 
+FAULT = 70  # EX_SOFTWARE, the usual status for an internal error.
 COMMANDS = {
     "compile": "Wire a machine into a certified network.",
     "run": "Run words through a network.",
@@ -39,9 +45,12 @@ class _Commands(click.Group):
         with formatter.section("Commands"):
             formatter.write_dl(list(COMMANDS.items()))
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _exit_statuses():  # --help and --version print while they are parsed.
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
-        """Turn a refusal into one line and an exit status, and a warning into one line."""
-        with warnings.catch_warnings():
+        with _exit_statuses(), warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: _complain("warning", message)
             try:
                 return super().invoke(ctx)
@@ -50,31 +59,64 @@ class _Commands(click.Group):
 
                 report_no(answer)
                 ctx.exit(1)
-            except HardwireError as error:
-                _complain("error", error)
-            except MemoryError:
-                _complain("error", "out of memory. Try a smaller job, or tight bounds.")
-            except OSError as error:  # Files report their own, so this is most likely the output.
-                _drop_output()
-                if isinstance(error, BrokenPipeError):
-                    ctx.exit(141)  # As a shell reports it. 1 would mean refuted.
-                _complain("error", f"{error.filename or 'output'}: {error.strerror or error}.")
-            except KeyboardInterrupt:
-                _complain("error", "interrupted.")
-                ctx.exit(130)
-        return ctx.exit(2)
 
 
-def _drop_output() -> None:
-    """Python would try once more to write what is buffered as it exits, and complain."""
+@contextmanager
+def _exit_statuses() -> Iterator[None]:
+    """Turn each failure into a message and a status. Python and click would give 1, "refuted"."""
     try:
-        sys.stdout.flush()
-    except OSError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        yield
+    except Exit:
+        raise
+    except click.ClickException as error:
+        with _even_if_unwritable():
+            error.show()
+        raise Exit(2) from None
+    except HardwireError as error:
+        _fail(2, error)
+    except MemoryError:
+        _fail(2, "out of memory. Try a smaller job, or tight bounds.")
+    except OSError as error:  # Files report their own, so this is most likely the output.
+        _drop_if_unwritable(sys.stdout)
+        if isinstance(error, BrokenPipeError):
+            raise Exit(141) from None  # As a shell reports it.
+        _fail(2, f"{error.filename or 'output'}: {error.strerror or error}.")
+    except Terminated:
+        _fail(143, "terminated.")
+    except KeyboardInterrupt:
+        _fail(130, "interrupted.")
+    except SystemExit:
+        raise
+    except BaseException:  # A panic in a library written in Rust is not an Exception.
+        _complain("fault", traceback.format_exc().rstrip())
+        _fail(FAULT, "hardwire itself failed, which says nothing about your input. Report this.")
+
+
+def _fail(status: int, message: object) -> NoReturn:
+    _complain("error", message)
+    raise Exit(status)
 
 
 def _complain(kind: str, message: object) -> None:
-    click.echo("\n".join(map(plain, f"{kind}: {message}".split("\n"))), err=True)
+    with _even_if_unwritable():
+        click.echo("\n".join(map(plain, f"{kind}: {message}".split("\n"))), err=True)
+
+
+@contextmanager
+def _even_if_unwritable() -> Iterator[None]:
+    """A message that cannot be written must not change the exit status."""
+    try:
+        yield
+    except OSError:
+        _drop_if_unwritable(sys.stderr)
+
+
+def _drop_if_unwritable(stream: TextIO) -> None:
+    """Python would try once more to write what is buffered as it exits, and complain."""
+    try:
+        stream.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 @click.group(
@@ -87,8 +129,8 @@ def _complain(kind: str, message: object) -> None:
 def main() -> None:
     """Compile automata into recurrent networks, and prove the result right.
 
-    The exit status is 0 for done or yes; 1 for refuted, unknown, impossible or not certified; and
-    2 for bad input.
+    The exit status is 0 for done or yes; 1 for refuted, unknown, impossible or not certified; 2
+    for bad input; and 70 for a fault in hardwire itself.
     """
     if hasattr(sys.stdout, "reconfigure"):  # A terminal without ε should not stop the command.
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -14,11 +14,13 @@ import click
 
 from hardwire.api.source import Source, flag
 from hardwire.support.errors import HardwireError, Impossible
+from hardwire.support.files import descriptor_named
 from hardwire.support.text import plain
 from hardwire.words import parse
 
 Command = Callable[..., Any]
 
+_STANDARD_OUTPUT = 1
 _OTHER_WRITERS = {
     **dict.fromkeys((".onnx", ".pt", ".pth", ".npz"), "export"),
     **dict.fromkeys((".svg", ".png"), "show"),
@@ -134,8 +136,12 @@ def _builtins(value: Any) -> Any:
 
 
 def emit(as_json: bool, value: object, text: str) -> None:
-    """Print ``value`` as JSON, or else ``text``, with its control characters made harmless."""
-    click.echo(to_json(value) if as_json else "\n".join(map(plain, text.split("\n"))))
+    """Print ``value`` as JSON, or else ``text``, with its control characters made harmless.
+
+    Where the command's file goes to standard output, this goes to standard error.
+    """
+    report = to_json(value) if as_json else "\n".join(map(plain, text.split("\n")))
+    click.echo(report, err=click.get_current_context().meta.get("output is taken", False))
 
 
 def report_no(answer: HardwireError) -> None:
@@ -150,7 +156,9 @@ def require_new(output: str | os.PathLike[str] | None, *inputs: object) -> None:
     if output is None:
         return
     if output == "-":
-        raise HardwireError("'-' is not standard output here. Name a file, or write ./-.")
+        raise HardwireError("'-' is not standard output here. Write /dev/stdout, or ./-.")
+    if descriptor_named(output) == _STANDARD_OUTPUT:
+        click.get_current_context().meta["output is taken"] = True
     if not os.path.isdir(Path(output).parent):  # noqa: PTH112
         raise HardwireError(f"{output}: cannot write it: its folder does not exist. Create it.")
     for given in inputs:

@@ -4,6 +4,7 @@ import os
 import sys
 from collections import Counter
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -12,6 +13,7 @@ import click
 from hardwire.cli.common import Command, emit, reader_options
 from hardwire.cli.summaries import network_facts
 from hardwire.support.errors import HardwireError
+from hardwire.support.signals import sigterm_as_interrupt
 from hardwire.support.text import plain, table_lines
 
 if TYPE_CHECKING:
@@ -40,7 +42,9 @@ def report_batch(task: str, names: tuple[str, ...], as_json: bool, **keywords: A
     """Run the batch, print a row for each source, and exit with the worst status."""
     from hardwire.api.batch import batch
 
-    outcomes = batch(task, names, **keywords)
+    # Without workers, SIGTERM is left to end the process at once, even inside a solver.
+    with nullcontext() if keywords["jobs"] == 1 else sigterm_as_interrupt():
+        outcomes = batch(task, names, **keywords)
     rows = [(plain(o.source), o.status, plain(_gist(task, o))) for o in outcomes]
     counts = Counter(outcome.status for outcome in outcomes)
     lines = [

@@ -3,6 +3,7 @@
 import codecs
 import os
 import re
+import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +15,8 @@ from hardwire.support.errors import HardwireError
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
+_DESCRIPTOR_FOLDERS = ("/dev/fd", "/proc/self/fd", "/proc/thread-self/fd")
+_MOST_LINKS = 40  # Linux gives up after as many.
 # A declaration that can be read as ASCII is not in UTF-16 or UTF-32, whatever it says.
 _XML_ENCODING = re.compile(
     rb"""(?i)\s*+<\?xml[^>]{0,99}encoding\s*+=\s*+["'](?!utf)([\w.-]{1,40})"""
@@ -82,7 +85,16 @@ def _stated_encoding(content: bytes) -> str:
 
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
-    """Yield a scratch path to write. It takes the place of ``path`` only once it is whole."""
+    """Yield a scratch path to write. It takes the place of ``path`` only once it is whole.
+
+    An open descriptor, a pipe or a device is not replaced: it is sent the whole content.
+    """
+    if _is_stream(path):
+        with _writing_through(path), tempfile.TemporaryDirectory() as folder:
+            scratch = Path(folder, Path(path).name)
+            yield scratch
+            _send(path, scratch.read_bytes())
+        return
     # Path's own methods raise on a loop of links or a long name.
     target = Path(os.path.realpath(require_path(path)))
     special = os.path.lexists(target) and not os.path.isfile(target)  # noqa: PTH113
@@ -107,8 +119,49 @@ def replacing(path: PathLike) -> Iterator[Path]:
 
 def write_bytes(path: PathLike, content: bytes) -> None:
     """Write a file. An old one stays whole until the new one is."""
+    if _is_stream(path):
+        with _writing_through(path):
+            _send(path, content)
+        return
     with replacing(path) as scratch:
         scratch.write_bytes(content)
+
+
+def descriptor_named(path: PathLike) -> int | None:
+    """The descriptor that ``path`` stands for, as ``/dev/stdout`` and ``/dev/fd/3`` do."""
+    folders = {os.path.realpath(name) for name in _DESCRIPTOR_FOLDERS}
+    place = require_path(path)
+    # Links are followed one at a time, since the last leads to whatever the descriptor is open on.
+    for _ in range(_MOST_LINKS):
+        if os.path.realpath(place.parent) in folders and re.fullmatch("[0-9]{1,9}", place.name):
+            return int(place.name)
+        if not os.path.islink(place):  # noqa: PTH114
+            break
+        place = place.parent / place.readlink()
+    return None
+
+
+def _is_stream(path: PathLike) -> bool:
+    if descriptor_named(path) is not None:
+        return True
+    return os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))  # noqa: PTH110, PTH112, PTH113
+
+
+def _send(path: PathLike, content: bytes) -> None:
+    descriptor = descriptor_named(path)
+    # A descriptor that was opened again by its name would lose its position, and empty its file.
+    with open(path if descriptor is None else os.dup(descriptor), "wb") as stream:  # noqa: PTH123
+        stream.write(content)
+
+
+@contextmanager
+def _writing_through(path: PathLike) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:  # The reader has had enough, as it may of anything that is printed.
+        raise
+    except OSError as error:
+        raise HardwireError(f"{path}: cannot write it: {error.strerror or error}.") from None
 
 
 def require_suffix(path: PathLike, subject: str, *suffixes: str) -> str:

@@ -10,7 +10,7 @@ def progress(
     title: str, total: int | None = None, unit: str = "it"
 ) -> Iterator[Callable[[int], object]]:
     """Yield a function that adds finished work to the bar."""
-    if not sys.stderr.isatty():
+    if sys.stderr is None or not sys.stderr.isatty():
         yield lambda done: None
         return
     from tqdm import tqdm

@@ -6,14 +6,22 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 
+class Terminated(KeyboardInterrupt):
+    """The process got SIGTERM."""
+
+
 @contextmanager
 def sigterm_as_interrupt() -> Iterator[None]:
-    """A scheduler ends a job with SIGTERM. Treat that as Ctrl-C, so that the work is kept."""
+    """A scheduler ends a job with SIGTERM. Treat that as Ctrl-C, to wind the work up."""
     if threading.current_thread() is not threading.main_thread():  # Only that may set a handler.
         yield
         return
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    before = signal.signal(signal.SIGTERM, _terminate)
     try:
         yield
     finally:
         signal.signal(signal.SIGTERM, before)
+
+
+def _terminate(number: int, frame: object) -> None:
+    raise Terminated

@@ -1,12 +1,18 @@
 """Calls that are shared out among processes by joblib, of which any may fail."""
 
+import os
+import threading
+import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
 from hardwire.support.errors import HardwireError, HardwireWarning
 from hardwire.support.progress import progress
+
+_WATCH_SECONDS = 0.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,10 +32,23 @@ def attempt_all(
     from joblib import Parallel, delayed
 
     calls = (delayed(_attempt)(function, item) for item in items)
-    with progress(title, len(items), "file") as report:
-        for attempt in Parallel(jobs, return_as="generator")(calls):
+    pool = Parallel(jobs, return_as="generator", initializer=_end_with_parent)
+    with progress(title, len(items), "file") as report, closing(pool(calls)) as attempts:
+        for attempt in attempts:
             yield attempt
             report(1)
+
+
+def _end_with_parent() -> None:
+    """Make this worker end when its parent does, which may be killed with no time to tell it."""
+    parent = os.getppid()
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(_WATCH_SECONDS)
+        os._exit(0)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _attempt(function: Callable[[Any], Any], item: object) -> Attempt:

@@ -10,12 +10,12 @@ from math import exp, log
 
 import numpy as np
 from joblib import Parallel, delayed
-from numba import njit
 
 from hardwire.networks.ctrn import GAIN, ContinuousNet
 from hardwire.simulation.ctrn.runge_kutta import WORK_ROWS, advance
 from hardwire.support import limits
 from hardwire.support.arrays import Floats, Ints
+from hardwire.support.compiled import kernel
 from hardwire.support.progress import progress
 
 EVALUATIONS = 10_000
@@ -66,7 +66,7 @@ def network(vector: Floats, unit_names: Sequence[str]) -> ContinuousNet:
     )
 
 
-@njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
+@kernel
 def _unscale(vector: Floats, n: int) -> tuple[Floats, Floats, Floats, Floats]:
     """The weights, delays, thresholds and time constants."""
     box = np.empty(len(vector))
@@ -81,7 +81,7 @@ def _unscale(vector: Floats, n: int) -> tuple[Floats, Floats, Floats, Floats]:
     return box[: n * n], box[n * n : 2 * n * n], box[2 * n * n : -n], box[-n:]
 
 
-@njit(cache=True, nogil=True, error_model="numpy")  # type: ignore[untyped-decorator]
+@kernel
 def _anneal(code: Ints, n: int, evaluations: int, seed: int) -> tuple[Floats, bool]:
     """Ingber's adaptive simulated annealing, from a uniform start and without re-annealing.
 

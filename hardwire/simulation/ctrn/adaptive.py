@@ -18,6 +18,7 @@ from hardwire.networks.ctrn import ContinuousNet
 from hardwire.simulation.ctrn.signals import Signal
 from hardwire.support import limits
 from hardwire.support.arrays import Floats, Ints
+from hardwire.support.compiled import fused_kernel
 from hardwire.support.errors import HardwireError
 
 _NODES = 8
@@ -113,7 +114,7 @@ def _evaluate(series: Floats, slot: int, neuron: int, s: float) -> float:
     return even + s * odd
 
 
-@njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})  # type: ignore[untyped-decorator]
+@fused_kernel
 def _advance(
     first: Ints, sources: Ints, w: Floats, tau: Floats, k: Floats, gain: float,
     switches: Floats, rows: Ints, offsets: Floats, lags: Floats, passed: Ints,

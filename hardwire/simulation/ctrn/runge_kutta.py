@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from math import ceil, floor
 
 import numpy as np
-from numba import njit
 
 from hardwire.simulation.ctrn.adaptive import tanh
 from hardwire.simulation.ctrn.signals import Signal
 from hardwire.support import limits
 from hardwire.support.arrays import Floats, Ints
+from hardwire.support.compiled import fused_kernel
 from hardwire.support.errors import HardwireError
 
 WORK_ROWS = 4
@@ -49,7 +49,7 @@ def blocks(signal: Signal, times: Floats, step: float) -> Iterator[Floats]:
         yield left + (here - before)[:, None] * (right - left)
 
 
-@njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})  # type: ignore[untyped-decorator]
+@fused_kernel
 def advance(
     first: Ints, sources: Ints, w: Floats, lags: Floats, rates: Floats, gain: float,
     offsets: Floats, rows: Ints, begin: int, ring: Floats, work: Floats,

@@ -8,7 +8,6 @@ from hardwire.simulation.kernels.lanes import (
     add,
     aligned,
     fma,
-    kernel,
     load,
     splat,
     store,
@@ -16,6 +15,7 @@ from hardwire.simulation.kernels.lanes import (
 )
 from hardwire.simulation.kernels.layouts import CASCADE, FIRST_ORDER, SECOND_ORDER, BatchLayout
 from hardwire.support.arrays import Array, Ints
+from hardwire.support.compiled import kernel
 
 _AHEAD = 64  # Steps whose letters are put into lanes at once.
 

@@ -12,13 +12,13 @@ from hardwire.simulation.kernels.lanes import (
     add,
     aligned,
     fma,
-    kernel,
     load,
     sigmoid,
     splat,
     store,
 )
 from hardwire.support.arrays import Array, Ints, boundaries
+from hardwire.support.compiled import kernel
 
 _SLICE = 1 << 28  # Weights and units between two looks at the progress bar and at Ctrl-C.
 _DENSE = 1 << 22  # The most weights to hold densely, which is about what a cache holds.

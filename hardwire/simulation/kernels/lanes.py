@@ -6,7 +6,7 @@ nothing is reordered: the certificate's rounding model covers every operation he
 
 import math
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -15,21 +15,16 @@ from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
 from hardwire.support.arrays import Array
+from hardwire.support.compiled import kernel
 
 LANES = 16
 SIGMOID, TANH, RELU = range(3)
 ACTIVATION_CODES = {"sigmoid": SIGMOID, "tanh": TANH, "relu": RELU}
 
-_F = TypeVar("_F", bound=Callable[..., Any])
 _INTS = ir.VectorType(ir.IntType(32), LANES)
 _CLAMP = 60.0  # exp(-60) is far below the contract's error, and far above the subnormals.
 _ROUNDER = 1.5 * 2.0**23  # Adding this rounds a float32 to an integer, left in its low bits.
 _LOG_2_HEAD = 355 / 512  # Few enough bits that its product with that integer is exact.
-
-
-def kernel(function: _F) -> _F:
-    """Compile on first use and keep the result on disk. Threads may run it side by side."""
-    return cast("_F", numba.njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
 class _Lanes(numba.types.Type):  # type: ignore[misc]

@@ -8,13 +8,13 @@ from hardwire.simulation.kernels.lanes import (
     add,
     aligned,
     fma,
-    kernel,
     load,
     splat,
     store,
 )
 from hardwire.simulation.kernels.layouts import CASCADE, DENSE, FIRST_ORDER, WordLayout
 from hardwire.support.arrays import Array, Ints
+from hardwire.support.compiled import kernel
 
 
 @kernel
