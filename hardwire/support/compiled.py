@@ -20,25 +20,25 @@ from numba.core import caching, serialize
 from hardwire.support.errors import HardwireError
 from hardwire.support.files import write_bytes
 
-_F = TypeVar("_F", bound=Callable[..., Any])
+_R = TypeVar("_R")
 _SEAL_BYTES = hashlib.sha256().digest_size
 
 
-def kernel(function: _F) -> _F:
+def kernel(function: Callable[..., _R]) -> Callable[..., _R]:
     """Compile on first use and keep the result on disk. Threads may run it side by side."""
     return _compiled(function, fastmath=False)
 
 
-def fused_kernel(function: _F) -> _F:
+def fused_kernel(function: Callable[..., _R]) -> Callable[..., _R]:
     """A :func:`kernel` in which a product and a sum may be rounded once, as one operation."""
     return _compiled(function, fastmath={"contract"})
 
 
-def _compiled(function: _F, fastmath: bool | set[str]) -> _F:
+def _compiled(function: Callable[..., _R], fastmath: bool | set[str]) -> Callable[..., _R]:
     compiled = numba.njit(nogil=True, error_model="numpy", fastmath=fastmath)(function)
     with suppress(RuntimeError, OSError):  # numba found no folder that it can write to.
         compiled._cache = _Cache(function)
-    return cast("_F", compiled)
+    return cast("Callable[..., _R]", compiled)
 
 
 class _Cache(caching.FunctionCache):  # type: ignore[misc]

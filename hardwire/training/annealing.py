@@ -5,6 +5,7 @@ network should show symbol m, as +1 on its neuron and -1 on the others, from tim
 The cost is the squared distance from that code, integrated over those windows.
 """
 
+import inspect
 from collections.abc import Sequence
 from math import exp, log
 
@@ -56,7 +57,7 @@ def fit(
 def network(vector: Floats, unit_names: Sequence[str]) -> ContinuousNet:
     """The network that a scaled parameter vector stands for."""
     n = len(unit_names)
-    w, tau, theta, k = _unscale.py_func(vector, n)
+    w, tau, theta, k = inspect.unwrap(_unscale)(vector, n)  # Too small a job to compile.
     return ContinuousNet.from_parameters(
         w=w.reshape(n, n),
         tau=tau.reshape(n, n),
