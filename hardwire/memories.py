@@ -1,153 +1,277 @@
-"""The table of memories. Each part is named, not imported, so that it loads only when used."""
+"""The registry of architectures. Each part is named, not imported, so it loads only when used."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pkgutil import resolve_name
 from typing import Any
 
-from hardwire.support.errors import require_choice
+from hardwire.support.errors import HardwireError, require_choice
+
+GENERAL_SEARCH = "proofs.search.graph"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Memory:
-    """One architecture.
+    """One architecture. The defaults suit a finite-state network with an equation.
 
     Attributes:
         title: Its name in words.
-        holds: The strongest class of machine that it takes: finite, pushdown or turing.
         net: Its subclass of ``networks.base.Net``.
-        build: ``(machine, Request) -> Iterator[Built]``: candidates, the best first. Untrusted.
-        prove: ``(net, machine, arithmetic) -> Verdict``, from the stored weights. Quick.
-        simulate: A module with ``run(net, word, max_steps)`` and ``trace(net, word, max_steps)``,
-            and perhaps ``accepts_many(net, words)``.
+        build: ``(machine, Request) -> Iterator[Built]``: candidates, the best first. It raises
+            ``Obstructed`` with a witness if there is none.
+        guarantee: For ``analyze``, why it holds a machine that no witness rules out.
+        aliases: Other names that users may give.
+        holds: The strongest class of machine that it takes: finite, pushdown or turing.
         options: The fields of the request that the builder honours, besides ``dtype``.
-        investigate: ``(net, machine, arithmetic, seconds) -> Verdict``: the slower search for a
-            counterexample or a proof, tried when ``prove`` answers unknown.
+        refusals: The jobs that do not apply to it, each with the true reason and a remedy. The jobs
+            are ``analyze``, ``extract``, ``from_weights``, ``onnx``, ``stock`` and ``torch``.
+        limitation: The theorem that a witness against it must satisfy, if there is one.
+        finding: ``(Question) -> Finding``, for ``analyze``.
+        effort: The share of the time left that this finding may take.
+        is_classical: Whether it is from the thesis or its time. ``analyze`` answers those first.
+        propose: The quick search for a proof, as ``proofs.attempts`` describes a search.
+        guess: ``(net, budget) -> Automaton``: what the units seem to follow, for ``extract``.
+        investigate: The slower search for a counterexample or a proof.
+        failure: The trusted confirmation of a counterexample.
+        simulate: A module with ``run(net, word, max_steps)`` and ``trace(net, word, max_steps)``,
+            and perhaps ``run_many(net, words)`` and ``accepts_many(net, words)``.
+        module: Its trainable torch module.
         wrapper: The class that users get.
+        variants: Subclasses of ``net`` that a saved file may hold, by their names there.
+        is_discrete: False for continuous time, in which even few units have endless states.
+        predicts: Whether it gives probabilities, and not the label with the highest score.
     """
 
     title: str
-    holds: str
     net: str
     build: str
-    prove: str
-    simulate: str
-    options: tuple[str, ...]
-    investigate: str = "proofs.search.investigate:investigate"
-    wrapper: str = "api.network:Network"
+    guarantee: str = ""
+    aliases: tuple[str, ...] = ()
+    holds: str = "finite"
+    options: tuple[str, ...] = ()
     dtype: str = "float32"
+    refusals: Mapping[str, str] = field(default_factory=dict)
+    limitation: str | None = None
+    finding: str = "analysis.deciding:universal_finding"
+    effort: float = 1 / 4
+    is_classical: bool = False
+    propose: str = f"{GENERAL_SEARCH}:propose"
+    guess: str | None = f"{GENERAL_SEARCH}:guess"
+    investigate: str = "proofs.search.investigate:investigate"
+    failure: str = "proofs.failures.finite:confirm"
+    simulate: str = "simulation.finite"
+    module: str = "export.modules.finite:Finite"
+    wrapper: str = "api.network:Network"
+    variants: Mapping[str, str] = field(default_factory=dict)
+    is_discrete: bool = True
+    predicts: bool = False
+
+    @property
+    def is_finite_state(self) -> bool:
+        """Whether its whole memory is a fixed number of floats."""
+        return self.holds == "finite" and self.is_discrete
 
     def part(self, name: str) -> Any:
-        return resolve_name(f"hardwire.{getattr(self, name)}")
+        return resolve(getattr(self, name))
+
+    def search(self, name: str, net: object) -> Any:
+        """``propose`` or ``guess``. A subclass may have another equation than the entry's own."""
+        if type(net) is not self.part("net") and self.is_finite_state:
+            return resolve(f"{GENERAL_SEARCH}:{name}")
+        return None if getattr(self, name) is None else self.part(name)
+
+    def require(self, job: str) -> None:
+        if job in self.refusals:
+            raise HardwireError(self.refusals[job])
+
+
+def resolve(part: str) -> Any:
+    return resolve_name(f"hardwire.{part}")
 
 
 _WIRED = ("bounds", "activation", "epsilon", "gain", "output_layers", "smallest_weights")
 
+
+def _not_finite_state(name: str) -> dict[str, str]:
+    return {
+        "onnx": f"ONNX export is for the finite-state memories, and {name} is not one. "
+        "Export its arrays as .npz.",
+        "stock": f"torch.nn.RNN cannot run this {name} network. It needs a finite-state memory. "
+        "Export its arrays as .npz.",
+    }
+
+
+def _with_devices(name: str) -> dict[str, Any]:
+    """What the networks with a stack, tapes or registers have in common."""
+    arrays_alone = f"arrays alone do not make a {name} network. Use compile, load or from_torch."
+    return {
+        "is_classical": True,
+        "refusals": _not_finite_state(name) | {"from_weights": arrays_alone},
+        "guess": None,
+        "investigate": "proofs.search.devices:investigate",
+        "failure": "proofs.failures.devices:confirm",
+    }
+
+
+_BY_PATTERNS: dict[str, Any] = {
+    "is_classical": True,
+    "options": (*_WIRED, "fewest_units"),
+    "propose": "proofs.search.patterns:propose",
+    "guess": "proofs.search.patterns:guess",
+}
+_WINDOW: dict[str, Any] = {
+    "is_classical": True,
+    "build": "encodings.window:build",
+    "options": ("activation", "output_layers"),
+    "finding": "analysis.deciding:window_finding",
+    "propose": "proofs.search.window:propose",
+    "guess": None,
+    "module": "export.modules.finite:Window",
+}
+
 MEMORIES = {
     "slfocc": Memory(
         title="first-order network",
-        holds="finite",
+        aliases=("rnn", "elman"),
         net="networks.first_order:FirstOrderNet",
         build="encodings.first_order:build",
-        prove="proofs.finite:prove",
-        simulate="simulation.finite",
-        options=(*_WIRED, "fewest_units"),
+        guarantee="state splitting holds any finite machine (Theorem 4-3)",
+        variants={"imported": "networks.imported_rnn:ImportedRNN"},
+        **_BY_PATTERNS,
     ),
     "slsocc": Memory(
         title="second-order network",
-        holds="finite",
+        aliases=("second-order",),
         net="networks.second_order:SecondOrderNet",
         build="encodings.second_order:build",
-        prove="proofs.finite:prove",
-        simulate="simulation.finite",
-        options=(*_WIRED, "fewest_units"),
+        guarantee="one unit for each state holds any finite machine (section 4.5.1)",
+        **_BY_PATTERNS,
     ),
     "lrsi": Memory(
         title="cascade of self-loops",
-        holds="finite",
+        aliases=("cascade",),
         net="networks.cascade:CascadeNet",
         build="encodings.cascade.build:build",
-        prove="proofs.cascade:prove",
-        simulate="simulation.finite",
+        guarantee="a cascade holds any machine that has no forbidden cycle",
         options=("activation", "output_layers", "fewest_units"),
+        limitation="proofs.checker.limitations:CASCADE",
+        finding="analysis.deciding:cascade_finding",
+        effort=3 / 4,
+        is_classical=True,
+        propose="proofs.search.cascade:propose",
+        guess="proofs.search.cascade:guess",
+        module="export.modules.finite:Cascade",
     ),
     "wit": Memory(
         title="window on the input",
-        holds="finite",
         net="networks.window:InputWindowNet",
-        build="encodings.window:build",
-        prove="proofs.window:prove",
-        simulate="simulation.finite",
-        options=("activation", "output_layers"),
+        guarantee="the last few symbols decide the output",
+        limitation="proofs.checker.limitations:INPUT_WINDOW",
+        **_WINDOW,
     ),
     "ciir": Memory(
         title="window on the input and the output",
-        holds="finite",
         net="networks.window:FeedbackWindowNet",
-        build="encodings.window:build",
-        prove="proofs.window:prove",
-        simulate="simulation.finite",
-        options=("activation", "output_layers"),
+        guarantee="the last few symbols and outputs decide the next output",
+        limitation="proofs.checker.limitations:FEEDBACK_WINDOW",
+        **_WINDOW,
     ),
     "cpa": Memory(
         title="third-order network with a stack",
         holds="pushdown",
         net="networks.stack:StackNet",
         build="encodings.stack:build",
-        prove="proofs.controller:prove",
-        investigate="proofs.search.devices:investigate",
-        simulate="simulation.devices",
+        guarantee="its controller holds any finite machine, and with the stack any pushdown "
+        "automaton",
         options=("bounds", "epsilon", "gain", "max_length", "stack"),
+        propose="proofs.search.controllers:propose_for_stack",
+        simulate="simulation.devices",
+        module="export.modules.stack:Pushdown",
         wrapper="api.stack:StackNetwork",
+        **_with_devices("cpa"),
     ),
     "ctm": Memory(
         title="first-order network with a tape",
         holds="turing",
         net="networks.tape:TapeNet",
         build="encodings.tape:build",
-        prove="proofs.controller:prove",
-        investigate="proofs.search.devices:investigate",
-        simulate="simulation.devices",
+        guarantee="its controller holds any finite machine, and with the tape any Turing machine",
         options=("bounds", "epsilon", "gain"),
+        propose="proofs.search.controllers:propose_for_tape",
+        simulate="simulation.devices",
+        module="export.modules.tape:Tape",
+        **_with_devices("ctm"),
     ),
     "rational": Memory(
         title="saturated-linear network",
         holds="turing",
         net="networks.rational:RationalNet",
         build="encodings.rational:build",
-        prove="proofs.rational:prove",
-        investigate="proofs.search.devices:investigate",
-        simulate="simulation.rational",
-        options=(),
+        guarantee="saturated-linear units hold any machine, in exact arithmetic",
         dtype="exact",
+        propose="proofs.search.controllers:propose_for_registers",
+        simulate="simulation.rational",
+        module="export.modules.tape:Registers",
+        **_with_devices("rational"),
     ),
     "ctrn": Memory(
         title="continuous-time network",
-        holds="finite",
         net="networks.ctrn:ContinuousNet",
         build="encodings.ctrn:build",
-        prove="proofs.ctrn:prove",
-        investigate="proofs.ctrn:investigate",
-        simulate="simulation.ctrn",
-        options=(),
-        wrapper="api.ctrn:CTRN",
+        guarantee="a clocked network holds any finite machine",
         dtype="float64",
+        refusals={
+            **_not_finite_state("ctrn"),
+            "torch": "a ctrn network runs in continuous time, so it has no torch module. "
+            "Export its arrays with to_npz.",
+        },
+        is_classical=True,
+        propose="proofs.search.ctrn:propose",
+        guess=None,
+        investigate="proofs.search.ctrn:investigate",
+        failure="proofs.failures.ctrn:confirm",
+        simulate="simulation.ctrn",
+        wrapper="api.ctrn:CTRN",
+        is_discrete=False,
     ),
     "predictor": Memory(
         title="next-symbol predictor",
-        holds="finite",
         net="networks.predictor:PredictorNet",
         build="encodings.predictor:build",
-        prove="proofs.predictor:prove",
-        investigate="proofs.predictor:investigate",
-        simulate="simulation.predictor",
         options=("epsilon",),
+        refusals={
+            "analyze": "analyze is about outputs, and a predictor gives probabilities. It holds "
+            "any stochastic automaton: compile one.",
+            "extract": "a predictor gives probabilities, which extract cannot recover. Verify it "
+            "against a stochastic automaton, or train an acceptor.",
+        },
+        is_classical=True,
+        propose="proofs.search.predictor:propose",
+        guess=None,
+        investigate="proofs.search.predictor:investigate",
+        failure="proofs.failures.predictor:confirm",
+        simulate="simulation.predictor",
         wrapper="api.predictor:Predictor",
+        predicts=True,
     ),
 }
 
 DEFAULT_MEMORY = {"finite": "slfocc", "pushdown": "cpa", "turing": "ctm"}
 
+_NAME_OF = {alias: name for name, entry in MEMORIES.items() for alias in (name, *entry.aliases)}
+NAMES = tuple(_NAME_OF)
+
+
+def canonical(name: str) -> str:
+    """The name that a network of this memory reports, for any name that a user may give."""
+    require_choice("memory", name, NAMES)
+    return _NAME_OF[name]
+
+
+def unaliased(name: Any) -> Any:
+    """The same, for a caller that has its own refusal of other values."""
+    return _NAME_OF.get(name, name) if isinstance(name, str) else name
+
 
 def lookup(name: str) -> Memory:
-    require_choice("memory", name, tuple(MEMORIES))
-    return MEMORIES[name]
+    return MEMORIES[canonical(name)]

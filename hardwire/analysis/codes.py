@@ -7,8 +7,8 @@ import numpy as np
 from hardwire.analysis.findings import EncodingFinding, FarkasCertificate
 from hardwire.automata.table import Table
 from hardwire.networks.threshold import least_bits
-from hardwire.proofs.binary_encoding import KINDS, Realised, search_all, search_one
 from hardwire.proofs.checker.farkas import Refutations
+from hardwire.proofs.search.binary_encoding import KINDS, Realised, search_all, search_one
 from hardwire.support.arrays import Bools
 from hardwire.support.budget import Budget, OutOfBudget
 from hardwire.support.errors import HardwireError, listing

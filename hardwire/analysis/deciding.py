@@ -1,41 +1,46 @@
 """The finding for each memory: decide, then build and certify if the budget allows."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
+from hardwire import compiler
 from hardwire.analysis.findings import FewestUnits, Finding
-from hardwire.api.compile import compile
-from hardwire.automata.finite import FiniteMachine, Mealy, Moore, lower
+from hardwire.automata.finite import DFA, FiniteMachine, Mealy, Moore, lower
 from hardwire.automata.machine import Machine
 from hardwire.automata.monoid import find_cycle
 from hardwire.automata.reduced import reduced
-from hardwire.automata.table import Table
 from hardwire.automata.windows import least_window, window_units
-from hardwire.automata.witnesses import Cycle, Lookalikes
+from hardwire.automata.witnesses import Counting, Cycle, Lookalikes
 from hardwire.encodings import window as windows
 from hardwire.encodings.cascade import build as cascades
 from hardwire.encodings.fewest import build as smallest
 from hardwire.encodings.fewest.search import fewest
 from hardwire.encodings.request import Built, Request
 from hardwire.memories import MEMORIES
-from hardwire.proofs.checker.witnesses import check_cycle, check_lookalikes
+from hardwire.proofs import attempts, verdicts
 from hardwire.support.budget import Budget, OutOfBudget
-from hardwire.support.errors import HardwireError
+from hardwire.support.errors import HardwireError, Impossible
 
 _BUILD_SHARE = 1 / 6  # The most of a compile's time that was measured to go on building.
 
-_GUARANTEES = {
-    "slfocc": "state splitting holds any finite machine (Theorem 4-3)",
-    "slsocc": "one unit for each state holds any finite machine (section 4.5.1)",
-    "ctrn": "a clocked network holds any finite machine",
-    "cpa": "its controller holds any finite machine, and with the stack any pushdown automaton",
-    "ctm": "its controller holds any finite machine, and with the tape any Turing machine",
-    "rational": "saturated-linear units hold any machine, in exact arithmetic",
-    "lrsi": "a cascade holds any machine that has no forbidden cycle",
-    "wit": "the last few symbols decide the output",
-    "ciir": "the last few symbols and outputs decide the next output",
-}
-NAMES = tuple(name for name in MEMORIES if name in _GUARANTEES)
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """Can ``memory`` hold ``machine``? If it is known to be ``star_free``, it has no cycle."""
+
+    machine: Machine
+    memory: str
+    budget: Budget
+    star_free: bool = False
+
+    @property
+    def finite(self) -> FiniteMachine:
+        assert isinstance(self.machine, FiniteMachine)
+        return self.machine
+
+    @property
+    def request(self) -> Request:
+        return Request(memory=self.memory, dtype=MEMORIES[self.memory].dtype)
 
 
 def unknown(reason: object) -> Finding:
@@ -43,15 +48,16 @@ def unknown(reason: object) -> Finding:
 
 
 def _guaranteed(memory: str, obstacle: object) -> Finding:
-    reason = f"{_GUARANTEES[memory]}. None was certified here, because {obstacle}"
+    reason = f"{MEMORIES[memory].guarantee}. None was certified here, because {obstacle}"
     return Finding(verdict="possible", basis="theorem", reason=reason)
 
 
-def universal_finding(machine: Machine, memory: str, budget: Budget) -> Finding:
+def universal_finding(question: Question) -> Finding:
     """For a memory that holds every machine of this class.
 
     A compile cannot be stopped, so it is started only if it should end in time.
     """
+    machine, memory, budget = question.machine, question.memory, question.budget
     if isinstance(machine, Moore | Mealy) and MEMORIES[memory].holds != "finite":
         return unknown("it is built only to give one verdict, and this machine gives many outputs")
     needed, left = _compile_seconds(machine, memory), budget.left
@@ -59,12 +65,13 @@ def universal_finding(machine: Machine, memory: str, budget: Budget) -> Finding:
     if needed * _BUILD_SHARE >= left:
         return _guaranteed(memory, late)
     try:
-        units = compile(machine, memory, certify=needed < left).units
+        request = replace(question.request, budget=budget)
+        built, verdict = compiler.build(machine, request, certify=needed < left)
     except HardwireError as error:
         return _guaranteed(memory, error)
-    if needed < left:
-        return Finding(verdict="possible", basis="certified", units=units)
-    return replace(_guaranteed(memory, late), units=units)
+    if verdict:
+        return Finding(verdict="possible", basis="certified", units=built.net.units)
+    return replace(_guaranteed(memory, late), units=built.net.units)
 
 
 def _compile_seconds(machine: Machine, memory: str) -> float:
@@ -72,43 +79,40 @@ def _compile_seconds(machine: Machine, memory: str) -> float:
     moves = lower(machine).delta.size if isinstance(machine, FiniteMachine) else len(machine.moves)
     if MEMORIES[memory].holds == "finite":
         return moves * (len(machine.alphabet) + 8) / 1e6
-    return moves * (moves + 1000) / (8e6 if memory == "cpa" else 8e5)
+    return moves * (moves + 1000) / (8e6 if MEMORIES[memory].holds == "pushdown" else 8e5)
 
 
-def cascade_finding(machine: FiniteMachine, budget: Budget, *, star_free: bool) -> Finding:
-    """A machine that is known to be ``star_free`` has no cycle at all, so none is looked for."""
-    table = lower(machine)
+def cascade_finding(question: Question) -> Finding:
+    table, budget = lower(question.finite), question.budget
     try:
-        cycle = None if star_free else find_cycle(table, budget, even=True)
+        cycle = None if question.star_free else find_cycle(table, budget, even=True)
     except OutOfBudget as error:
         return unknown(error)
     if cycle is not None:
-        check_cycle(table, cycle, even=True)
-        return _impossible(cycle, table, ", and a cascade always settles on a loop of even length")
-    return _certified(machine, "lrsi", cascades.networks(table, _request("lrsi"), budget), budget)
+        return _impossible(question, cycle)
+    return _certified(question, cascades.networks(table, question.request, budget))
 
 
-def window_finding(machine: FiniteMachine, memory: str, budget: Budget) -> Finding:
-    table = lower(machine)
+def window_finding(question: Question) -> Finding:
+    table, budget = lower(question.finite), question.budget
+    feedback = MEMORIES[question.memory].part("net").feedback
     try:
-        window = least_window(table, budget, feedback=memory == "ciir")
+        window = least_window(table, budget, feedback=feedback)
     except OutOfBudget as error:
         return unknown(error)
     if isinstance(window, Lookalikes):
-        check_lookalikes(table, window)
-        return _impossible(window, table, "")
-    nets = windows.candidates(table, window, _request(memory), budget)
-    finding = _certified(machine, memory, nets, budget)
+        return _impossible(question, window)
+    finding = _certified(question, windows.candidates(table, window, question.request, budget))
     return replace(finding, window=window, units=finding.units or window_units(window, table))
 
 
-def fewest_units(machine: FiniteMachine, memory: str, budget: Budget) -> FewestUnits:
+def fewest_units(machine: DFA | Moore | Mealy, memory: str, budget: Budget) -> FewestUnits:
     found = fewest(reduced(lower(machine))[0], smallest.KINDS[memory], budget)
     if found.net is None:
         return FewestUnits(at_least=found.at_least, reason=found.reason)
-    prove = MEMORIES[memory].part("prove")
-    for built in smallest.candidates(lower(machine), found, _request(memory), budget):
-        if prove(built.net, machine, built.net.dtype):
+    request = Question(machine, memory, budget).request
+    for built in smallest.candidates(lower(machine), found, request, budget):
+        if attempts.direct(built.net, machine, built.net.dtype).verdict:
             return FewestUnits(
                 at_least=found.at_least,
                 at_most=found.units,
@@ -119,26 +123,30 @@ def fewest_units(machine: FiniteMachine, memory: str, budget: Budget) -> FewestU
     return FewestUnits(at_least=found.at_least, reason=reason)
 
 
-def _request(memory: str) -> Request:
-    return Request(memory=memory, dtype=MEMORIES[memory].dtype)
+def ruled_out(answer: Impossible, reason: str) -> Finding:
+    """The only finding that says impossible. It takes an answer from the verdict module."""
+    assert isinstance(answer.witness, Cycle | Lookalikes | Counting)
+    return Finding(verdict="impossible", witness=answer.witness, reason=reason)
 
 
-def _impossible(witness: Cycle | Lookalikes, table: Table, moral: str) -> Finding:
-    reason = witness.explain(table.alphabet) + moral
-    return Finding(verdict="impossible", witness=witness, reason=reason)
+def _impossible(question: Question, witness: Cycle | Lookalikes) -> Finding:
+    answer = verdicts.impossible(question.memory, question.finite, witness)
+    reason = witness.explain(question.machine.alphabet)
+    moral = MEMORIES[question.memory].part("limitation").moral
+    return ruled_out(answer, f"{reason}, and {moral}" if moral else reason)
 
 
-def _certified(
-    machine: FiniteMachine, memory: str, nets: Iterable[Built], budget: Budget
-) -> Finding:
+def _certified(question: Question, nets: Iterable[Built]) -> Finding:
     """For a memory that has been shown to hold the machine."""
-    verdict, prove = None, MEMORIES[memory].part("prove")
+    reason, budget = None, question.budget
     try:
         for built in nets:
-            if verdict := prove(built.net, machine, built.net.dtype, budget):
+            verdict = attempts.direct(built.net, question.machine, built.net.dtype, budget).verdict
+            if verdict:
                 return Finding(verdict="possible", basis="certified", units=built.net.units)
+            reason = verdict.reason
             if not budget.left:
                 break
     except HardwireError as error:
-        return _guaranteed(memory, error)
-    return _guaranteed(memory, getattr(verdict, "reason", None))
+        return _guaranteed(question.memory, error)
+    return _guaranteed(question.memory, reason)

@@ -34,7 +34,8 @@ class FewestUnits:
 
     def __str__(self) -> str:
         if self.at_least == self.at_most:
-            return str(self.at_least) + ", and one that is always on" * self.constant_unit
+            extra = ", and one that is always on" if self.constant_unit else ""
+            return f"{self.at_least}{extra}"
         bounds = (
             f"{self.at_least} to {self.at_most}" if self.at_most else f"{self.at_least} or more"
         )
@@ -117,7 +118,9 @@ class EncodingFinding:
     def __str__(self) -> str:
         if self.codes is not None:
             shown = [f"{state}={code}" for state, code in list(self.codes.items())[:8]]
-            return f"possible, with {', '.join(shown + ['...'] * (len(self.codes) > 8))}."
+            if len(self.codes) > len(shown):
+                shown.append("...")
+            return f"possible, with {', '.join(shown)}."
         if self.refuted == 1:
             (proof,) = self.certificates
             moves = ", ".join(f"{state!r} on {symbol!r}" for state, symbol, _ in proof.moves)

@@ -12,6 +12,7 @@ from hardwire.api.network import Network, load
 from hardwire.api.source import Source
 from hardwire.formats.read import read
 from hardwire.formats.recognise import EXTENSIONS
+from hardwire.memories import canonical
 from hardwire.support.errors import (
     HardwireError,
     Impossible,
@@ -132,7 +133,7 @@ def _outcome(name: str, attempt: Attempt) -> Outcome:
 def _status(task: str, result: Any, settings: Mapping[str, Any]) -> str:
     if task == "analyze":
         memory = settings.get("memory")
-        return "analyzed" if memory is None else str(result.memories[memory].verdict)
+        return "analyzed" if memory is None else str(result.memories[canonical(memory)].verdict)
     return str((result.certificate if task == "compile" else result).status)
 
 

@@ -12,8 +12,10 @@ from hardwire.automata.finite import lower
 from hardwire.automata.lifting import Lifted, lift
 from hardwire.automata.machine import describe
 from hardwire.automata.table import Table
-from hardwire.proofs.search.guesses import pattern_automaton
-from hardwire.proofs.search.investigate import NOT_SHORTEST
+from hardwire.memories import lookup
+from hardwire.networks.base import Net
+from hardwire.proofs import verdicts
+from hardwire.proofs.checker.arithmetic import Rejected
 from hardwire.results import ACCEPTOR_LABELS, Run, Verdict
 from hardwire.storage.bundle import bare
 from hardwire.support.budget import Budget, OutOfBudget
@@ -21,7 +23,7 @@ from hardwire.support.display import Drawable
 from hardwire.support.errors import HardwireError, require_number, require_whole
 from hardwire.support.extras import require
 from hardwire.support.text import plain
-from hardwire.words import encode
+from hardwire.words import decode, encode
 
 DEFAULT_SECONDS = 20.0
 
@@ -92,12 +94,8 @@ def extract(
     most = np.inf if max_states is None else require_whole("max_states", max_states, 1)
     if not net.alphabet:
         raise HardwireError("this network reads no symbols, so there is no machine to extract.")
-    if net.memory == "predictor":
-        raise HardwireError(
-            "a predictor gives probabilities, which extract cannot recover. Verify it against a "
-            "stochastic automaton, or train an acceptor."
-        )
-    guess = pattern_automaton(weights, budget.share(0.5))
+    lookup(net.memory).require("extract")
+    guess = _pattern_automaton(weights, budget.share(0.5))
     read = None if guess is None else lift(guess)
     if read is None or len(read.states) > most:
         read = None
@@ -124,6 +122,15 @@ def extract(
         method=method,
         stopped=None if verdict else stopped,
     )
+
+
+def _pattern_automaton(net: Net, budget: Budget) -> Table | None:
+    """The automaton on the patterns of on-units, unless there are too many or no such thing."""
+    guess = lookup(net.memory).search("guess", net)
+    try:
+        return None if guess is None else guess(net, budget).table(net)
+    except (Rejected, HardwireError):
+        return None
 
 
 @dataclass(eq=False)
@@ -171,7 +178,7 @@ class _Trial:
 
     def objection(self, machine: Lifted, method: str) -> _Letters | None:
         """A word on which the network and ``machine`` differ, if one can be found."""
-        verdict = self._failed_test(lower(machine))
+        verdict = self._failed_test(machine)
         if verdict is None:
             searched = self.budget.left > _SEARCHED * self.budget.seconds
             verdict = self._verdict(machine)
@@ -182,28 +189,24 @@ class _Trial:
             return None
         return tuple(encode(verdict.counterexample, self.net.alphabet).tolist())
 
-    def _failed_test(self, table: Table) -> Verdict | None:
+    def _failed_test(self, machine: Lifted) -> Verdict | None:
+        table, weights = lower(machine), bare(self.net)
         said = table.output_among(self.labels)
         for index, (word, label) in enumerate(self.tests):
-            wanted = said[table.walk(np.array(word))[-1]]
-            if wanted == label:
+            if said[table.walk(np.array(word))[-1]] == label:
                 continue
-            (alone,) = self._labels_after([word])  # A batch may have rounded differently.
-            if wanted != alone:
-                return Verdict(
-                    status="refuted",
-                    arithmetic=self.net.dtype,
-                    counterexample=tuple(self.net.alphabet[letter] for letter in word),
-                    details=() if index < _SHORTEST else (NOT_SHORTEST,),
-                )
-            self.tests[index] = word, alone
+            found = verdicts.Counterexample(decode(word, weights.alphabet), index < _SHORTEST)
+            verdict = verdicts.refute(weights, machine, weights.dtype, found)
+            if verdict.status == "refuted":
+                return verdict
+            self.tests[index] = word, self._labels_after([word])[0]  # A batch rounded otherwise.
         return None
 
     def _verdict(self, machine: Lifted) -> Verdict:
         try:
             return verify(self.net, machine, seconds=self.budget.left)
         except HardwireError as error:  # This memory has no proofs against a finite machine.
-            return Verdict(status="unknown", arithmetic=self.net.dtype, reason=str(error))
+            return verdicts.unknown(self.net.dtype, error)
 
     def best(self) -> tuple[Lifted, Verdict, str]:
         assert self.last is not None
@@ -220,7 +223,7 @@ def _test_words(letters: int) -> Iterator[_Letters]:
 
 def _last_label(run: Run, word: list[str]) -> str | None:
     if run.accept is not None:
-        return ACCEPTOR_LABELS[run.accept]
+        return "accept" if run.accept else "reject"
     if run.outputs is None:
         what = f"runs for over {_MAX_STEPS:,} moves" if run.halts is False else "only leaves a tape"
         raise HardwireError(

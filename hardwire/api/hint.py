@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from hardwire.api.machines import as_machine, require_room
+from hardwire.api.machines import as_machine
 from hardwire.api.network import Network
 from hardwire.automata.finite import FiniteMachine
 from hardwire.automata.machine import Machine
@@ -13,7 +13,9 @@ from hardwire.automata.pushdown import DPDA
 from hardwire.automata.rows import symbols_of
 from hardwire.encodings.hints.memories import build, choose_memory
 from hardwire.encodings.hints.request import Hinting
+from hardwire.memories import unaliased
 from hardwire.networks.floats import dtype_name
+from hardwire.proofs.verdicts import require_room
 from hardwire.storage.bundle import wrap
 from hardwire.support.arrays import Ints
 from hardwire.support.errors import (
@@ -87,7 +89,7 @@ def hint(
         dtype=dtype_name(dtype),
         output_labels=None if output_labels is None else _labels(output_labels),
     )
-    memory = choose_memory(source, memory, hinting)
+    memory = choose_memory(source, unaliased(memory), hinting)
     require_room(memory, source)
     built = build(source, memory, hinting)
     network: Network = wrap(built.net, None, built.recipe)

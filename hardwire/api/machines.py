@@ -1,10 +1,6 @@
-"""Taking a machine from a user, and matching it to a memory."""
+"""Taking a machine from a user."""
 
-from hardwire.automata.machine import KINDS, Machine, kind_of
-from hardwire.memories import MEMORIES, lookup
-from hardwire.support.errors import Impossible
-
-_NEEDS = {"pushdown": ("a pushdown automaton", "stack"), "turing": ("a Turing machine", "tape")}
+from hardwire.automata.machine import Machine
 
 
 def as_machine(machine: object) -> Machine:
@@ -14,19 +10,3 @@ def as_machine(machine: object) -> Machine:
     from hardwire.formats.objects import convert
 
     return convert(machine)
-
-
-def has_room(memory: str, machine: Machine) -> bool:
-    """Whether ``memory`` is for machines of this class, or of a stronger one."""
-    return KINDS.index(kind_of(machine)) <= KINDS.index(lookup(memory).holds)
-
-
-def require_room(memory: str, machine: Machine) -> None:
-    """Refuse a machine of a stronger class than ``memory`` is for."""
-    if not has_room(memory, machine):
-        able = [name for name in MEMORIES if has_room(name, machine)]
-        name, device = _NEEDS[kind_of(machine)]
-        raise Impossible(
-            f"the {lookup(memory).title} ({memory}) has no {device}, "
-            f"so it does not take {name}. Use the memory {' or '.join(able)}."
-        )

@@ -1,7 +1,7 @@
 """The network that users hold."""
 
 from collections.abc import Iterable
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from hardwire.networks.floats import dtype_name
 from hardwire.networks.matrix import Matrix
 from hardwire.results import DEFAULT_MAX_STEPS, Run, Trace, is_acceptor
 from hardwire.storage import saved
-from hardwire.storage.bundle import Bundle, wrap
+from hardwire.storage.bundle import Bundle
 from hardwire.support.arrays import Bools, Ints
 from hardwire.support.errors import HardwireError, naming
 from hardwire.support.files import PathLike
@@ -82,7 +82,8 @@ class Network(Bundle):
 
     def astype(self, dtype: str) -> Self:
         """The network with its weights rounded to ``dtype``. It gets a certificate of its own."""
-        return self._wrap(self._net.astype(dtype_name(dtype)), self.machine, self._recipe)
+        net = self._net.astype(dtype_name(dtype))
+        return self._wrap(net, self.machine, self._recipe, invariant=self._invariant)
 
     def save(self, path: PathLike) -> None:
         """Write one safetensors file. An old file stays whole until the new one is."""
@@ -135,5 +136,4 @@ def _verdict(run: Run) -> bool:
 
 def load(path: PathLike) -> Network:
     """Read a file that :meth:`Network.save` wrote. Its certificate is checked anew on use."""
-    network: Network = wrap(*saved.load(path))
-    return network
+    return cast(Network, saved.load(path))

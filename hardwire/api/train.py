@@ -6,11 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from hardwire.api.machines import as_machine, has_room
+from hardwire.api.machines import as_machine
 from hardwire.api.network import Network
 from hardwire.api.training import Training
+from hardwire.automata.machine import has_room
 from hardwire.data.sample import Sample
 from hardwire.encodings.request import Built, Recipe
+from hardwire.memories import unaliased
 from hardwire.networks.floats import dtype_name
 from hardwire.storage.bundle import bare, wrap
 from hardwire.support.errors import require_absent, require_whole
@@ -90,7 +92,12 @@ def train(
         machine, words = None, source
     else:
         machine = as_machine(source)
-    choices = {"memory": memory, "output_layers": output_layers, "rule": rule, "growth": growth}
+    choices = {
+        "memory": unaliased(memory),
+        "output_layers": output_layers,
+        "rule": rule,
+        "growth": growth,
+    }
     given = None if start is None else Built(bare(start), Recipe(fixed=start._recipe.fixed))
     chosen = choosing.choose(design, choices, machine, words, given)
     settings = choosing.settings(

@@ -5,7 +5,7 @@ from typing import Any
 
 from hardwire.api.network import Network
 from hardwire.automata.names import choose_alphabet
-from hardwire.memories import MEMORIES, lookup
+from hardwire.memories import lookup
 from hardwire.networks.base import Given
 from hardwire.networks.floats import DTYPES, dtype_name
 from hardwire.results import ACCEPTOR_LABELS
@@ -28,18 +28,13 @@ def from_weights(
     The arrays are copied, and may be dense, scipy matrices or torch tensors. Nothing is certified
     until ``verify``. ``dtype`` defaults to the widest float format among the dense arrays.
     """
-    kind = lookup(memory).part("net")
-    if not hasattr(kind, "from_arrays"):
-        able = [
-            name for name, entry in MEMORIES.items() if hasattr(entry.part("net"), "from_arrays")
-        ]
-        raise HardwireError(
-            f"arrays alone do not make a {memory} network. from_weights takes {', '.join(able)}."
-        )
+    entry = lookup(memory)
+    entry.require("from_weights")
+    kind = entry.part("net")
     if not isinstance(weights, Mapping):
         raise HardwireError(f"weights must map names to arrays, not be a {type(weights).__name__}.")
     dtype = _widest(weights) if dtype is None else dtype_name(dtype)
-    units = len(Given(weights, dtype).array("history" if memory == "ctrn" else "h0", 1))
+    units = len(Given(weights, dtype).array("h0" if entry.is_discrete else "history", 1))
     net = kind.from_arrays(
         weights,
         alphabet=choose_alphabet((), alphabet),

@@ -7,7 +7,7 @@ import numpy as np
 from hardwire.automata.graphs import pair_levels
 from hardwire.automata.table import Table
 from hardwire.support import limits
-from hardwire.support.arrays import Ints
+from hardwire.support.arrays import Bools, Ints
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -18,8 +18,11 @@ class Comparison:
     word: tuple[str, ...] | None
 
 
-def compare(left: Table, right: Table) -> Comparison:
-    """Run both machines side by side on every word, shortest first."""
+def compare(left: Table, right: Table, judged: Bools | None = None) -> Comparison:
+    """Run both machines side by side on every word, shortest first.
+
+    If ``judged`` is given, only the outputs of those states of ``right`` count.
+    """
     right = right.in_order(left.alphabet)
     width = len(right.delta)
     ours, theirs = left.output.tolist(), right.output_among(left.labels).tolist()
@@ -28,7 +31,8 @@ def compare(left: Table, right: Table) -> Comparison:
     for level in pair_levels(left.delta, right.delta, (left.start, right.start)):
         firsts.append(len(pairs))
         pairs += level
-        wrong = next((p for p in level if ours[p // width] != theirs[p % width]), None)
+        differing = (p for p in level if ours[p // width] != theirs[p % width])
+        wrong = next((p for p in differing if judged is None or judged[p % width]), None)
         if wrong is not None:
             word = _word_to(wrong, pairs, firsts, left, right)
             break

@@ -6,6 +6,7 @@ from hardwire.automata.finite import DFA, FiniteMachine, Mealy, Moore, lower
 from hardwire.automata.graphs import reachable
 from hardwire.automata.pushdown import DPDA
 from hardwire.automata.turing import TuringMachine
+from hardwire.memories import lookup
 from hardwire.support.errors import listing
 from hardwire.support.text import counted
 
@@ -18,6 +19,11 @@ def kind_of(machine: Machine) -> str:
     if isinstance(machine, FiniteMachine):
         return "finite"
     return "pushdown" if isinstance(machine, DPDA) else "turing"
+
+
+def has_room(memory: str, machine: Machine) -> bool:
+    """Whether ``memory`` is for machines of this class, or of a stronger one."""
+    return KINDS.index(kind_of(machine)) <= KINDS.index(lookup(memory).holds)
 
 
 def describe(machine: Machine) -> str:

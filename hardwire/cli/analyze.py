@@ -9,6 +9,7 @@ from hardwire.api.analyze import DEFAULT_SECONDS, analyze
 from hardwire.api.source import Source
 from hardwire.cli.common import emit, example, json_option
 from hardwire.cli.many import is_many, report_batch, sources_options
+from hardwire.memories import canonical
 from hardwire.support.errors import HardwireError
 
 
@@ -66,7 +67,7 @@ def command(
         report_batch("analyze", names, as_json, jobs=jobs, **source.options, **settings)
     analysis = analyze(source.machine(), **settings)
     emit(as_json, analysis, str(analysis))
-    if memory is not None and analysis.memories[memory].verdict != "possible":
+    if memory is not None and analysis.memories[canonical(memory)].verdict != "possible":
         raise click.exceptions.Exit(1)
 
 

@@ -10,7 +10,7 @@ from hardwire.api.source import Source
 from hardwire.cli.common import emit, example, json_option, require_network_name, require_new
 from hardwire.cli.many import is_many, report_batch, sources_options
 from hardwire.cli.summaries import network_facts
-from hardwire.memories import MEMORIES
+from hardwire.memories import NAMES
 
 
 @click.command(
@@ -22,7 +22,7 @@ from hardwire.memories import MEMORIES
     ),
 )
 @click.option("-o", "--output", metavar="PATH", help="Save in this file, or many in this folder.")
-@click.option("--memory", help=f"One of {', '.join(MEMORIES)}.")
+@click.option("--memory", help=f"One of {', '.join(NAMES)}.")
 @click.option("--bounds", help="thesis or tight.")
 @click.option("--activation", default="sigmoid", help="sigmoid (the default), tanh or relu.")
 @click.option("--dtype", help="float32 (the default), float64, float16, bfloat16 or exact.")

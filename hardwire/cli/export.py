@@ -52,6 +52,8 @@ def command(source: Source, output: str, sparse: bool, as_json: bool) -> None:
         export.to_onnx(network, output)
     else:
         export.to_npz(network, output, sparse=sparse)
+        if network._net.folded() is not network._net:
+            network = network._wrap(network._net.folded(), network.machine, network._recipe)
     verdict = network.certificate
     if verdict is not None and verdict.status == "unknown":
         verdict = verify(network)

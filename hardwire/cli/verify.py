@@ -7,9 +7,10 @@ import click
 
 from hardwire.api.network import load
 from hardwire.api.source import Source, flag
-from hardwire.api.verify import DEFAULT_SECONDS, verify
+from hardwire.api.verify import verify
 from hardwire.cli.common import emit, example, json_option
 from hardwire.cli.many import is_many, report_batch, sources_options
+from hardwire.proofs.attempts import DEFAULT_SECONDS
 from hardwire.support.errors import HardwireError
 
 

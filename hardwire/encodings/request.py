@@ -2,13 +2,18 @@
 
 from dataclasses import dataclass, field
 
+from hardwire.automata.witnesses import Cycle, Lookalikes
 from hardwire.networks.base import Net
 from hardwire.support.arrays import Bools
+from hardwire.support.budget import Budget
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Request:
-    """The keywords of ``hardwire.compile``. None leaves the choice to the builder."""
+    """The keywords of ``hardwire.compile``. None leaves the choice to the builder.
+
+    ``budget`` is the time for any search, if a caller has less to spare than the default.
+    """
 
     memory: str
     dtype: str
@@ -21,6 +26,15 @@ class Request:
     fewest_units: bool = False
     max_length: int | None = None
     stack: str | None = None
+    budget: Budget | None = None
+
+
+class Obstructed(Exception):
+    """A builder's proposal that no network of its memory exists. It has not been checked."""
+
+    def __init__(self, witness: Cycle | Lookalikes) -> None:
+        super().__init__(witness)
+        self.witness = witness
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -16,16 +16,17 @@ from hardwire.automata.reduced import reduced
 from hardwire.automata.table import Table
 from hardwire.automata.windows import Window, least_window, window_units
 from hardwire.automata.witnesses import Lookalikes
-from hardwire.encodings.request import Built, Recipe, Request
+from hardwire.encodings.request import Built, Obstructed, Recipe, Request
 from hardwire.encodings.threshold import Scale, gains
+from hardwire.memories import lookup
 from hardwire.networks.base import Layer
 from hardwire.networks.floats import rounded
 from hardwire.networks.matrix import Matrix
-from hardwire.networks.window import FeedbackWindowNet, InputWindowNet, window_names
+from hardwire.networks.window import window_names
 from hardwire.support import limits
 from hardwire.support.arrays import Bools, Ints, row_classes
 from hardwire.support.budget import Budget, require_room
-from hardwire.support.errors import HardwireError, Impossible
+from hardwire.support.errors import HardwireError
 
 _TASK = "the window's output function"
 # The answers to one question. Each has the units that show it, and the runs that fit it.
@@ -49,14 +50,9 @@ def build(machine: FiniteMachine, request: Request) -> Iterator[Built]:
             "a window only copies, so its output function needs 2 layers. Leave output_layers out."
         )
     table, budget = lower(machine), Budget.default()
-    feedback = request.memory == "ciir"
-    window = least_window(table, budget, feedback=feedback)
+    window = least_window(table, budget, feedback=lookup(request.memory).part("net").feedback)
     if isinstance(window, Lookalikes):
-        raise Impossible(
-            f"no window on the input{' and the output' if feedback else ''} can hold this "
-            f"machine: {window.explain(table.alphabet)}. Use memory 'slfocc'.",
-            window,
-        )
+        raise Obstructed(window)
     yield from candidates(table, window, request, budget)
 
 
@@ -89,7 +85,7 @@ def candidates(table: Table, window: Window, request: Request, budget: Budget) -
         f"{'the least window' if window.least else 'a window, perhaps not the least'}: {window}; "
         f"hidden units: {len(gates):,}"
     )
-    network_class = FeedbackWindowNet if request.memory == "ciir" else InputWindowNet
+    network_class = lookup(request.memory).part("net")
     tried_gains = [1.0] if request.activation == "relu" else gains(2 * len(gates))
     for gain in tried_gains:
         scale = Scale(request.activation, gain, request.dtype)

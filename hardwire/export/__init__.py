@@ -41,7 +41,7 @@ def to_onnx(net: "Bundle", path: "PathLike") -> None:
     write(net, path)
 
 
-def to_stock_torch(net: "Bundle") -> "tuple[nn.RNN, nn.Linear]":
+def to_stock_torch(net: "Bundle") -> "tuple[nn.RNNBase, nn.Linear]":
     """A plain ``torch.nn.RNN`` and ``torch.nn.Linear`` that are right from the zero state.
 
     The RNN takes one-hot symbols, (length, batch, symbols). A network that it cannot run as it is

@@ -49,6 +49,12 @@ def _require_dense(net: Net) -> None:
 
 
 def _change(net: Net) -> str | None:
+    if net.folded() is not net:
+        return (
+            "these arrays fold the model's embedding and two biases together, so they round "
+            "differently. A certificate for this network is about the model: verify the arrays "
+            "through from_weights."
+        )
     if net.dtype == "bfloat16":
         return (
             "an .npz file has no bfloat16, so the same numbers were written as float32. "

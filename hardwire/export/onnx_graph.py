@@ -1,6 +1,7 @@
 """The pieces of an ONNX graph that do a network's arithmetic, as its certificate assumes it."""
 
 from dataclasses import dataclass, field, replace
+from hashlib import sha256
 from itertools import count
 from typing import Any, Self
 
@@ -8,7 +9,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
-from hardwire.networks.base import Layer
 from hardwire.networks.floats import numpy_type, rounded
 from hardwire.networks.matrix import Matrix
 from hardwire.support.arrays import Array, spans
@@ -33,6 +33,7 @@ class Graph:
     constants: list[TensorProto] = field(default_factory=list)
     numbers: "count[int]" = field(default_factory=count)
     sizes: list[int] = field(default_factory=list)
+    stored: dict[tuple[object, ...], str] = field(default_factory=dict)
 
     @property
     def value_type(self) -> int:
@@ -75,10 +76,6 @@ class Graph:
     def columns(self, value: str, chosen: ArrayLike) -> str:
         return self.op("Gather", value, self.indices(chosen), axis=1)
 
-    def affine(self, layer: Layer, states: str, title: str) -> str:
-        product = self.product(layer.weights, states, f"W_{title}")
-        return self.op("Add", product, self.weights(layer.bias, f"b_{title}"))
-
     def product(self, matrix: Matrix, states: str, title: str) -> str:
         """The product with each row of ``states``, (batch, width)."""
         (height, width), lengths = matrix.shape, np.diff(matrix.first)
@@ -104,9 +101,13 @@ class Graph:
         return self.op("Add", sums, self.op("MatMul", filled, fill))
 
     def _store(self, array: Array, title: str) -> str:
+        # An equation may use one array twice, as a window does that is fed its own output.
+        key = array.dtype.name, array.shape, sha256(array.tobytes()).digest()
+        if key in self.stored:
+            return self.stored[key]
         self._require_room(array.nbytes)
         self.sizes.append(array.nbytes)
-        name = f"{title}_{next(self.numbers)}"
+        name = self.stored[key] = f"{title}_{next(self.numbers)}"
         if array.dtype.name == "bfloat16":  # Older releases of onnx do not know numpy's.
             tensor = numpy_helper.from_array(array.view(np.uint16), name)
             tensor.data_type = TensorProto.BFLOAT16

@@ -3,18 +3,15 @@
 import json
 import warnings
 
-import numpy as np
 from onnx import ModelProto, TensorProto, helper
 
 from hardwire.export.onnx_graph import OPSET, Graph
+from hardwire.export.onnx_ops import OnnxOps, Value
+from hardwire.memories import lookup
+from hardwire.networks import evaluate
 from hardwire.networks.base import FiniteNet
-from hardwire.networks.cascade import CascadeNet
-from hardwire.networks.first_order import FirstOrderNet
-from hardwire.networks.matrix import Matrix
-from hardwire.networks.second_order import SecondOrderNet
-from hardwire.networks.window import WindowNet
 from hardwire.storage.bundle import bare
-from hardwire.support.errors import HardwireError, HardwireWarning
+from hardwire.support.errors import HardwireWarning
 from hardwire.support.files import PathLike, write_bytes
 
 _value = helper.make_tensor_value_info
@@ -22,11 +19,8 @@ _value = helper.make_tensor_value_info
 
 def write(network: object, path: PathLike) -> None:
     net = bare(network)
-    if not isinstance(net, FiniteNet):
-        raise HardwireError(
-            f"ONNX export is for the finite-state memories, and {net.memory} is not one. "
-            "Export its arrays as .npz."
-        )
+    lookup(net.memory).require("onnx")
+    assert isinstance(net, FiniteNet)
     content = _model(net).SerializeToString(deterministic=True)
     write_bytes(path, content)
     if net.dtype == "bfloat16":
@@ -47,7 +41,8 @@ def _model(net: FiniteNet) -> ModelProto:
         scores = _scan(graph, net, tokens)
     else:
         shape = graph.op("Concat", graph.op("Shape", tokens), graph.indices([labels]), axis=0)
-        scores = graph.op("Expand", graph.weights(net.scores(net.h0[None]), "scores"), shape)
+        constant = evaluate.scores(net, evaluate.start(net))
+        scores = graph.op("Expand", graph.weights(constant, "scores"), shape)
     whole = helper.make_graph(
         [*graph.setup, *graph.nodes, helper.make_node("Identity", [scores], ["scores"])],
         net.memory,
@@ -68,14 +63,15 @@ def _scan(graph: Graph, net: FiniteNet, tokens: str) -> str:
     negative = graph.op("Less", tokens, graph.indices(0))
     tokens = graph.op("Where", negative, graph.indices(len(net.alphabet)), tokens)
     batch = graph.op("Gather", graph.op("Shape", tokens), graph.indices([0]))
-    shape = graph.op("Concat", batch, graph.indices([net.units]), axis=0)
-    start = graph.op("Expand", graph.weights(net.h0, "h0"), shape)
+    outer = OnnxOps(graph, net.stored, batch)
+    start = graph.narrowed(outer.for_batch(net.start(outer)).name)
     body, kind = graph.inner(), graph.value_type
-    read = "h"
-    if net.hidden is not None:
-        read = body.activate(net.activation, body.affine(net.hidden, "h", "hidden"))
-    scores = body.narrowed(body.affine(net.out, read, "out"))
-    after = _step(body, net, "h", "letters", scores)
+    ops, h = OnnxOps(body, net.stored, batch), Value("h", net.units, is_batched=True)
+    # An output of the body must come from a node of its own, even if it is just the input.
+    after, scores = (
+        body.op("Identity", body.narrowed(ops.for_batch(value).name))
+        for value in (net.step(ops, h, "letters"), net.scores(ops, h))
+    )
     step = helper.make_graph(
         body.nodes,
         "step",
@@ -90,51 +86,3 @@ def _scan(graph: Graph, net: FiniteNet, tokens: str) -> str:
         helper.make_node("Scan", [start, by_time], ["last", "each"], body=step, num_scan_inputs=1)
     )
     return graph.op("Transpose", "each", perm=[1, 0, 2])
-
-
-def _step(graph: Graph, net: FiniteNet, h: str, letters: str, scores: str) -> str:
-    """The units after ``letters``, from the units ``h`` and their ``scores``."""
-    if isinstance(net, WindowNet):
-        return _shift(graph, net, h, letters, scores)
-    if isinstance(net, SecondOrderNet):
-        shape = graph.indices([-1, len(net.alphabet), net.units])
-        every = graph.op("Reshape", graph.product(net.w, h, "W"), shape)
-        chosen = graph.op("Unsqueeze", letters, graph.indices([1]))
-        sums = graph.op("GatherND", every, chosen, batch_dims=1)
-        return graph.activate(
-            net.activation, graph.op("Add", sums, graph.weights(net.bias, "bias"))
-        )
-    assert isinstance(net, FirstOrderNet | CascadeNet)
-    fed = graph.op("Gather", graph.weights(net.w_in.T, "W_in"), letters)
-    fed = graph.op("Add", fed, graph.weights(net.bias, "bias"))
-    if isinstance(net, CascadeNet):
-        own = graph.op("Mul", h, graph.weights(net.w_self, "w_self"))
-        return _cascade(graph, net, graph.op("Add", fed, own))
-    return graph.activate(
-        net.activation, graph.op("Add", fed, graph.product(net.w_rec, h, "W_rec"))
-    )
-
-
-def _cascade(graph: Graph, net: CascadeNet, sums: str) -> str:
-    """Each level adds what the levels below it have just become."""
-    place = np.argsort(np.concatenate([units for units, _, _ in net._levels]))
-    done: list[str] = []
-    for units, sources, weights in net._levels:
-        own = graph.columns(sums, units)
-        if len(sources):
-            below = graph.columns(done[0], place[sources])
-            own = graph.op("Add", own, graph.product(weights, below, "W_lower"))
-        done = [graph.op("Concat", *done, graph.activate(net.activation, own), axis=1)]
-    return graph.columns(done[0], place)
-
-
-def _shift(graph: Graph, net: WindowNet, h: str, letters: str, scores: str) -> str:
-    copies = {name: part for name, part in net.arrays().items() if isinstance(part, Matrix)}
-    entering = {"W_in": letters}
-    if "W_back" in copies:
-        entering["W_back"] = graph.op("ArgMax", scores, axis=1, keepdims=0)
-    h = graph.product(copies["W_shift"], h, "W_shift")
-    for name, index in entering.items():
-        rows = graph.weights(copies[name].dense(name).T, name)
-        h = graph.op("Add", h, graph.op("Gather", rows, index))
-    return h

@@ -1,4 +1,4 @@
-"""To and from ``torch.nn.RNN`` and ``torch.nn.Linear``."""
+"""To and from the recurrent layers that torch ships, with a ``torch.nn.Linear`` head."""
 
 from typing import Any
 
@@ -6,26 +6,26 @@ import torch
 from torch import Tensor, nn
 
 from hardwire.export.modules.tensors import dtype_name, to_array, to_tensor
-from hardwire.storage.bundle import Bundle
+from hardwire.networks.base import FiniteNet
+from hardwire.storage.bundle import Bundle, bare
 from hardwire.support.arrays import Array
 from hardwire.support.errors import HardwireError
 from hardwire.support.files import PathLike, replacing
 
 
-def stock_modules(network: Bundle) -> tuple[nn.RNN, nn.Linear]:
+def stock_modules(network: Bundle) -> tuple[nn.RNNBase, nn.Linear]:
     """The two modules for a network that ``stock_form`` gave. No weight is rounded."""
-    weights = {name: to_tensor(array) for name, array in network.weights().items()}
+    net = bare(network)
+    assert isinstance(net, FiniteNet)
+    stock = net.as_stock()
+    kind, size = stock.cell_types[stock.cells[0].kind], stock.cells[0].size
+    weights = {name: to_tensor(array) for name, array in stock.weights().items()}
     # On the meta device nothing is allocated, and the user's random generator is left alone.
     with torch.device("meta"):
-        rnn = nn.RNN(len(network.alphabet), network.units, nonlinearity=network.activation)
-        head = nn.Linear(network.units, len(network.output_labels))
-    recurrent = {
-        "weight_ih_l0": weights["W_in"],
-        "weight_hh_l0": weights["W_rec"],
-        "bias_ih_l0": torch.zeros_like(weights["bias"]),
-        "bias_hh_l0": weights["bias"],
-    }
-    rnn.load_state_dict(recurrent, assign=True)
+        layer = getattr(nn, kind.module)
+        rnn = layer(len(net.alphabet), size, num_layers=len(stock.cells), **dict(kind.options))
+        head = nn.Linear(size, len(net.output_labels))
+    rnn.load_state_dict({name: weights[name] for name in rnn.state_dict()}, assign=True)
     head.load_state_dict({"weight": weights["W_out"], "bias": weights["b_out"]}, assign=True)
     return rnn, head
 
@@ -36,6 +36,7 @@ def write(network: Bundle, path: PathLike) -> None:
     content = {
         "rnn": dict(rnn.state_dict()),
         "head": dict(head.state_dict()),
+        "module": type(rnn).__name__,
         "nonlinearity": network.activation,
         "alphabet": list(network.alphabet),
         "output_labels": list(network.output_labels),

@@ -1,4 +1,4 @@
-"""A network in the form that ``torch.nn.RNN`` can run: tanh or ReLU, first order, from zero."""
+"""A network in a form that a stock torch module can run, on one-hot input from the zero state."""
 
 import warnings
 from collections.abc import Iterator
@@ -10,10 +10,12 @@ import numpy as np
 from hardwire.encodings.connections import Connections, connections
 from hardwire.encodings.request import Built, Recipe, Request
 from hardwire.memories import lookup
+from hardwire.networks.activations import off_value
 from hardwire.networks.base import FiniteNet
 from hardwire.networks.first_order import FirstOrderNet
 from hardwire.networks.floats import fits, rounded
 from hardwire.networks.matrix import Matrix
+from hardwire.networks.predictor import PredictorNet
 from hardwire.networks.second_order import SecondOrderNet
 from hardwire.results import Verdict
 from hardwire.storage.bundle import Bundle, bare, wrap
@@ -21,6 +23,7 @@ from hardwire.support import limits
 from hardwire.support.arrays import Floats
 from hardwire.support.errors import HardwireError, HardwireWarning, NotCertified
 
+_FIRST_ORDER = (FirstOrderNet, PredictorNet)
 _SATURATED = 32.0  # tanh is exactly ±1 from 20 on, and the rest is room for rounding.
 _CONVERTED_UNITS = 2048  # Past 16 MB in float32, a tight network is worth more than the same units.
 _SECONDS = 4.0  # For the slower search on a converted network that only that search can prove.
@@ -29,25 +32,32 @@ _SECONDS = 4.0  # For the slower search on a converted network that only that se
 def stock_form(network: Bundle) -> Bundle:
     """``network`` itself if it has the form. Otherwise one that has, and a warning."""
     net = bare(network)
-    if not isinstance(net, FiniteNet) or not net.alphabet:
+    lookup(net.memory).require("stock")
+    assert isinstance(net, FiniteNet)
+    if not net.alphabet:
         raise HardwireError(
-            f"torch.nn.RNN cannot run this {net.memory} network. It needs a finite-state memory "
-            "and at least one symbol. Use to_torch, or export the arrays as .npz."
+            f"torch.nn.RNN cannot run this {net.memory} network. It needs at least one symbol. "
+            "Use to_torch, or export the arrays as .npz."
         )
-    if not (obstacles := _obstacles(net)):
+    network = network._as_proved()
+    obstacles = net.stock_obstacles()
+    if not obstacles:
         _require_dense(net.units)
         return network
     cause = f"torch.nn.RNN cannot run {' or '.join(obstacles)}"
-    for how, built in _candidates(network, net, cause):
-        result: Bundle = wrap(built.net, network.machine, built.recipe)
-        if not _is_replaceable(network):
-            result = _investigated(result)
-        if network.certificate and not result.certificate:
+    is_replaceable = _is_replaceable(network)
+    is_certified = bool(network.certificate)
+    for how, built in _candidates(network, net.folded(), cause):
+        result: Bundle = wrap(
+            built.net, network.machine, built.recipe, invariant=network._invariant
+        )
+        verdict = result.certificate if is_replaceable else _searched(result)
+        if is_certified and not verdict:
             continue
         _require_dense(result.units)
         warnings.warn(
             f"{cause}, so the network was {how}: {result.units:,} {result.activation} units in "
-            f"{result.dtype}. {_status(result.certificate)}",
+            f"{result.dtype}. {_status(verdict)}",
             HardwireWarning,
             stacklevel=3,
         )
@@ -58,17 +68,6 @@ def stock_form(network: Bundle) -> Bundle:
     )
 
 
-def _obstacles(net: FiniteNet) -> list[str]:
-    found = {
-        f"the memory {net.memory}": not isinstance(net, FirstOrderNet),
-        "sigmoid units": net.activation == "sigmoid",
-        "a start that is not zero": net.h0.any(),
-        "two output layers": net.hidden is not None,
-        "a network with no units": not net.units,
-    }
-    return [text for text, present in found.items() if present]
-
-
 def _require_dense(units: int) -> None:
     limits.DENSE.check(units * units, f"the dense {units:,} by {units:,} matrix of torch.nn.RNN")
 
@@ -76,13 +75,13 @@ def _require_dense(units: int) -> None:
 def _is_replaceable(network: Bundle) -> bool:
     """Whether another network compiled from the same machine would serve as well."""
     compiled = network._recipe.bounds is not None or network._recipe.gain is not None
-    return compiled and bool(network.certificate) and network.memory != "predictor"
+    return compiled and bool(network.certificate) and not lookup(network.memory).predicts
 
 
 def _candidates(network: Bundle, net: FiniteNet, cause: str) -> Iterator[tuple[str, Built]]:
     """The same units come first. Weights that someone trained or disguised are never dropped."""
-    second_order = isinstance(net, SecondOrderNet) and net.activation != "relu"
-    convertible = (isinstance(net, FirstOrderNet) or second_order) and net.hidden is None
+    second_order = type(net) is SecondOrderNet and net.activation != "relu"
+    convertible = (type(net) in _FIRST_ORDER or second_order) and net.hidden is None
     replaceable = _is_replaceable(network)
     if not (convertible or replaceable):
         raise HardwireError(f"{cause}. Use to_torch, or export to ONNX.")
@@ -90,23 +89,24 @@ def _candidates(network: Bundle, net: FiniteNet, cause: str) -> Iterator[tuple[s
     if convertible and not (replaceable and units > _CONVERTED_UNITS):
         _require_dense(units)
         yield from (("converted", Built(new, Recipe())) for new in _converted(net, second_order))
-    for activation in ("tanh", "relu") * replaceable:
+    if not replaceable:
+        return
+    for activation in ("tanh", "relu"):
         request = Request(memory="slfocc", dtype=net.dtype, activation=activation)
         for built in lookup("slfocc").part("build")(network.machine, request):
             yield "compiled anew from its machine", built
 
 
-def _converted(net: FiniteNet, second_order: bool) -> Iterator[FirstOrderNet]:
+def _converted(net: Any, second_order: bool) -> Iterator[FirstOrderNet]:
     """The same function in real arithmetic, unless the new weights overflow.
 
     σ(z) = (tanh(z/2) + 1)/2, so a sigmoid unit h is g/2 + 1/2 for a tanh unit g on half the sum.
     A second-order unit becomes a copy for each letter, which other letters hold at exactly -1.
     Either way, h = scale * Σ(g + 1) + off, summed over the copies.
     """
-    assert isinstance(net, FirstOrderNet | SecondOrderNet)
     letters, relu = len(net.alphabet), net.activation == "relu"
     copies, scale = letters if second_order else 1, 0.5 if net.activation == "sigmoid" else 1.0
-    shift = 0.0 if relu else scale * copies - (net.activation == "tanh")
+    shift = 0.0 if relu else scale * copies + off_value(net.activation)
     start = np.full(copies * net.units, -1.0)
     start[: net.units] = (net.h0.astype(np.float64) - shift) / scale + (copies - 1)
 
@@ -119,9 +119,9 @@ def _converted(net: FiniteNet, second_order: bool) -> Iterator[FirstOrderNet]:
         return connections(len(start), rows, columns, scale * np.tile(values, copies), bias)
 
     bias = np.tile(net.bias.astype(np.float64), copies)
-    memory = on_copies(net.w if isinstance(net, SecondOrderNet) else net.w_rec, bias, scale)
+    memory = on_copies(net.w if second_order else net.w_rec, bias, scale)
     out = on_copies(net.out.weights, net.out.bias.astype(np.float64), 1.0)
-    if isinstance(net, SecondOrderNet):
+    if second_order:
         sizes = abs(memory.values) * np.maximum(abs(start), 1)[memory.columns]
         reach = np.bincount(memory.rows, sizes, len(start)) + abs(memory.bias) + _SATURATED
         own = np.arange(len(start))[:, None] // max(net.units, 1) == np.arange(letters)
@@ -144,19 +144,19 @@ def _converted(net: FiniteNet, second_order: bool) -> Iterator[FirstOrderNet]:
             "bias": rounded(memory.bias, dtype),
             "out": out.layer(dtype),
         }
-        if isinstance(net, FirstOrderNet):
+        if not second_order:
             yield replace(net, **fields)  # A predictor stays one.
         else:
             labels = net.output_labels
             yield FirstOrderNet(alphabet=net.alphabet, output_labels=labels, dtype=dtype, **fields)
 
 
-def _investigated(network: Bundle) -> Bundle:
-    if network.certificate is None or network.certificate.status != "unknown":
-        return network
-    net, machine = bare(network), network.machine
-    verdict = lookup(net.memory).part("investigate")(net, machine, net.dtype, _SECONDS)
-    return network._wrap(net, machine, network._recipe, verdict)
+def _searched(network: Bundle) -> Verdict | None:
+    """The network's certificate, after the slower searches if it needs them."""
+    verdict = network.certificate
+    if network.machine is None or verdict is None or verdict.status != "unknown":
+        return verdict
+    return network._decide(network.machine, network.dtype, _SECONDS).verdict
 
 
 def _status(verdict: Verdict | None) -> str:

@@ -1,21 +1,46 @@
 """What every network has, and what every finite-state memory adds."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, is_dataclass, replace
-from typing import Any, ClassVar, Self
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from hardwire.networks.activations import ACTIVATIONS
 from hardwire.networks.floats import require_weights, rounded
+from hardwire.networks.frozen import Frozen
 from hardwire.networks.matrix import Matrix
-from hardwire.support.arrays import Array, Ints, frozen
+from hardwire.networks.ops import L, Ops, Places, Product, V, Weight
+from hardwire.networks.parameters import Parameters
+from hardwire.support.arrays import Array, frozen
 from hardwire.support.errors import HardwireError, listing, require_choice
+
+if TYPE_CHECKING:
+    from hardwire.networks.stock import StockNet
+
+
+class Axes(NamedTuple):
+    """For pictures: the axes of some arrays' rows and columns, and the names along new axes.
+
+    The axes ``units``, ``symbols`` and ``labels`` need no names, and a vector's columns are "".
+    An array that holds a matrix for each symbol has the axes of one of them.
+    """
+
+    of_array: dict[str, tuple[str, str]]
+    names: dict[str, Sequence[str]]
+
+
+class Stacked(NamedTuple):
+    """For pictures: an array holds a matrix for each combination of the symbols ``shown``."""
+
+    shown: Sequence[Sequence[str]]
+    is_transposed: bool = False
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Net(ABC):
+class Net(Frozen, ABC):
     """Bare weights with their names: no machine, and no claim to be right.
 
     A subclass is a frozen dataclass that validates itself. Its fields are what a saved file
@@ -51,9 +76,28 @@ class Net(ABC):
         """Fresh dense arrays, or scipy matrices for the 2-D ones."""
         return {name: _expand(name, value, sparse) for name, value in self.arrays().items()}
 
+    def axes(self) -> Axes:
+        return Axes({}, {})
+
+    def stacked(self, name: str) -> Stacked | None:
+        return None
+
+    @property
+    def caveats(self) -> tuple[str, ...]:
+        """What a verdict on this network takes for granted, besides its arithmetic."""
+        return ()
+
+    def folded(self) -> Any:
+        """The network that runs on exactly ``weights()``. Only an imported one differs from it."""
+        return self
+
     def astype(self, dtype: str) -> Self:
         """The same network with every weight rounded to ``dtype``."""
-        return self if dtype == self.dtype else replace(self, **_cast(self, dtype), dtype=dtype)
+        if dtype == self.dtype:
+            return self
+        changes = _cast(self, dtype)
+        changes["dtype"] = dtype
+        return replace(self, **changes)
 
 
 def _expand(name: str, value: Array | Matrix, sparse: bool) -> Any:
@@ -65,16 +109,20 @@ def _expand(name: str, value: Array | Matrix, sparse: bool) -> Any:
 
 
 def _cast(owner: Any, dtype: str) -> dict[str, Any]:
-    changes: dict[str, Any] = {}
-    for field in fields(owner):
-        value = getattr(owner, field.name)
-        if isinstance(value, Matrix):
-            changes[field.name] = value.astype(dtype)
-        elif isinstance(value, np.ndarray) and value.dtype.kind not in "iub":
-            changes[field.name] = rounded(value, dtype)
-        elif is_dataclass(value) and not isinstance(value, type):
-            changes[field.name] = replace(value, **_cast(value, dtype))
-    return changes
+    """The fields of a dataclass, with every weight inside them rounded to ``dtype``."""
+    return {field.name: _rounded(getattr(owner, field.name), dtype) for field in fields(owner)}
+
+
+def _rounded(value: Any, dtype: str) -> Any:
+    if isinstance(value, Matrix):
+        return value.astype(dtype)
+    if isinstance(value, np.ndarray) and value.dtype.kind not in "iub":
+        return rounded(value, dtype)
+    if isinstance(value, tuple) and value and is_dataclass(value[0]):
+        return tuple(_rounded(item, dtype) for item in value)
+    if is_dataclass(value) and not isinstance(value, type):
+        return replace(value, **_cast(value, dtype))
+    return value
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -96,10 +144,16 @@ class Layer:
 class FiniteNet(Net):
     """A network whose whole memory is its vector of units, with one step for each symbol.
 
+    Its equation is ``start``, ``step`` and ``scores``, over the operations of ``networks.ops``.
+    Every run, export and proof is an interpreter of those three methods.
+
     The output is ``output_labels[argmax(W_out @ h + b_out)]``. A 2-layer output function first
     replaces h by ``f(W_hidden @ h + b_hidden)``. A 0-layer one has a ``W_out`` that only picks
     out units.
     """
+
+    # The arrays that hold a matrix for each symbol. Users see them as [target, source, symbol].
+    by_symbol: ClassVar[tuple[str, ...]] = ()
 
     h0: Array
     out: Layer
@@ -111,21 +165,80 @@ class FiniteNet(Net):
         require_weights("h0", frozen(self.h0), (self.units,), self.dtype)
         if not self.output_labels:
             raise HardwireError("output_labels is empty. A network needs at least one output.")
-        width = self.units
+        width = len(self.visible)
         if self.hidden is not None:
+            self.hidden.validate("hidden", (self.hidden.weights.shape[0], width), self.dtype)
             width = self.hidden.weights.shape[0]
-            self.hidden.validate("hidden", (width, self.units), self.dtype)
         self.out.validate("out", (len(self.output_labels), width), self.dtype)
 
-    @abstractmethod
-    def step(self, states: Array, letters: Ints) -> Array:
-        """One step of each row of ``states``, (batch, units), on its own letter."""
+    def start(self, ops: Ops[V, L]) -> V:
+        """The units on the empty word."""
+        return ops.vector(Weight("h0"))
 
-    def scores(self, states: Array) -> Array:
-        """A score for each label, (batch, labels)."""
+    @abstractmethod
+    def step(self, ops: Ops[V, L], h: V, letters: L) -> V:
+        """The units after one more letter."""
+
+    def scores(self, ops: Ops[V, L], h: V) -> V:
+        """A score for each label."""
+        x = ops.take(h, self.visible)
         if self.hidden is not None:
-            states = ACTIVATIONS[self.activation](self.hidden.apply(states))
-        return self.out.apply(states)
+            x = ops.activate(self.activation, affine(ops, "hidden", x))
+        return affine(ops, "out", x)
+
+    @property
+    def visible(self) -> range:
+        """The units that the output function reads."""
+        return range(self.units)
+
+    @property
+    def switches(self) -> Places:
+        """A hint to the search for a proof: the units whose being on or off is all that matters."""
+        return range(self.units)
+
+    def parameters(self) -> dict[str, Array | Matrix]:
+        """The arrays that the equation names."""
+        return self.arrays()
+
+    @cached_property
+    def stored(self) -> Parameters:
+        return Parameters(self.parameters(), len(self.alphabet), self.dtype)
+
+    def stacked(self, name: str) -> Stacked | None:
+        return Stacked([self.alphabet]) if name in self.by_symbol else None
+
+    def shared_fields(self) -> dict[str, Any]:
+        """The fields that every finite-state memory has."""
+        return {field.name: getattr(self, field.name) for field in fields(FiniteNet)}
+
+    def stock_obstacles(self) -> list[str]:
+        """What keeps a stock torch module from running this network as it is."""
+        return [f"the memory {self.memory}", *self._start_and_head_obstacles()]
+
+    def _start_and_head_obstacles(self) -> list[str]:
+        found = {
+            "a start that is not zero": self.h0.any(),
+            "two output layers": self.hidden is not None,
+            "a network with no units": not self.units,
+        }
+        return [text for text, present in found.items() if present]
+
+    def as_stock(self) -> "StockNet":
+        """The same arithmetic in torch's layout, for a network with no ``stock_obstacles``."""
+        raise NotImplementedError
+
+    def weights(self, sparse: bool = False) -> dict[str, Any]:
+        """scipy has no third axis, so a sparse array ``by_symbol`` is a list of matrices."""
+        weights, symbols = super().weights(sparse), len(self.alphabet)
+        for name in self.by_symbol:
+            stacked = weights[name]
+            height = stacked.shape[0] // symbols if symbols else self.units
+            if sparse:
+                weights[name] = [stacked[a * height : (a + 1) * height] for a in range(symbols)]
+            else:
+                tensor = stacked.reshape(symbols, height, stacked.shape[1])
+                weights[name] = tensor.transpose(1, 2, 0).copy()
+        return weights
 
     def arrays(self) -> dict[str, Array | Matrix]:
         arrays: dict[str, Array | Matrix] = {"h0": self.h0}
@@ -133,10 +246,17 @@ class FiniteNet(Net):
             arrays |= {"W_hidden": self.hidden.weights, "b_hidden": self.hidden.bias}
         return arrays | {"W_out": self.out.weights, "b_out": self.out.bias}
 
+    def with_arrays(self, arrays: Mapping[str, Any], dtype: str) -> Self:
+        """The same names and settings, with other weights."""
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        read = self._memory_fields(Given(arrays, dtype, self.activation)).keys()
+        kept = {k: v for k, v in values.items() if k not in (*read, "h0", "out", "hidden")}
+        return self.from_arrays(arrays, **kept | {"dtype": dtype})
+
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Any], **names: Any) -> Self:
         """The inverse of :meth:`weights`. ``names`` are the fields of :class:`Net`."""
-        given = Given(arrays, names["dtype"])
+        given = Given(arrays, names["dtype"], names["activation"])
         parts: dict[str, Any] = {"h0": given.array("h0", 1), "out": given.layer("out")}
         if "W_hidden" in arrays:
             parts["hidden"] = given.layer("hidden")
@@ -154,12 +274,18 @@ class FiniteNet(Net):
         """The fields that this memory adds, from a user's arrays."""
 
 
+def affine(ops: Ops[V, L], name: str, x: V) -> V:
+    """``W_name @ x + b_name``."""
+    return ops.sum(Product(Weight(f"W_{name}"), x), ops.vector(Weight(f"b_{name}")))
+
+
 @dataclass(frozen=True, slots=True)
 class Given:
     """A user's named arrays, dense or scipy, on their way into a network."""
 
     arrays: Mapping[str, Any]
     dtype: str
+    activation: str = "sigmoid"
 
     def array(self, name: str, dimensions: int) -> Array:
         if name not in self.arrays:
@@ -186,6 +312,20 @@ class Given:
         entries = value.tocoo(copy=True)
         entries.sum_duplicates()
         return Matrix.from_entries(value.shape, entries.row, entries.col, entries.data, self.dtype)
+
+    def matrices(self, name: str) -> Matrix:
+        """An array ``by_symbol``, with the symbols' matrices stacked one above another."""
+        slices = self.arrays.get(name)
+        if isinstance(slices, list) and slices and all(hasattr(s, "tocoo") for s in slices):
+            from scipy.sparse import vstack
+
+            if any(part.shape != slices[0].shape for part in slices):
+                raise HardwireError(f"the matrices in {name} differ in shape.")
+            return Given({name: vstack(slices)}, self.dtype).matrix(name)
+        tensor = self.array(name, 3)
+        targets, sources, symbols = tensor.shape
+        stacked = tensor.transpose(2, 0, 1).reshape(symbols * targets, sources)
+        return Matrix.from_dense(stacked, self.dtype)
 
     def layer(self, name: str) -> Layer:
         return Layer(weights=self.matrix(f"W_{name}"), bias=self.array(f"b_{name}", 1))

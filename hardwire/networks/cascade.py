@@ -1,16 +1,13 @@
-"""LRSI, the locally recurrent memory: a cascade of units that each have only a self-loop."""
+"""The cascade of units that each have only a self-loop, which the thesis calls LRSI."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
-import numpy as np
-
-from hardwire.networks.activations import ACTIVATIONS
 from hardwire.networks.base import FiniteNet, Given
 from hardwire.networks.floats import require_weights
 from hardwire.networks.matrix import Matrix
-from hardwire.support.arrays import Array, Ints, frozen, spans
+from hardwire.networks.ops import L, Level, Ops, Product, V, Weight
+from hardwire.support.arrays import Array, frozen
 from hardwire.support.errors import HardwireError
 
 
@@ -40,30 +37,18 @@ class CascadeNet(FiniteNet):
                 "the units before it, and its weight on itself belongs in w_self."
             )
 
-    @cached_property
-    def _levels(self) -> list[tuple[Ints, Ints, Matrix]]:
-        """Units that can be updated together, the lower units that they read, and the weights."""
-        lower, depth = self.w_lower, np.zeros(self.units, dtype=np.int64)
-        for unit in range(self.units):
-            sources = lower.columns[lower.first[unit] : lower.first[unit + 1]]
-            depth[unit] = 1 + depth[sources].max(initial=-1)
-        levels: list[tuple[Ints, Ints, Matrix]] = []
-        order = np.argsort(depth, kind="stable")
-        for units in np.split(order, np.flatnonzero(np.diff(depth[order])) + 1):
-            rows, entries = spans(lower.first, units)
-            sources, columns = np.unique(lower.columns[entries], return_inverse=True)
-            shape, values = (len(units), len(sources)), lower.values[entries]
-            weights = Matrix.from_entries(shape, rows, columns, values, self.dtype)
-            levels.append((units, sources, weights))
-        return levels
+    def step(self, ops: Ops[V, L], h: V, letters: L) -> V:
+        def update(level: Level, sources: V) -> V:
+            units = level.units
+            sums = ops.sum(
+                ops.column(Weight("W_in", units), letters),
+                ops.multiply(ops.vector(Weight("w_self", units)), ops.take(h, units)),
+                ops.vector(Weight("bias", units)),
+                Product(Weight("W_lower", units, level.sources), sources),
+            )
+            return ops.activate(self.activation, sums)
 
-    def step(self, states: Array, letters: Ints) -> Array:
-        # A row for each unit, so that a level gathers whole rows. Sums become values in place.
-        values = (self.w_in.T[letters] + self.w_self * states + self.bias).T.copy()
-        activation = ACTIVATIONS[self.activation]
-        for units, sources, weights in self._levels:
-            values[units] = activation(values[units] + weights.apply(values[sources].T).T)
-        return np.asarray(values.T)
+        return ops.by_levels("W_lower", h, update)
 
     def arrays(self) -> dict[str, Array | Matrix]:
         own = {"W_in": self.w_in, "w_self": self.w_self, "bias": self.bias}

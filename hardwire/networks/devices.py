@@ -10,7 +10,7 @@ import numpy as np
 
 from hardwire.device_layout import KEEP, DeviceLayout
 from hardwire.networks.activations import sigmoid
-from hardwire.networks.base import Given, Net
+from hardwire.networks.base import Axes, Given, Net
 from hardwire.networks.floats import require_weights, rounded
 from hardwire.networks.matrix import Matrix
 from hardwire.support.arrays import Array, Floats, Ints, frozen
@@ -130,6 +130,16 @@ class WiredNet(Net):
     def require_units(self, least: int) -> None:
         if self.units < least:
             raise HardwireError(f"the wiring needs {least:,} units, but there are {self.units:,}.")
+
+    def axes(self) -> Axes:
+        wiring = self.wiring
+        titles = [wiring.title(number) for number in range(len(wiring.devices))]
+        reads = [
+            f"{title} shows {device.label(symbol)}"
+            for title, device in zip(titles, wiring.devices, strict=True)
+            for symbol in range(len(device.symbols))
+        ]
+        return Axes({}, {"devices": titles, "reads": reads})
 
 
 def wiring_of(net: Net) -> DeviceLayout | None:

@@ -1,13 +1,19 @@
-"""SLFOCC, the single-layer first-order (Elman) memory."""
+"""The first-order (Elman) memory, which the thesis calls SLFOCC."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from hardwire.networks.activations import ACTIVATIONS
+import numpy as np
+
 from hardwire.networks.base import FiniteNet, Given
 from hardwire.networks.floats import require_weights
 from hardwire.networks.matrix import Matrix
-from hardwire.support.arrays import Array, Ints, frozen
+from hardwire.networks.ops import L, Ops, Product, V, Weight
+from hardwire.networks.stock import Cell, CellType, Gates, StockNet
+from hardwire.support.arrays import Array, frozen
+
+_W_IN, _W_REC, _BIAS = Weight("W_in"), Weight("W_rec"), Weight("bias")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -26,12 +32,26 @@ class FirstOrderNet(FiniteNet):
         self.w_rec.validate("W_rec", (self.units, self.units), self.dtype)
         require_weights("bias", frozen(self.bias), (self.units,), self.dtype)
 
-    def step(self, states: Array, letters: Ints) -> Array:
-        sums = self.w_in.T[letters] + self.w_rec.apply(states) + self.bias
-        return ACTIVATIONS[self.activation](sums)
+    def step(self, ops: Ops[V, L], h: V, letters: L) -> V:
+        sums = ops.sum(ops.column(_W_IN, letters), Product(_W_REC, h), ops.vector(_BIAS))
+        return ops.activate(self.activation, sums)
 
     def arrays(self) -> dict[str, Array | Matrix]:
         return {"W_in": self.w_in, "W_rec": self.w_rec, "bias": self.bias, **super().arrays()}
+
+    def stock_obstacles(self) -> list[str]:
+        obstacles = ["sigmoid units"] if self.activation == "sigmoid" else []
+        return obstacles + self._start_and_head_obstacles()
+
+    def as_stock(self) -> StockNet:
+        cell = Cell(
+            kind=self.activation,
+            weight_ih=self.w_in,
+            weight_hh=self.w_rec,
+            bias_ih=np.zeros_like(self.bias),
+            bias_hh=self.bias,
+        )
+        return RNNNet(**self.shared_fields(), cells=(cell,))
 
     @classmethod
     def _memory_fields(cls, given: Given) -> dict[str, Any]:
@@ -40,3 +60,24 @@ class FirstOrderNet(FiniteNet):
             "w_rec": given.matrix("W_rec"),
             "bias": given.array("bias", 1),
         }
+
+
+def _rnn_cell(activation: str) -> CellType:
+    """``torch.nn.RNN``'s layer. Its input may be any vector, and it has two biases."""
+
+    def update(ops: Ops[V, L], gates: Gates[V, L], state: Sequence[V]) -> Sequence[V]:
+        return [ops.activate(activation, gates.total(range(1), state[0]))]
+
+    options = (("nonlinearity", activation),)
+    return CellType(module="RNN", options=options, gates=("sum",), update=update)
+
+
+RNN_CELLS = {activation: _rnn_cell(activation) for activation in ("tanh", "relu")}
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class RNNNet(StockNet):
+    """A first-order network in the layout of ``torch.nn.RNN``."""
+
+    memory = "slfocc"
+    cell_types = RNN_CELLS

@@ -8,15 +8,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hardwire.networks.floats import accumulator, require_weights, rounded
+from hardwire.networks.frozen import Frozen
 from hardwire.support import limits
-from hardwire.support.arrays import Array, Ints, boundaries, frozen
+from hardwire.support.arrays import Array, Ints, boundaries, frozen, spans
 from hardwire.support.errors import HardwireError
 
 _ALWAYS_DENSE = 1 << 14  # Entries below which one dense product beats scipy's call overhead.
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Matrix:
+class Matrix(Frozen):
     """``fill`` in the first ``filled`` columns, plus sparse rows (CSR) that are added to it.
 
     Row i adds ``values[first[i]:first[i + 1]]`` in the increasing ``columns`` beside them. Each
@@ -163,6 +164,25 @@ class Matrix:
             if self.fill:
                 sums = sums + self.fill * wide[:, : self.filled].sum(axis=1, keepdims=True)
         return np.asarray(sums, dtype=self.values.dtype)
+
+    def take_rows(self, rows: Ints) -> "Matrix":
+        entries = spans(self.first, rows)[1]
+        first = boundaries(np.diff(self.first)[rows])
+        return replace(
+            self, first=first, columns=self.columns[entries], values=self.values[entries]
+        )
+
+    def take_columns(self, columns: Ints) -> "Matrix":
+        """The ``columns``, which must be distinct."""
+        dtype = self.values.dtype.name
+        if self.fill:
+            return Matrix.from_dense(self.dense()[:, columns], dtype)
+        place = np.full(self.width, -1)
+        place[columns] = np.arange(len(columns))
+        kept = place[self.columns] >= 0
+        shape = self.shape[0], len(columns)
+        rows, values = self.rows[kept], self.values[kept]
+        return Matrix.from_entries(shape, rows, place[self.columns[kept]], values, dtype)
 
     def row_range(self, begin: int, end: int) -> "Matrix":
         """The rows ``begin:end``."""

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from hardwire.networks.activations import sigmoid
-from hardwire.networks.base import Given
+from hardwire.networks.base import Axes, Given, Stacked
 from hardwire.networks.devices import Columns, DeviceNet
 from hardwire.networks.floats import require_weights
 from hardwire.networks.matrix import Matrix
@@ -51,6 +51,17 @@ class StackNet(DeviceNet):
     @cached_property
     def states(self) -> int:
         return len(self.wiring.names)
+
+    def axes(self) -> Axes:
+        axes = super().axes()
+        axes.names["states"] = self.unit_names[: self.states]
+        axes.of_array["W"] = ("units", "states")
+        return axes
+
+    def stacked(self, name: str) -> Stacked | None:
+        devices = self.wiring.devices
+        shown = [[device.label(s) for s in range(len(device.symbols))] for device in devices]
+        return Stacked(shown, is_transposed=True) if name == "W" else None
 
     @cached_property
     def _blocks(self) -> dict[tuple[int, int], Matrix]:

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from hardwire.networks.base import FiniteNet, Given
 from hardwire.networks.matrix import Matrix
+from hardwire.networks.ops import L, Ops, Product, V, Weight
 from hardwire.support.arrays import Array, Ints
 from hardwire.support.errors import HardwireError, require_whole
 
@@ -20,6 +21,8 @@ class WindowNet(FiniteNet):
     one-hot and the newest first. A place that is still blank is all zeros. The three matrices only
     copy, so the two lengths fix them, and a step is exact.
     """
+
+    feedback: ClassVar[bool]  # Whether it may have a window on its output.
 
     input_window: int
     output_window: int = 0
@@ -34,7 +37,7 @@ class WindowNet(FiniteNet):
                 f"{self.units} units are not a window of {inputs} inputs, each with {symbols} "
                 f"symbols, and {outputs} outputs, each with {labels} labels."
             )
-        if outputs and self.memory == "wit":
+        if outputs and not self.feedback:
             raise HardwireError("a wit network has no window on its output. Use memory='ciir'.")
         if self.h0.any():
             raise HardwireError("h0 must be all zeros, because a window starts blank.")
@@ -43,16 +46,11 @@ class WindowNet(FiniteNet):
     def input_units(self) -> int:
         return self.input_window * len(self.alphabet)
 
-    def step(self, states: Array, letters: Ints) -> Array:
-        symbols, labels, split = len(self.alphabet), len(self.output_labels), self.input_units
-        shifted, rows = np.zeros_like(states), np.arange(len(states))
-        if self.input_window:
-            shifted[:, symbols:split] = states[:, : split - symbols]
-            shifted[rows, letters] = 1
-        if self.output_window:
-            shifted[:, split + labels :] = states[:, split:-labels]
-            shifted[rows, split + self.scores(states).argmax(axis=1)] = 1
-        return shifted
+    def step(self, ops: Ops[V, L], h: V, letters: L) -> V:
+        terms = [Product[V, L](Weight("W_shift"), h)]
+        if self.feedback:
+            terms.append(Product(Weight("W_back"), ops.winner(self.scores(ops, h))))
+        return ops.sum(ops.column(Weight("W_in"), letters), *terms)
 
     def _copies(self) -> dict[str, Matrix]:
         symbols, labels, split = len(self.alphabet), len(self.output_labels), self.input_units
@@ -66,7 +64,7 @@ class WindowNet(FiniteNet):
             "W_in": ones(symbols, newest, newest),
             "W_shift": ones(self.units, older, older - np.where(older < split, symbols, labels)),
         }
-        if self.memory == "ciir":
+        if self.feedback:
             said = np.arange(labels if self.output_window else 0)
             copies["W_back"] = ones(labels, split + said, said)
         return copies
@@ -91,7 +89,7 @@ class WindowNet(FiniteNet):
     def _memory_fields(cls, given: Given) -> dict[str, Any]:
         units, symbols = len(given.array("h0", 1)), given.matrix("W_in").shape[1]
         split, labels = units, 1
-        if cls.memory == "ciir":
+        if cls.feedback:
             back = given.matrix("W_back")
             split, labels = int(back.rows.min(initial=units)), back.shape[1]
         return {
@@ -105,6 +103,7 @@ class InputWindowNet(WindowNet):
     """WIT, the window in time: the last few symbols."""
 
     memory = "wit"
+    feedback = False
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -112,6 +111,7 @@ class FeedbackWindowNet(WindowNet):
     """CIIR, the connectionist infinite impulse response filter: symbols and outputs."""
 
     memory = "ciir"
+    feedback = True
 
 
 def window_names(

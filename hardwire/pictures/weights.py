@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
 
-from hardwire.networks.base import Net
-from hardwire.networks.devices import WiredNet
+from hardwire.memories import lookup
+from hardwire.networks.base import Net, Stacked
 from hardwire.networks.matrix import Matrix
-from hardwire.networks.second_order import SecondOrderNet
-from hardwire.networks.stack import StackNet
 from hardwire.pictures import grids
 from hardwire.pictures.grids import Axis, figure_of, signed_colours
 from hardwire.pictures.panel import Panel
@@ -23,7 +22,7 @@ _AXES = {
     "W_in": ("units", "symbols"),
     "v": ("units", "symbols"),
     "W_read": ("units", "reads"),
-    **dict.fromkeys(("W_rec", "W_lower", "W_shift", "w", "tau"), ("units", "units")),
+    **dict.fromkeys(("W", "W_rec", "W_lower", "W_shift", "w", "tau"), ("units", "units")),
     "W_back": ("units", "labels"),
     "W_move": ("devices", "units"),
     "W_hidden": ("hidden", "units"),
@@ -34,6 +33,7 @@ _AXES = {
 _NOT_WEIGHTS = ("h0", "history", "tau", "k")
 _SLICES, _TALL = 36, 620  # The most slices of a tensor, and the height that they may take.
 _FIGURES = 200  # Entries that are not zero, up to which each is written in its cell.
+_NOTHING = np.zeros((0, 0))
 _PAGE, _GAP = 640, 10
 
 
@@ -77,7 +77,7 @@ def draw_weights(panel: Panel, net: Net, units: Ints | None) -> None:
 
 
 def _axes(net: Net, units: Ints | None, cell: float) -> dict[str, Axis]:
-    arrays, nothing = net.arrays(), "(end)" if net.memory == "predictor" else "(none)"
+    arrays, nothing = net.arrays(), "(end)" if lookup(net.memory).predicts else "(none)"
     names: dict[str, Sequence[str]] = {
         "": [""],
         "symbols": net.alphabet,
@@ -87,14 +87,7 @@ def _axes(net: Net, units: Ints | None, cell: float) -> dict[str, Axis]:
         names["symbols"] = [f"x{line}" for line in range(arrays["v"].shape[1])]
     if "b_hidden" in arrays:
         names["hidden"] = [f"hidden {unit}" for unit in range(arrays["b_hidden"].shape[0])]
-    if isinstance(net, WiredNet):
-        wiring = net.wiring
-        names["devices"] = [wiring.title(number) for number in range(len(wiring.devices))]
-        names["reads"] = [
-            f"{title} shows {device.label(symbol)}"
-            for title, device in zip(names["devices"], wiring.devices, strict=True)
-            for symbol in range(len(device.symbols))
-        ]
+    names |= net.axes().names
     few = None if units is None else np.arange(grids.NAMED // 2)
     axes = {
         name: Axis(items, few if len(items) > grids.NAMED else None, cell)
@@ -102,48 +95,53 @@ def _axes(net: Net, units: Ints | None, cell: float) -> dict[str, Axis]:
     }
     axes["units"] = Axis(net.unit_names, units, cell)
     axes["features"] = axes.get("hidden", axes["units"])
-    if isinstance(net, StackNet):
-        states = None if units is None else units[units < net.states]
-        axes["states"] = Axis(net.unit_names[: net.states], states, cell)
+    if "states" in names:  # The first units, so that a choice of units applies to them too.
+        states = None if units is None else units[units < len(names["states"])]
+        axes["states"] = Axis(names["states"], states, cell)
     return axes
 
 
 def _blocks(panel: Panel, net: Net, axes: dict[str, Axis]) -> Iterator[Block]:
     arrays = net.arrays()
     numbers = [f"{name} = {table:g}" for name, table in arrays.items() if not table.shape]
-    panel.notes += [", ".join(numbers) + "."] * bool(numbers)
+    if numbers:
+        panel.notes.append(", ".join(numbers) + ".")
+    of_array = _AXES | net.axes().of_array
     for name, table in arrays.items():
-        if name == "W" and isinstance(net, SecondOrderNet | StackNet):
-            yield from _slices(panel, net, axes)
+        rows, columns = of_array.get(name, ("units", ""))
+        stacked = net.stacked(name)
+        if stacked is not None:
+            assert isinstance(table, Matrix)
+            yield from _slices(panel, Block(name, rows, columns, _NOTHING), table, stacked, axes)
         elif table.shape:
-            rows, columns = _AXES.get(name, ("units", ""))
             grid: Array | Matrix = table if columns else np.asarray(table)[:, None]
             if (values := grids.pooled(grid, axes[rows], axes[columns])).size:
                 yield Block(name, rows, columns, values)
 
 
-def _slices(panel: Panel, net: SecondOrderNet | StackNet, axes: dict[str, Axis]) -> Iterator[Block]:
-    """The tensor W, as a matrix for each thing that the network can be shown."""
-    units = axes["units"]
-    if isinstance(net, StackNet):
-        size, sources, devices = net.states, axes["states"], net.wiring.devices
-        shown = [[device.label(s) for s in range(len(device.symbols))] for device in devices]
-    else:
-        size, sources, shown = net.units, units, [list(net.alphabet)]
-    if not sources.count:
+def _slices(
+    panel: Panel, whole: Block, matrix: Matrix, stacked: Stacked, axes: dict[str, Axis]
+) -> Iterator[Block]:
+    """A tensor, as a matrix for each thing that the network can be shown."""
+    targets, sources = axes[whole.rows], axes[whole.columns]
+    shape = [len(symbols) for symbols in stacked.shown]
+    slices = prod(shape)
+    if not (sources.count and targets.count and slices):
         return
-    slices, across = net.w.shape[0] // size, _PAGE // (max(sources.length, 50) + _GAP)
-    room = int(min(max(across * (_TALL // units.length), 2), _SLICES, slices))
+    size, across = matrix.shape[0] // slices, _PAGE // (max(sources.length, 50) + _GAP)
+    room = int(min(max(across * (_TALL // targets.length), 2), _SLICES, slices))
     for number in np.linspace(0, slices - 1, room).round().astype(int).tolist():
-        part = net.w.row_range(number * size, (number + 1) * size)
-        place = np.unravel_index(number, [len(symbols) for symbols in shown])
-        name = "W on " + ", ".join(short(s[i], 16) for s, i in zip(shown, place, strict=True))
-        if isinstance(net, StackNet):
-            yield Block(name, "units", "states", grids.pooled(part, sources, units).T)
+        part = matrix.row_range(number * size, (number + 1) * size)
+        place = zip(stacked.shown, np.unravel_index(number, shape), strict=True)
+        name = f"{whole.name} on " + ", ".join(short(symbols[k], 16) for symbols, k in place)
+        if stacked.is_transposed:
+            yield whole._replace(name=name, values=grids.pooled(part, sources, targets).T)
         else:
-            yield Block(name, "units", "units", grids.pooled(part, units, units))
+            yield whole._replace(name=name, values=grids.pooled(part, targets, sources))
     if room < slices:
-        panel.notes.append(f"This shows {room} of the {slices:,} slices of W, at even steps.")
+        panel.notes.append(
+            f"This shows {room} of the {slices:,} slices of {whole.name}, at even steps."
+        )
 
 
 def _rows(blocks: list[Block], axes: dict[str, Axis]) -> Iterator[list[Block]]:

@@ -11,7 +11,7 @@ from hardwire.networks.devices import WiredNet
 from hardwire.results import Cells, Run, Trace, run_from_tapes, step_limit
 from hardwire.support import limits
 from hardwire.support.arrays import Array
-from hardwire.support.errors import HardwireError
+from hardwire.support.errors import NetworkFault
 from hardwire.support.progress import progress
 from hardwire.words import Word, encode_openly
 
@@ -80,7 +80,7 @@ class Execution(ABC):
 
     def _original(self, cell: int) -> str:
         if not 0 <= cell < len(self.word):
-            raise HardwireError("the network made up a tape symbol, so its weights are wrong.")
+            raise NetworkFault("the network made up a tape symbol, so its weights are wrong.")
         return self.word[cell]
 
 
@@ -101,7 +101,7 @@ def drive(
     ending, steps = execution.ending(), -(-execution.ticks // pace)
     if wiring.kind != "turing":
         if ending is None:
-            raise HardwireError(
+            raise NetworkFault(
                 f"the network did not halt in the {budget:,} steps that its machine can need on "
                 "this word, so it has gone wrong. Check it with verify."
             )

@@ -7,7 +7,6 @@ from functools import partial
 import numpy as np
 
 from hardwire.networks.base import FiniteNet
-from hardwire.networks.matrix import Matrix
 from hardwire.simulation import reference
 from hardwire.support.arrays import Array, Ints
 
@@ -37,7 +36,7 @@ def advance(
     begin, end = first[:-1].astype(np.int64), first[1:].astype(np.int64)
     if not (begin < end).any():
         return
-    weights = sum(len(part.values) for part in vars(net).values() if isinstance(part, Matrix))
+    weights = net.stored.sparse_weights
     loop = _choose(net, weights, end - begin)
     letters = np.require(letters, np.int32, ["C", "W"])
     record = states[:0] if history is None else history

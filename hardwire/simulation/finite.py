@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from hardwire.networks import evaluate
 from hardwire.networks.base import FiniteNet
 from hardwire.results import Run, Trace, is_acceptor, run_from_labels, run_from_outputs
 from hardwire.simulation.dispatch import advance
@@ -88,7 +89,7 @@ def _runs(net: FiniteNet, letters: Ints, first: Ints) -> list[Run]:
     if is_acceptor(net.output_labels):
         verdicts = [Run(accept=label == "accept") for label in net.output_labels]
         return [verdicts[label] for label in last_labels(net, letters, first).tolist()]
-    opening = net.output_labels[_labels(net, net.h0[None])[0]]
+    opening = net.output_labels[_labels(net, _starts(net, 1))[0]]
     said = [net.output_labels[label] for label in prefix_labels(net, letters, first).tolist()]
     return [
         run_from_outputs([opening, *said[begin:end]]) for begin, end in pairwise(first.tolist())
@@ -96,12 +97,12 @@ def _runs(net: FiniteNet, letters: Ints, first: Ints) -> list[Run]:
 
 
 def _starts(net: FiniteNet, count: int) -> Array:
-    return net.h0[None].repeat(count, axis=0)
+    return evaluate.start(net).repeat(count, axis=0)
 
 
 def _labels(net: FiniteNet, states: Array) -> Ints:
     with np.errstate(over="ignore", invalid="ignore"):
-        return np.asarray(net.scores(states).argmax(axis=1))
+        return np.asarray(evaluate.scores(net, states).argmax(axis=1))
 
 
 def _width(net: FiniteNet) -> int:

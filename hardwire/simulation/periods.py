@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from hardwire.networks import evaluate
 from hardwire.networks.base import FiniteNet
 from hardwire.words import Word, encode
 
@@ -21,7 +22,7 @@ def measure_period(net: FiniteNet, loop: Word, *, turns: int = 2000) -> int | No
     state, span = net.h0[None], len(letters)
     history = state
     for _ in range(turns):
-        states = [state := net.step(state, letter[None]) for letter in letters]
+        states = [state := evaluate.step(net, state, letter[None]) for letter in letters]
         history = np.concatenate([history[-_LONGEST * span :], *states])
         gaps = abs(history[::-span][1:] - state).max(axis=1, initial=0)
         if (gaps < _SETTLED).any():

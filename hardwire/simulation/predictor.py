@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from hardwire.networks import evaluate
 from hardwire.networks.predictor import PredictorNet
 from hardwire.results import Run, Trace
 from hardwire.support import limits
@@ -13,7 +14,7 @@ from hardwire.words import Word, decode, encode
 
 def scores(net: PredictorNet, letters: Ints) -> Array:
     """The scores after each prefix, the empty one first, (length + 1, symbols + 1)."""
-    return np.concatenate([net.scores(state) for state in _states(net, letters)])
+    return np.concatenate([evaluate.scores(net, state) for state in _states(net, letters)])
 
 
 def run(net: PredictorNet, word: Word, max_steps: int | None = None) -> Run:
@@ -43,4 +44,4 @@ def trace(net: PredictorNet, word: Word, max_steps: int | None = None) -> Trace:
 def _states(net: PredictorNet, letters: Ints) -> Iterator[Array]:
     yield (state := net.h0[None])
     for letter in letters[:, None]:
-        yield (state := net.step(state, letter))
+        yield (state := evaluate.step(net, state, letter))

@@ -10,7 +10,7 @@ from hardwire.networks.floats import rounded
 from hardwire.networks.rational import RationalNet, Register
 from hardwire.results import Run, Trace
 from hardwire.simulation.device_loop import Execution, drive, record
-from hardwire.support.errors import HardwireError
+from hardwire.support.errors import HardwireError, NetworkFault
 from hardwire.words import Word
 
 
@@ -122,7 +122,7 @@ class RationalExecution(Execution):
         text += "0" * (-len(text) % register.bits)
         digits = [int(text[i : i + register.bits], 2) for i in range(0, len(text), register.bits)]
         if units[register.unit] >> bits or any(d % 2 or d >= 2 * register.symbols for d in digits):
-            raise HardwireError("a register holds no valid code, so the weights are wrong.")
+            raise NetworkFault("a register holds no valid code, so the weights are wrong.")
         return [digit // 2 for digit in digits]
 
     def contents(self, device: int) -> tuple[list[int], int, int]:

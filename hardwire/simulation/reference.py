@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from hardwire.networks import evaluate
 from hardwire.networks.base import FiniteNet
 from hardwire.support.arrays import Array, Ints
 
@@ -23,7 +24,7 @@ def advance(
             if count < len(live):
                 states[order[count : len(live)]] = live[count:]
                 live, places = live[:count], places[:count]
-            live = net.step(live, letters[places])
+            live = evaluate.step(net, live, letters[places])
             if len(history):
                 history[places] = live
             places += 1

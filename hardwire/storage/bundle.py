@@ -2,15 +2,19 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from hardwire.automata.machine import Machine
 from hardwire.encodings.request import Recipe
 from hardwire.memories import lookup
 from hardwire.networks.base import Net
+from hardwire.proofs.checker.invariant import Invariant
 from hardwire.results import Verdict
 from hardwire.support.display import Displayable
 from hardwire.support.errors import HardwireError
+
+if TYPE_CHECKING:
+    from hardwire.proofs.attempts import Outcome
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
@@ -24,6 +28,10 @@ class Bundle(Displayable):
     _net: Net
     machine: Machine | None
     _recipe: Recipe
+    _invariant: Invariant | None = (
+        None  # One that took a search to find. It is checked on each use.
+    )
+    _proved_against: Machine | None = None  # The last machine that verify certified it for.
 
     @classmethod
     def _wrap(
@@ -32,10 +40,13 @@ class Bundle(Displayable):
         machine: Machine | None = None,
         recipe: Recipe | None = None,
         certificate: Verdict | None = None,
+        invariant: Invariant | None = None,
     ) -> Self:
         """``certificate`` must be the checker's own verdict on this ``net`` and ``machine``."""
         bundle = cls.__new__(cls)
-        vars(bundle).update(_net=net, machine=machine, _recipe=recipe or Recipe())
+        vars(bundle).update(
+            _net=net, machine=machine, _recipe=recipe or Recipe(), _invariant=invariant
+        )
         if certificate is not None:
             vars(bundle)["certificate"] = certificate
         return bundle
@@ -44,13 +55,35 @@ class Bundle(Displayable):
     def certificate(self) -> Verdict | None:
         """The checker's verdict on these weights and ``machine``, or None without a machine.
 
-        It is never taken from a file. It leaves out the slower searches of ``verify``.
+        It is never taken from a file. It runs none of the slower searches of ``verify``, but
+        confirms an invariant that they have found.
         """
         if self.machine is None:
             return None
-        from hardwire.proofs.direct import direct_proof
+        from hardwire.proofs.attempts import direct
 
-        return direct_proof(self._net, self.machine, self.dtype)
+        return direct(self._net, self.machine, self.dtype, known=self._invariant).verdict
+
+    def _decide(self, machine: Machine, arithmetic: str, seconds: float | None) -> "Outcome":
+        """Try every search, and keep a proof that is about these very weights."""
+        from hardwire.proofs.attempts import decide
+
+        outcome = decide(self._net, machine, arithmetic, seconds, self._invariant)
+        if outcome.verdict and arithmetic == self.dtype:
+            vars(self)["_proved_against"] = machine
+            if outcome.worth_keeping not in (None, self._invariant):
+                vars(self)["_invariant"] = outcome.worth_keeping
+                vars(self).pop("certificate", None)
+            if machine is self.machine:
+                vars(self)["certificate"] = outcome.verdict
+        return outcome
+
+    def _as_proved(self) -> Self:
+        """The same network with the machine that it was proved right for, if that is another."""
+        other = self._proved_against
+        if other is None or other is self.machine or self.certificate:
+            return self
+        return self._wrap(self._net, other, self._recipe, invariant=self._invariant)
 
     @property
     def memory(self) -> str:
@@ -100,9 +133,10 @@ def wrap(
     machine: Machine | None = None,
     recipe: Recipe | None = None,
     certificate: Verdict | None = None,
+    invariant: Invariant | None = None,
 ) -> Any:
     """``net`` as the class that users get for its memory."""
-    return lookup(net.memory).part("wrapper")._wrap(net, machine, recipe, certificate)
+    return lookup(net.memory).part("wrapper")._wrap(net, machine, recipe, certificate, invariant)
 
 
 def bare(network: object) -> Net:

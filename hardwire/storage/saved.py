@@ -11,12 +11,12 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
-from hardwire.automata.machine import Machine
 from hardwire.encodings.request import Recipe
-from hardwire.memories import lookup
+from hardwire.memories import lookup, resolve
 from hardwire.networks.base import Net
 from hardwire.networks.floats import numpy_type
-from hardwire.storage.bundle import Bundle
+from hardwire.proofs.checker.invariant import Invariant
+from hardwire.storage.bundle import Bundle, wrap
 from hardwire.storage.records import pack, unpack
 from hardwire.support.arrays import Array
 from hardwire.support.errors import HardwireError, HardwireWarning, require_choice
@@ -35,6 +35,8 @@ _MACHINES = {
 
 
 def save(bundle: Bundle, path: PathLike) -> None:
+    if bundle.machine is None:
+        bundle = bundle._as_proved()
     tensors: dict[str, Array] = {}
     classes = (kind.__name__ for kind in type(bundle.machine).__mro__)
     document = {
@@ -46,6 +48,10 @@ def save(bundle: Bundle, path: PathLike) -> None:
         "recipe": pack(bundle._recipe, "recipe", tensors),
         "certificate": pack(bundle.certificate, "certificate", tensors),
     }
+    if variant := _variant(bundle._net):
+        document["variant"] = variant
+    if bundle._invariant is not None:
+        document["invariant"] = pack(bundle._invariant, "invariant", tensors)
     document["checksum"] = _checksum(document, tensors)
     try:
         content = safetensors.numpy.save(
@@ -54,6 +60,17 @@ def save(bundle: Bundle, path: PathLike) -> None:
     except safetensors.SafetensorError as error:
         raise HardwireError(f"{path}: cannot write it: {error}. Nothing was changed.") from None
     write_bytes(path, content)
+
+
+def _variant(net: Net) -> str | None:
+    """The name of the network's class, unless that is its memory's own."""
+    entry = lookup(net.memory)
+    if type(net) is entry.part("net"):
+        return None
+    for name, part in entry.variants.items():
+        if type(net) is resolve(part):
+            return name
+    raise HardwireError(f"a file cannot record the equation of a {type(net).__name__}.")
 
 
 def is_saved(path: PathLike) -> bool:
@@ -65,15 +82,15 @@ def is_saved(path: PathLike) -> bool:
             return stream.read(10)[4:] == b'\0\0\0\0{"'
 
 
-def load(path: PathLike) -> tuple[Net, Machine | None, Recipe]:
-    """The validated parts of a saved file. Its certificate is left out, since it proves nothing."""
+def load(path: PathLike) -> Bundle:
+    """The validated network in a saved file. Its stored verdict proves nothing, and is ignored."""
     with reading(path) as file:
         text, tensors = _read(file)
     try:
         document = json.loads(text)
         version = document["format_version"]
         if version == FORMAT_VERSION:
-            parts = _parts(document, tensors)
+            bundle = _bundle(document, tensors)
             intact = document.pop("checksum") == _checksum(document, tensors)
     except (
         HardwireError,
@@ -97,7 +114,7 @@ def load(path: PathLike) -> tuple[Net, Machine | None, Recipe]:
             HardwireWarning,
             stacklevel=3,
         )
-    return parts
+    return bundle
 
 
 def _read(file: Path) -> tuple[str, dict[str, Array]]:
@@ -119,16 +136,22 @@ def _read(file: Path) -> tuple[str, dict[str, Array]]:
         ) from None
 
 
-def _parts(
-    document: dict[str, Any], tensors: dict[str, Array]
-) -> tuple[Net, Machine | None, Recipe]:
-    net = unpack(lookup(document["memory"]).part("net"), document["net"], "net", tensors)
+def _bundle(document: dict[str, Any], tensors: dict[str, Array]) -> Bundle:
+    entry = lookup(document["memory"])
+    part = entry.net
+    if "variant" in document:
+        require_choice("variant", document["variant"], tuple(entry.variants))
+        part = entry.variants[document["variant"]]
+    net = unpack(resolve(part), document["net"], "net", tensors)
     machine, name = None, document["machine_class"]
     if name is not None:
         require_choice("machine_class", name, tuple(_MACHINES))
         kind = resolve_name(f"hardwire.automata.{_MACHINES[name]}:{name}")
         machine = unpack(kind, document["machine"], "machine", tensors)
-    return net, machine, unpack(Recipe, document["recipe"], "recipe", tensors)
+    recipe = unpack(Recipe, document["recipe"], "recipe", tensors)
+    invariant = unpack(Invariant | None, document.get("invariant"), "invariant", tensors)
+    bundle: Bundle = wrap(net, machine, recipe, invariant=invariant)
+    return bundle
 
 
 def _checksum(document: dict[str, Any], tensors: dict[str, Array]) -> str:

@@ -15,6 +15,10 @@ class NotCertified(HardwireError):
     """The input is sound, but no network that was tried could be proved right."""
 
 
+class NetworkFault(HardwireError):
+    """A run broke down in a way that right weights never would."""
+
+
 class Impossible(HardwireError):
     """No network of the kind asked for can hold the machine. ``witness`` shows why."""
 

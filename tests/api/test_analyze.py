@@ -91,8 +91,11 @@ def test_each_verdict_on_partial_redundant_and_one_letter_machines_is_borne_out(
     for seed in range(21):
         size, letters, density = 1 + seed % 5, 1 + seed % 3, (1, 0.7)[seed % 2]
         machine = getattr(hw.catalog, make)(size, letters, seed=seed, density=density)
-        found = {name: deciding.window_finding(machine, name, plenty()) for name in ("wit", "ciir")}
-        found["lrsi"] = deciding.cascade_finding(machine, plenty(), star_free=False)
+        found = {
+            name: deciding.window_finding(deciding.Question(machine, name, plenty()))
+            for name in ("wit", "ciir")
+        }
+        found["lrsi"] = deciding.cascade_finding(deciding.Question(machine, "lrsi", plenty()))
         for memory, finding in found.items():
             met.add((memory, finding.verdict))
             if finding.verdict == "impossible":

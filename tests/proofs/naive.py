@@ -25,11 +25,18 @@ def boxes(source, levels):
     return [[on if i in lit else off for i in range(source.width)] for lit in members(source)]
 
 
+def grain(value):
+    return Fraction(value.numerator & -value.numerator, value.denominator)
+
+
 def lossless(terms, fmt):
-    if not all(low == high in (-1, 0, 1) for weight, (low, high) in terms if weight):
+    if not all(low == high for weight, (low, high) in terms if weight):
+        return False
+    factors = [factor for weight, (low, _) in terms if weight * low for factor in (weight, low)]
+    if any(grain(factor) < fmt.tiny for factor in factors):
         return False
     values = [weight * low for weight, (low, _) in terms if weight * low]
-    step = min((Fraction(v.numerator & -v.numerator, v.denominator) for v in values), default=1)
+    step = min(map(grain, values), default=1)
     totals = [sum(max(sign * v, 0) for v in values) for sign in (1, -1)]
     return step >= fmt.tiny and max(totals) <= min(step * 2**fmt.precision, fmt.largest)
 

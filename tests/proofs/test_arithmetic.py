@@ -127,6 +127,13 @@ def test_units_that_are_added_before_they_are_weighted_are_allowed_for():
     assert low <= 0 < 1 <= high
 
 
+def test_a_subnormal_weight_may_be_read_as_zero_though_its_product_is_normal():
+    large = np.full((1, 1), 1024.0)
+    matrix = Matrix.from_dense([[2.0**-20]], "float16")
+    low, high = sums(matrix, [], Box(large, large), FORMATS["float16"])
+    assert low <= 0 < 2.0**-10 <= high
+
+
 def test_a_sum_that_can_overflow_is_rejected():
     matrix, ones = Matrix.from_dense([[60000, 60000, -60000]], "float16"), np.ones((1, 3))
     with pytest.raises(Rejected, match="overflow"):

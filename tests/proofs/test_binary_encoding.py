@@ -7,9 +7,9 @@ import pytest
 import hardwire as hw
 from hardwire.automata.finite import lower
 from hardwire.networks.threshold import FIRST_ORDER, LETTER_BIAS, SECOND_ORDER
-from hardwire.proofs.binary_encoding import KINDS, Realised, search_all
 from hardwire.proofs.checker.arithmetic import Rejected
 from hardwire.proofs.checker.farkas import check_complete, check_refutations, check_weights
+from hardwire.proofs.search.binary_encoding import KINDS, Realised, search_all
 from hardwire.support.budget import OutOfBudget
 from tests.small_machines import plenty
 

@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 
 import hardwire as hw
-from hardwire.proofs.cascade import find, prove
 from hardwire.proofs.checker.arithmetic import FORMATS, Rejected
 from hardwire.proofs.checker.cascade import check
+from hardwire.proofs.search.cascade import find
+from tests.proofs.direct import prove
 from tests.small_machines import rebuilt, with_one_verdict_flipped, words
 
 

@@ -11,9 +11,9 @@ import hardwire as hw
 from hardwire.automata.finite import lower
 from hardwire.networks.ctrn import ContinuousNet, Input
 from hardwire.networks.reals import Reals
+from hardwire.proofs import attempts
 from hardwire.proofs.checker.arithmetic import Rejected
 from hardwire.proofs.checker.ctrn import check
-from hardwire.proofs.ctrn import _first_proof
 from hardwire.storage.bundle import bare, wrap
 
 TOMITA6 = hw.catalog.get("tomita6")
@@ -254,7 +254,7 @@ def test_the_proof_is_about_behaviour_and_not_about_states():
 
 def test_the_checker_refuses_every_false_reading_of_a_right_network():
     net = bare(WIRED)
-    neurons, _ = _first_proof(net)
+    neurons = attempts.direct(net, WIRED.machine, "float64").proof.neurons
     lies = [replace(neurons, start=3), replace(neurons, output=1 - neurons.output)]
     lies += [replace(neurons, epsilon=epsilon) for epsilon in (0, 1e-9, 0.3, float("nan"))]
     for place, shift in product(np.ndindex(6, 2), range(1, 6)):

@@ -8,16 +8,19 @@ import pytest
 
 import hardwire as hw
 from benchmarks.trained import passes_long_words, train
-from hardwire.automata.finite import lower
 from hardwire.networks.first_order import FirstOrderNet
-from hardwire.proofs.checker.arithmetic import FORMATS, Box, Rejected
-from hardwire.proofs.checker.invariant import Certificate, Dynamics, check
+from hardwire.proofs import verdicts
+from hardwire.proofs.checker.agreement import Goal
+from hardwire.proofs.checker.arithmetic import FORMATS, Rejected
+from hardwire.proofs.checker.dynamics import Dynamics
+from hardwire.proofs.checker.invariant import Invariant
 from hardwire.proofs.search import boxes
-from hardwire.proofs.search.guesses import blurred
-from hardwire.proofs.search.investigate import NOT_SHORTEST, investigate
 from hardwire.proofs.search.runs import Runner
+from hardwire.proofs.search.switches import require_plain_units
+from hardwire.proofs.verdicts import NOT_SHORTEST
 from hardwire.storage.bundle import bare
 from hardwire.support import budget
+from tests.proofs.direct import investigate
 from tests.small_machines import rebuilt, with_one_verdict_flipped, words
 from tests.soft_networks import EVERYTHING, one_unit, random_net, softened
 
@@ -126,9 +129,9 @@ def test_a_false_alarm_in_a_batch_is_no_counterexample_and_may_hide_a_shorter(mo
     net = one_unit("tanh", start=1, loop=0.5, push=[1, -1], above=0)
     scores = FirstOrderNet.scores
 
-    def batched(self, states):
+    def batched(self, ops, states):
         """The first batch, of 0 and 1, says that both fail. Only 1 does."""
-        return scores(self, -abs(states) if len(states) == 2 else states)
+        return scores(self, ops, -abs(states) if len(states) == 2 else states)
 
     monkeypatch.setattr(FirstOrderNet, "scores", batched)
     verdict = investigate(bare(net), EVERYTHING, "float64", AMPLE)
@@ -144,35 +147,32 @@ def test_a_network_that_fails_only_after_a_million_symbols_is_not_certified(tick
     net = one_unit("tanh", start=1, loop=1, push=[0, 0], above=0.0012)
     for dtype in ("exact", "float64"):
         assert hw.verify(net, EVERYTHING, dtype=dtype, seconds=1.5).status == "unknown"
-    nearly = Certificate(
-        boxes=Box(np.array([[0.00121]]), np.array([[1.0]])),
-        states=np.zeros(1, dtype=int),
-        propose=lambda images, states: states,
+    assert (
+        "not inside"
+        in verdicts.judge(bare(net), EVERYTHING, "exact", one_box(0.00121), print).reason
     )
-    dynamics = Dynamics(bare(hw.from_weights(
-        net.weights() | {"W_in": [[0.0]]}, activation="tanh", alphabet="0"
-    )), FORMATS["exact"])  # fmt: skip
-    table = lower(hw.DFA({"q": {"0": "q"}}, start="q", accepting=["q"]))
-    with pytest.raises(Rejected):
-        check(dynamics, table, nearly, lambda _: None)
+
+
+def one_box(low):
+    low, high = np.array([[[low]], [[1.0]]])
+    return Invariant(low=low, high=high, successor=np.zeros((1, 2), int), label=np.ones(1, int))
 
 
 def test_a_search_that_lies_certifies_nothing(monkeypatch, ticks):
     def lie(runner, dynamics):
         yield
-        everywhere = Box(np.array([[-1.0]]), np.array([[1.0]]))
-        return Certificate(boxes=everywhere, states=np.array([0]), propose=lambda _, states: states)
+        return one_box(-1.0)
 
     monkeypatch.setattr(boxes, "find", lie)
     net = one_unit("tanh", start=1, loop=1, push=[0, 0], above=0.0012)
-    verdict = hw.verify(net, EVERYTHING, seconds=0.5)
+    verdict = hw.verify(net, EVERYTHING, seconds=10)
     assert verdict.status == "unknown"
-    assert "may not lead" in verdict.reason
+    assert "did not confirm" in verdict.reason
 
 
 def test_a_wrong_point_that_the_prover_meets_is_a_counterexample():
     net, found = one_unit("tanh", start=1, loop=1, push=[0, 0.3], above=0.14), []
-    runner = Runner(bare(net), lower(EVERYTHING), found.append)
+    runner = Runner(bare(net), Goal.of(bare(net), EVERYTHING), found.append)
     for _ in islice(boxes.find(runner, Dynamics(bare(net), FORMATS["float64"])), 2000):
         if found:
             break
@@ -185,7 +185,8 @@ def test_a_large_unsettled_network_is_unknown_when_its_time_is_up(memory, ticks)
     net = random_net(memory, "tanh", 40)
     chaotic = {name: 3 * array for name, array in net.weights().items() if name[0] in "Ww"}
     net = rebuilt(net, net.weights() | chaotic | {"W_out": np.zeros((2, 40)), "b_out": [0, 1]})
-    assert blurred(bare(net))
+    with pytest.raises(Rejected, match="not plainly"):
+        require_plain_units(bare(net), 0)
     verdict = hw.verify(net, EVERYTHING, seconds=0.02)
     assert verdict.status == "unknown"
     assert "--seconds" in verdict.reason
@@ -195,7 +196,9 @@ def test_a_large_unsettled_network_is_unknown_when_its_time_is_up(memory, ticks)
 def test_a_dense_network_with_a_proof_by_patterns_is_not_taken_for_blurred():
     for memory in ("slfocc", "slsocc"):
         net = hw.compile(hw.catalog.get("tomita5"), memory, bounds="tight")
-        assert not blurred(bare(hw.disguise(net, decoys=12).network))
+        assert "patterns" in str(
+            hw.verify(hw.disguise(net, decoys=12).network, net.machine, seconds=0)
+        )
 
 
 @pytest.mark.parametrize("memory", ["wit", "ciir"])
@@ -212,9 +215,8 @@ def test_what_a_transducer_says_after_it_is_stuck_is_no_counterexample(ticks):
     forgets = one_unit("tanh", start=-1, loop=0, push=[-9, 9], above=0).weights()
     net = hw.from_weights(forgets, activation="tanh", alphabet="01", output_labels=["x", None])
     assert all(net.run(word) == machine.run(word) for word in words("01", 4))
-    verdict = hw.verify(net, machine, seconds=0.3)
-    assert verdict.status == "unknown"
-    assert "after it was stuck" in verdict.reason
+    assert hw.verify(net, machine, seconds=0)
+    assert investigate(bare(net), machine, "float64", AMPLE)
 
 
 def test_a_network_that_overflows_is_not_certified(ticks):

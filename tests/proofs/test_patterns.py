@@ -7,9 +7,11 @@ import pytest
 
 import hardwire as hw
 from hardwire.automata.finite import lower
+from hardwire.networks import evaluate
 from hardwire.networks.matrix import Matrix
+from hardwire.proofs.checker.agreement import check_pairs
 from hardwire.proofs.checker.arithmetic import FORMATS, Rejected
-from hardwire.proofs.checker.patterns import Obligations, check_pairs
+from hardwire.proofs.checker.patterns import Obligations
 from hardwire.proofs.search.patterns import find
 from hardwire.storage.bundle import wrap
 from tests.small_machines import rebuilt, with_one_verdict_flipped, words
@@ -83,7 +85,7 @@ def test_no_disturbed_network_is_both_proved_and_wrong(memory, activation, name,
         hw.catalog.get(name), memory, activation=activation, smallest_weights=True, dtype=dtype
     )
     certificate, arrays = find(wired._net), wired.weights()
-    claim = certificate.automaton(wired._net)
+    claim = certificate.automaton.table(wired._net)
     expected = np.transpose([claim.output[claim.walk(word)] for word in letters]).ravel()
     for size in np.geomspace(0.003, 1, 170):
         moved = {
@@ -93,8 +95,8 @@ def test_no_disturbed_network_is_both_proved_and_wrong(memory, activation, name,
         net = rebuilt(wired, {key: w.astype(wired.dtype) for key, w in moved.items()})._net
         states = [np.tile(net.h0, (len(letters), 1))]
         for column in letters.T:
-            states.append(net.step(states[-1], column))
-        if (net.scores(np.vstack(states)).argmax(axis=1) != expected).any():
+            states.append(evaluate.step(net, states[-1], column))
+        if (evaluate.scores(net, np.vstack(states)).argmax(axis=1) != expected).any():
             assert not holds(net, certificate)
             wrong += 1
         elif proved < 3:

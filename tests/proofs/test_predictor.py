@@ -5,14 +5,15 @@ import numpy as np
 import pytest
 
 import hardwire as hw
-from hardwire.proofs import predictor
 from hardwire.proofs.checker import cases
 from hardwire.proofs.checker.arithmetic import FORMATS, Rejected
 from hardwire.proofs.checker.patterns import Obligations
-from hardwire.proofs.checker.predictor import check, memory_of
+from hardwire.proofs.checker.predictor import check, generator_of, memory_of
+from hardwire.proofs.search import predictor
 from hardwire.proofs.search.patterns import find
 from hardwire.storage.bundle import bare
 from tests.proofs import naive
+from tests.proofs.direct import prove
 
 REBER = hw.catalog.get("reber")
 
@@ -78,7 +79,7 @@ def test_the_bounds_are_confirmed_output_by_output(dtype, chunk, monkeypatch):
         for part in (weights["W_out"], weights["b_out"]):
             part += random.normal(size=part.shape) * (random.random(part.shape) < 0.1)
         net = bare(rebuilt(wired, weights))
-        certificate, generator = find(memory_of(net)), predictor._generator(net, machine)
+        certificate, generator = find(memory_of(net)), generator_of(net, machine)
         pairs = predictor._pairs(certificate.successor, generator)
         error, margin = check(net, certificate, pairs, generator, fmt)
         levels = Obligations(memory_of(net), certificate, fmt).check().levels
@@ -119,12 +120,12 @@ def test_no_damaged_output_weight_is_certified(net):
 
 
 def test_a_cutoff_on_the_wrong_side_of_a_possible_symbol_is_not_certified(net):
-    assert "cutoff" in predictor.prove(replace(bare(net), cutoff=1.0), REBER, "float32").reason
+    assert "cutoff" in prove(replace(bare(net), cutoff=1.0), REBER, "float32").reason
 
 
 def test_the_checker_refuses_pairs_with_one_left_out(net):
     weights = bare(net)
-    certificate, machine = find(memory_of(weights)), predictor._generator(weights, REBER)
+    certificate, machine = find(memory_of(weights)), generator_of(weights, REBER)
     pairs = predictor._pairs(certificate.successor, machine)
     assert check(weights, certificate, pairs, machine, FORMATS["float32"])[0] < 1e-4
     for row in range(len(pairs)):

@@ -4,9 +4,11 @@ import mpmath
 import numpy as np
 import pytest
 
+from hardwire.networks import evaluate
 from hardwire.proofs.checker.arithmetic import FORMATS, Box
-from hardwire.proofs.checker.invariant import Dynamics
-from hardwire.proofs.checker.regions import Region, activated, linked
+from hardwire.proofs.checker.dynamics import Dynamics
+from hardwire.proofs.checker.intervals import IntervalOps
+from hardwire.proofs.checker.regions import Region, RegionOps, linked
 from hardwire.storage.bundle import bare
 from tests.small_machines import rebuilt
 from tests.soft_networks import random_net
@@ -38,9 +40,9 @@ def test_real_runs_stay_in_their_regions_and_lead_by_no_less(memory, activation,
     points = np.where(random.random(low.shape) < 0.5, low, high)
     region = dynamics.region(Box(low.astype(np.float64), high.astype(np.float64)))
     for letters in random.integers(2, size=(5, count)):
-        region, points = dynamics.step(region, letters), net.step(points, letters)
+        region, points = dynamics.step(region, letters), evaluate.step(net, points, letters)
         assert_holds(region, points, random)
-        scores = net.scores(points).astype(np.float64)
+        scores = evaluate.scores(net, points).astype(np.float64)
         ranked, leads = np.sort(scores, axis=1), dynamics.leads(region, scores.argmax(axis=1))
         assert (leads <= ranked[:, -1] - ranked[:, -2]).all()
         assert dtype == "bfloat16" or (leads > 0).mean() > 0.5
@@ -119,7 +121,7 @@ def test_a_network_too_wide_for_forms_is_enclosed_by_boxes():
     dynamics, start, letter = Dynamics(net, FORMATS["float32"]), net.h0[None], np.array([1])
     image = dynamics.step(dynamics.region(Box(*np.array([start, start], dtype=float))), letter)
     assert image.generators.size == 0
-    assert_holds(image, net.step(start, letter), random)
+    assert_holds(image, evaluate.step(net, start, letter), random)
     assert (image.high - image.low).max() < 1e-3
 
 
@@ -129,7 +131,7 @@ def test_an_activation_is_within_its_remainder_of_the_line(activation):
     ends = [-900, -30, -2, -1e-7, 0, 1e-9, 0.7, 3, 25, 700]
     low, high = np.array([(a, b) for a in ends for b in ends if a <= b], dtype=float).T[..., None]
     sums = linked(Region.of(Box(low, high)), 1)
-    image = activated(sums, activation, FORMATS["exact"])
+    image = RegionOps(IntervalOps(None, FORMATS["exact"]), 1).activate(activation, sums)
     for row in range(len(low)):
         centre, reach = sums.centre[row, 0], sums.generators[row, 0, 0]
         inner = np.clip(np.linspace(-4, 4, 17), low[row], high[row])

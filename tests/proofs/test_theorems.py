@@ -79,9 +79,9 @@ def fed_back(monkeypatch):
     """Let each unit's drive depend on the step before last, as no cascade can: period 4."""
     step, past = CascadeNet.step, {}
 
-    def patched(self, states, letters):
+    def patched(self, ops, states, letters):
         past[self] = [*past.get(self, [0 * states] * 3)[1:], states]
-        return (past[self][0] < 0.5) + 0 * step(self, states, letters)
+        return (past[self][0] < 0.5) + 0 * step(self, ops, states, letters)
 
     monkeypatch.setattr(CascadeNet, "step", patched)
 

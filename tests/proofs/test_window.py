@@ -8,7 +8,7 @@ import hardwire as hw
 from hardwire.automata.finite import lower
 from hardwire.proofs.checker.arithmetic import FORMATS, Rejected
 from hardwire.proofs.checker.window import check
-from hardwire.proofs.window import prove
+from tests.proofs.direct import prove
 from tests.small_machines import partial_transducers, rebuilt, with_one_verdict_flipped, words
 
 CASES = [

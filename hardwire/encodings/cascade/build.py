@@ -9,9 +9,9 @@ from hardwire.automata.table import Table
 from hardwire.encodings.cascade.circuit import Circuit, candidates
 from hardwire.encodings.cascade.gates import wire
 from hardwire.encodings.cascade.latches import holonomy, thermometer
-from hardwire.encodings.request import Built, Request
+from hardwire.encodings.request import Built, Obstructed, Request
 from hardwire.support.budget import Budget
-from hardwire.support.errors import HardwireError, Impossible
+from hardwire.support.errors import HardwireError
 
 # Where a thermometer is at hand, holonomy is given up once it has this many more configurations
 # than states. With 127 more, on MLRegTest's piecewise-testable file, it has over twice the units.
@@ -26,11 +26,7 @@ def build(machine: FiniteMachine, request: Request) -> Iterator[Built]:
         )
     table, budget = lower(machine), Budget.default()
     if cycle := find_cycle(table, budget, even=True):
-        raise Impossible(
-            f"no cascade can hold this machine: {cycle.explain(table.alphabet)}. A cascade always "
-            "settles when it is fed a loop of even length over and over. Use memory 'slfocc'.",
-            cycle,
-        )
+        raise Obstructed(cycle)
     if request.fewest_units:
         from hardwire.encodings.fewest import build as fewest  # It loads scipy's solvers.
 

@@ -7,36 +7,19 @@ from numpy.typing import ArrayLike
 
 from hardwire.automata.machine import Machine
 from hardwire.export.modules.base import Trainable
-from hardwire.export.modules.finite import Cascade, FirstOrder, SecondOrder, Window
-from hardwire.export.modules.stack import Pushdown
-from hardwire.export.modules.tape import Registers, Tape
+from hardwire.memories import lookup
 from hardwire.networks.base import Net
 from hardwire.storage.bundle import Bundle, bare
 from hardwire.support.errors import HardwireError, HardwireWarning
-
-_CLASSES: dict[str, type[Trainable]] = {
-    "slfocc": FirstOrder,
-    "predictor": FirstOrder,
-    "slsocc": SecondOrder,
-    "lrsi": Cascade,
-    "wit": Window,
-    "ciir": Window,
-    "cpa": Pushdown,
-    "ctm": Tape,
-    "rational": Registers,
-}
 
 
 def module_for(
     net: Net, fixed: Mapping[str, ArrayLike] | None = None, machine: Machine | None = None
 ) -> Trainable:
     """``net`` as a module. ``fixed`` maps the name of an array to a mask, or to True for all."""
-    if net.memory not in _CLASSES:
-        raise HardwireError(
-            f"a {net.memory} network runs in continuous time, so it has no torch module. "
-            "Export its arrays with to_npz."
-        )
-    module = _CLASSES[net.memory](net, machine)
+    entry = lookup(net.memory)
+    entry.require("torch")
+    module: Trainable = entry.part("module")(net.folded(), machine)
     for name, mask in (fixed or {}).items():
         module.fix(name, mask)
     return module

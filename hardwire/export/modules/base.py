@@ -120,7 +120,9 @@ class Trainable(nn.Module, ABC):
         if len(lengths) != batch or ((lengths < 0) | (lengths > width)).any():
             raise HardwireError(f"lengths must be {batch:,} numbers from 0 to {width:,}.")
         tokens = tokens * (torch.arange(width, device=tokens.device) < lengths[:, None])
-        for word, at in ((tokens < 0) | (tokens >= len(self.alphabet))).nonzero()[:1].tolist():
+        strays = ((tokens < 0) | (tokens >= len(self.alphabet))).nonzero()
+        if len(strays):
+            word, at = strays[0].tolist()
             raise HardwireError(
                 f"word {word} has the index {int(tokens[word, at])} at position {at}, but the "
                 f"alphabet has indices 0 to {len(self.alphabet) - 1}. For padding, pass lengths."

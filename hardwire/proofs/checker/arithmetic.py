@@ -38,6 +38,11 @@ class Format:
     logistic_zero: float  # The logistic is exactly 0 from minus this down.
     tanh_one: float  # tanh is exactly ±1 from this size up.
 
+    @property
+    def is_wide(self) -> bool:
+        """Whether it has 32 bits or more, so that the kernels run it."""
+        return self.precision > 16
+
 
 FORMATS = {
     entry.name: entry
@@ -53,10 +58,10 @@ FORMATS = {
 _LOG_2 = 0.6931471805599453
 _TAYLOR = [1 / factorial(power) for power in range(13, -1, -1)]
 _EXP_ERROR = 2.0**-38
-_NEGLIGIBLE = 2.0**-1000  # More than a float64 operation of the checker can lose to underflow.
+NEGLIGIBLE = 2.0**-1000  # More than a float64 operation of the checker can lose to underflow.
 
 
-def assumptions(arithmetic: str, activation: str) -> tuple[str, ...]:
+def assumptions(arithmetic: str, *activations: str) -> tuple[str, ...]:
     """The model, in sentences for a verdict."""
     if arithmetic == "exact":
         return ("real arithmetic on the stored weights, with no rounding",)
@@ -64,13 +69,13 @@ def assumptions(arithmetic: str, activation: str) -> tuple[str, ...]:
     near = f"is within {fmt.alpha:.3g} of the true value, and exactly"
     contract = {
         "sigmoid": f"the logistic {near} 0 from -{fmt.logistic_zero:g} down",
-        "tanh": f"tanh {near} ±1 beyond ±{fmt.tanh_one:g}",
+        "tanh": f"tanh {near} 0 at 0 and ±1 beyond ±{fmt.tanh_one:g}",
         "relu": "ReLU is exact",
     }
     return (
         f"each sum and product rounds to nearest in {arithmetic} or wider, in any order, "
         "fused or not; subnormals may be flushed to zero",
-        contract[activation],
+        *(contract[activation] for activation in dict.fromkeys(activations)),
     )
 
 
@@ -99,12 +104,17 @@ def enclose(activation: str, low: ArrayLike, high: ArrayLike, fmt: Format) -> Bo
         return flushed(Box(*np.maximum(ends, 0.0)), fmt)
     error = fmt.alpha + 2.0**-50  # The extra covers the roundings below.
     if activation == "sigmoid":
-        true, live = logistic(ends), ends[1] > -fmt.logistic_zero
-        return flushed(Box(live * (true.low[0] - error), live * (true.high[1] + error)), fmt)
-    true = logistic(2 * ends)
+        true, is_zero = logistic(ends), ends[1] <= -fmt.logistic_zero
+        least = np.where(is_zero, 0.0, true.low[0] - error)
+        most = np.where(is_zero, 0.0, true.high[1] + error)
+        return flushed(Box(least, most), fmt)
+    if activation != "tanh":
+        raise Rejected(f"the activation contract says nothing of {activation}")
+    true = logistic(2 * ends)  # tanh z = 2 σ(2z) - 1.
     saturated = (ends[0] >= fmt.tanh_one) | (ends[1] <= -fmt.tanh_one)
-    least = np.where(saturated, np.sign(ends[0]), 2 * true.low[0] - 1 - error)
-    most = np.where(saturated, np.sign(ends[0]), 2 * true.high[1] - 1 + error)
+    is_sign = saturated | ((ends[0] == 0) & (ends[1] == 0))
+    least = np.where(is_sign, np.sign(ends[0]), 2 * true.low[0] - 1 - error)
+    most = np.where(is_sign, np.sign(ends[0]), 2 * true.high[1] - 1 + error)
     return flushed(Box(least, most), fmt)
 
 
@@ -114,15 +124,18 @@ def flushed(box: Box, fmt: Format) -> Box:
     return Box(low, np.where((box.high < 0) & (box.high > -fmt.tiny), 0.0, box.high))
 
 
+def grains(values: Array) -> Floats:
+    """For each entry, the largest power of two that divides it. For 0 that is infinite."""
+    fraction, exponent = np.frexp(values.astype(np.float64))
+    digits = np.ldexp(fraction, 53).astype(np.int64)
+    lowest_bit = (digits & -digits).astype(np.float64)
+    return np.where(digits == 0, np.inf, np.ldexp(lowest_bit, exponent - 53))
+
+
 def grain(*arrays: Array) -> float:
     """The largest power of two that divides every entry."""
-    finest = 1000
-    for array in arrays:
-        fraction, exponent = np.frexp(np.unique(array[array != 0].astype(np.float64)))
-        digits = np.ldexp(fraction, 53).astype(np.int64)
-        lowest_bit = np.frexp((digits & -digits).astype(np.float64))[1] - 1
-        finest = int((exponent - 53 + lowest_bit).min(initial=finest))
-    return float(np.ldexp(1.0, finest))
+    distinct = [np.unique(array[array != 0].astype(np.float64)) for array in arrays]
+    return float(grains(np.concatenate(distinct)).min(initial=2.0**1000))
 
 
 def own_error(terms: Floats, scale: Floats) -> Floats:
@@ -145,22 +158,31 @@ def computed(
 ) -> Box:
     """Enclose a sum as floats compute it, in any order, from bounds on the ``exact`` sum.
 
-    At most ``count`` terms are non-zero, and their sizes total at most ``size``. A term meets at
-    most ``count`` roundings, so the error is at most g * size, with g = (1 + u)^count - 1.
-    Underflow adds up to ``tiny`` for each operation and each subnormal weight, magnified by no
-    more than ``reach``. ``slack`` is the :func:`own_error` of ``exact`` and ``size``.
+    At most ``count`` of its terms are not zero, and their sizes total at most ``size``. ``slack``
+    is the :func:`own_error` of ``exact`` and ``size``.
 
-    If every term is a multiple of ``step``, a power of two, and neither the positive nor the
-    negative terms total over 2^precision steps, every partial sum is a float: there is no error.
-    A slack below one step shows that the checker's own sums were exact too.
+    Lemma 1. The error is at most g * size + 4 * count * tiny * (1 + g) * max(reach, 1), where
+    g = (1 + u)^count - 1 and u is the rounding unit.
+
+    Proof. Adding 0 is exact, so in any bracketing a term meets at most count - 1 additions that
+    round, and one multiplication. Each scales it by a factor within 1 ± u. So the term changes by
+    at most g times its size. A wider format or a fused operation only rounds less. Each term also
+    has at most four chances to lose a number below ``tiny``: its weight, its product, a partial
+    sum, and a sum of units that a kernel forms before it weights them. Such a loss is then
+    multiplied by at most ``reach``, and by at most 1 + g in the later roundings. ∎
+
+    Lemma 2. If every term is a multiple of ``step``, a power of two no less than ``tiny``, and
+    neither the positive nor the negative terms total over 2^precision steps, there is no error.
+
+    Proof. Every term and partial sum is a whole number of steps, and at most 2^precision of them.
+    So it is a normal float or 0, and no operation rounds. The same holds for the checker's own
+    sums, since their error is a whole number of steps and ``slack`` is less than one. ∎
+
+    Both need that nothing overflows. No partial sum is larger than ``size`` plus the error.
     """
     with np.errstate(over="ignore", invalid="ignore"):
-        x = count * fmt.unit
-        # g <= e^x - 1, and e - 2 < 0.72 bounds the series' tail up to x = 1.
-        beyond = np.ldexp(1.0, np.minimum(1.5 * x + 1, 2000).astype(np.int32))
-        growth = np.where(x <= 1, x + 0.72 * x * x, beyond)
-        underflow = 4 * count * (fmt.tiny + _NEGLIGIBLE) * (1 + growth) * max(reach, 1.0)
-        error = (growth * (size + slack) + underflow + slack) * (1 + 2.0**-40)
+        error = rounding_error(size, count, slack=slack, reach=reach, fmt=fmt)
+        # The positive terms total (size + sum) / 2, and the negative ones (size - sum) / 2.
         one_sided = np.maximum(size + exact.high, size - exact.low) / 2
         step = np.asarray(step)
         limit = np.minimum(step * 2.0**fmt.precision, fmt.largest)
@@ -169,3 +191,17 @@ def computed(
             raise Rejected(f"a sum can overflow {fmt.name}, or has too many terms for it")
     error = np.where(lossless, 0.0, error)
     return Box(exact.low - error, exact.high + error)
+
+
+def rounding_error(
+    size: Floats, count: Floats | float, *, slack: Floats, reach: float, fmt: Format
+) -> Floats:
+    """The bound of lemma 1 in :func:`computed`, with the checker's own ``slack`` added."""
+    x = np.asarray(count * fmt.unit)
+    # g <= e^x - 1. Up to x = 1 the series' tail is at most (e - 2) x², and e^x < 2^(1.5 x).
+    growth = x + 0.72 * x * x
+    if (x > 1).any():
+        beyond = np.ldexp(1.0, np.minimum(1.5 * x + 1, 2000).astype(np.int32))
+        growth = np.where(x <= 1, growth, beyond)
+    underflow = 4 * count * (fmt.tiny + NEGLIGIBLE) * (1 + growth) * max(reach, 1.0)
+    return np.asarray((growth * (size + slack) + underflow + slack) * (1 + 2.0**-40))

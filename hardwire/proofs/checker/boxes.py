@@ -1,6 +1,8 @@
-"""The image of boxes of activations under one layer, as floats compute it."""
+"""Weighted sums of boxes, as floats compute them."""
 
 from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,7 +15,7 @@ from hardwire.proofs.checker.arithmetic import (
     computed,
     enclose,
     flushed,
-    grain,
+    grains,
     own_error,
 )
 from hardwire.support.arrays import Floats
@@ -48,69 +50,152 @@ def magnifier(unit: float, total: float, fill: float, weight: float, fmt: Format
     A kernel may add up units before it weights them: those of the fill and, in the wide formats,
     those with equal weights. Their ``total`` must not overflow, with room to spare for rounding.
     """
-    wide = fmt.precision > 16
-    if wide and not total <= fmt.largest * 2.0**-20:
+    if fmt.is_wide and not total <= fmt.largest * 2.0**-20:
         raise Rejected(f"the sum of the units can overflow {fmt.name}")
-    return max(max(unit, 1.0) * max(fill, 1.0), weight * wide)
+    reach = max(unit, 1.0) * max(fill, 1.0)
+    return max(reach, weight) if fmt.is_wide else reach
 
 
+class Terms(NamedTuple):
+    """What :func:`computed` needs to know of the terms of each of some sums, (batch, rows).
+
+    ``low`` and ``high`` bound their exact total. ``step`` divides them all, or else is 0.
+    """
+
+    low: Floats
+    high: Floats
+    size: Floats
+    number: Floats
+    step: Floats
+    reach: float
+
+    @classmethod
+    def none(cls) -> "Terms":
+        zero = np.zeros((1, 1))
+        return cls(zero, zero, zero, zero, zero + np.inf, 1.0)
+
+    def plus(self, other: "Terms") -> "Terms":
+        return Terms(
+            self.low + other.low,
+            self.high + other.high,
+            self.size + other.size,
+            self.number + other.number,
+            np.minimum(self.step, other.step),
+            max(self.reach, other.reach),
+        )
+
+    def plus_value(self, value: Box) -> "Terms":
+        """One more term in each sum."""
+        size, step = np.maximum(-value.low, value.high), self.step
+        if step.any():  # Otherwise no sum can be exact, and the grains are not worth finding.
+            step = np.where(value.low == value.high, grains(value.low), 0.0)
+        return self.plus(Terms(value.low, value.high, size, 1.0 * (size != 0), step, 1.0))
+
+    def total(self, fmt: Format) -> Box:
+        return computed(
+            Box(self.low, self.high),
+            self.size,
+            self.number,
+            slack=own_error(self.number, self.size),
+            step=self.step,
+            reach=self.reach,
+            fmt=fmt,
+        )
+
+
+class Weights:
+    """A matrix, made ready for products with boxes."""
+
+    def __init__(self, matrix: Matrix) -> None:
+        self.matrix, self.rows = matrix, matrix.rows
+        self.fill, self.stored = matrix_traits(matrix)
+        self.is_dense = matrix.shape[0] * matrix.width <= max(_SMALL, 8 * len(self.rows))
+        self._by_trait: dict[int, Any] = {}
+
+    def terms(self, box: Box, fmt: Format) -> Terms:
+        """The terms of ``matrix @ h``, for every h in each box, (batch, width)."""
+        low, high = flushed(box, fmt)
+        magnitude = np.maximum(-low, high)
+        if not (np.isfinite(magnitude).all() and (low <= high).all()):
+            raise Rejected("a box is empty or unbounded")
+        rising, falling = self._times(POSITIVE, low, high), self._times(NEGATIVE, high, low)
+        (size,) = self._times(SIZE, magnitude)
+        count, uncertain = self._times(COUNT, magnitude != 0, low != high)
+        step = np.zeros((1, 1))
+        if not self.matrix.fill and not uncertain.all():
+            step = np.where(uncertain == 0, self._step(np.where(low == high, low, 0.0), fmt), 0.0)
+        # A unit multiplies an underflow only where its weight is subnormal, and is read as 0.
+        sizes = self.stored[SIZE]
+        has_subnormal = ((sizes > 0) & (sizes < fmt.tiny)).any()
+        unit = float(magnitude.max(initial=0)) if has_subnormal else 1.0
+        total = magnitude.sum(axis=1).max(initial=0)
+        reach = magnifier(unit, total, self.fill[SIZE], sizes.max(initial=0), fmt)
+        return Terms(rising[0] + falling[0], rising[1] + falling[1], size, count, step, reach)
+
+    def _step(self, points: Floats, fmt: Format) -> Floats:
+        """A power of two that divides each row's products with ``points``, or else 0.
+
+        Neither factor may have a grain below ``tiny``. Such a weight could be read as 0, and so
+        could a sum of such units, which a kernel may form before it weights them.
+        """
+        of_weights = np.where(self._row_grains >= fmt.tiny, self._row_grains, 0.0)
+        is_other = (points != 0) & (abs(points) != 1)
+        if not is_other.any():
+            return of_weights[None]
+        finest = grains(points).min(axis=1, keepdims=True)
+        (others,) = self._times(COUNT, is_other)
+        of_units = np.where(others > 0, finest, 1.0)
+        return np.where(of_units >= fmt.tiny, of_units * of_weights, 0.0)
+
+    @cached_property
+    def dense(self) -> Floats:
+        return self.matrix.dense().astype(np.float64)
+
+    @cached_property
+    def _row_grains(self) -> Floats:
+        finest = np.full(self.matrix.shape[0], np.inf)
+        np.minimum.at(finest, self.rows, grains(self.matrix.values))
+        return finest
+
+    def _times(self, trait: int, *batches: ArrayLike) -> list[Floats]:
+        """The product of each batch of vectors with the matrix of one trait of the weights."""
+        matrix, x = self.matrix, np.concatenate(batches, dtype=np.float64)
+        if self.is_dense:
+            result = x @ self._matrix_of(trait).T
+        elif len(x) <= 3:
+            terms = x[:, matrix.columns] * self.stored[trait]
+            result = np.array([np.bincount(self.rows, part, matrix.shape[0]) for part in terms])
+        else:
+            result = (self._matrix_of(trait) @ x.T).T
+        if matrix.fill:
+            result = result + self.fill[trait] * x[:, : matrix.filled].sum(axis=1, keepdims=True)
+        return np.split(result, len(batches))
+
+    def _matrix_of(self, trait: int) -> Any:
+        if trait not in self._by_trait:
+            matrix, values = self.matrix, self.stored[trait]
+            if self.is_dense:
+                made = np.zeros(matrix.shape)
+                made[self.rows, matrix.columns] = values
+            else:
+                from scipy.sparse import csr_matrix
+
+                made = csr_matrix((values, matrix.columns, matrix.first), shape=matrix.shape)
+            self._by_trait[trait] = made
+        return self._by_trait[trait]
+
+
+@np.errstate(over="ignore", invalid="ignore")  # An infinity or a NaN is rejected in the end.
 def sums(matrix: Matrix, biases: Sequence[ArrayLike], box: Box, fmt: Format) -> Box:
     """Enclose ``matrix @ h`` plus each bias, for every h in each box, (batch, width).
 
     Each bias is a term of its own, and broadcasts against (batch, rows).
     """
-    low, high = flushed(Box(*np.array(box, dtype=np.float64)), fmt)
-    magnitude = np.maximum(-low, high)
-    if not (np.isfinite(magnitude).all() and (low <= high).all()):
-        raise Rejected("a box is empty or unbounded")
-    fill, stored = matrix_traits(matrix)
-    rows = matrix.rows
-
-    def product(trait: int, *vectors: ArrayLike) -> list[Floats]:
-        x = np.concatenate(vectors, dtype=np.float64)
-        if matrix.shape[0] * matrix.width <= max(_SMALL, 8 * len(rows)):
-            dense = np.zeros(matrix.shape)
-            dense[rows, matrix.columns] = stored[trait]
-            result = x @ dense.T
-        elif len(x) <= 3:
-            terms = x[:, matrix.columns] * stored[trait]
-            result = np.array([np.bincount(rows, part, matrix.shape[0]) for part in terms])
-        else:
-            from scipy.sparse import csr_matrix
-
-            sparse = csr_matrix((stored[trait], matrix.columns, matrix.first), shape=matrix.shape)
-            result = (sparse @ x.T).T
-        if matrix.fill:
-            result = result + fill[trait] * x[:, : matrix.filled].sum(axis=1, keepdims=True)
-        return np.split(result, len(vectors))
-
-    with np.errstate(over="ignore", invalid="ignore"):
-        rising, falling = product(POSITIVE, low, high), product(NEGATIVE, high, low)
-        least, most = rising[0] + falling[0], rising[1] + falling[1]
-        (size,) = product(SIZE, magnitude)
-        blurred = (low != high) | ((magnitude != 0) & (magnitude != 1))
-        count, inexact = product(COUNT, magnitude != 0, blurred)
-        constants = [np.asarray(bias).astype(np.float64) for bias in biases]
-        for bias in constants:
-            least, most, size, count = (
-                least + bias,
-                most + bias,
-                size + abs(bias),
-                count + (bias != 0),
-            )
-        step = 0.0
-        if not matrix.fill and not inexact.all():
-            step = grain(matrix.values, *constants)
-        unit, total = float(magnitude.max(initial=0)), magnitude.sum(axis=1).max(initial=0)
-        return computed(
-            Box(least, most),
-            size,
-            count,
-            slack=own_error(count, size),
-            step=np.where(inexact == 0, step, 0.0),
-            reach=magnifier(unit, total, fill[SIZE], stored[SIZE].max(initial=0), fmt),
-            fmt=fmt,
-        )
+    terms = Weights(matrix).terms(Box(*np.array(box, dtype=np.float64)), fmt)
+    for bias in biases:
+        point = np.asarray(bias).astype(np.float64)
+        terms = terms.plus_value(Box(point, point))
+    return terms.total(fmt)
 
 
 def image(

@@ -6,9 +6,11 @@ bounds a unit's sum with its own old value anywhere in the old pattern's box (or
 start), and with the lower units anywhere in the *new* pattern's box. The unit must then land in
 its own part of the new box. By induction up the cascade, and then on the word, the units stay in
 the boxes. In each box, and at the start, the claimed label's score must be strictly the highest.
+
+This is a fast path. It knows the equation, and checks only the moves that a unit can tell apart.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,8 +18,9 @@ import numpy as np
 from hardwire.networks.activations import off_value
 from hardwire.networks.cascade import CascadeNet
 from hardwire.networks.matrix import Matrix
-from hardwire.proofs.checker.arithmetic import Box, Format, Rejected, enclose
+from hardwire.proofs.checker.arithmetic import Box, Format, Rejected, assumptions, enclose
 from hardwire.proofs.checker.boxes import sums
+from hardwire.proofs.checker.proof import Automaton, Proof, Proved, Spend
 from hardwire.proofs.checker.scores import batch_size, leads
 from hardwire.support.arrays import Array, Bools, Floats, Ints, row_classes
 
@@ -26,13 +29,30 @@ _ROUNDS = 200
 _GROWTH = 1.01  # An end that moves overshoots a little, so that the widening stops.
 
 
-@dataclass(frozen=True, slots=True, kw_only=True, eq=False)
-class Certificate:
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Certificate(Proof):
     """An automaton on ``patterns``, (count, units). The start is one more state, numbered last."""
+
+    covers = (CascadeNet,)
+    title = "the proof of the cascade"
 
     patterns: Bools
     successor: Ints
     label: Ints
+
+    @property
+    def automaton(self) -> Automaton:
+        return Automaton(successor=self.successor, label=self.label, start=len(self.patterns))
+
+    def confirm(self, net: CascadeNet, machine: object, fmt: Format, spend: Spend) -> Proved:
+        levels, margin = check(net, self, fmt, spend)
+        off, on = (f"[{low + 0:.6g}, {high + 0:.6g}]" for low, high in zip(*levels, strict=True))
+        return Proved(
+            follows=self.automaton,
+            margin=margin,
+            assumptions=assumptions(fmt.name, net.activation),
+            details=(f"invariant: {len(self.patterns):,} patterns, on in {on} and off in {off}",),
+        )
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -48,7 +68,7 @@ class _Cases:
 
 
 def check(
-    net: CascadeNet, certificate: Certificate, fmt: Format, spend: Callable[[int], object]
+    net: CascadeNet, certificate: Certificate, fmt: Format, spend: Spend
 ) -> tuple[Box, float]:
     """Return only if the cascade follows the certificate: with OFF and ON, and the margin.
 
@@ -91,9 +111,7 @@ def check(
     return levels, float(margin)
 
 
-def _images(
-    cases: list[_Cases], levels: Box, activation: str, fmt: Format, spend: Callable[[int], object]
-) -> Box:
+def _images(cases: list[_Cases], levels: Box, activation: str, fmt: Format, spend: Spend) -> Box:
     """The hull of the new values of all units that are due off, and of all that are due on."""
     least, most = np.full(2, np.inf), np.full(2, -np.inf)
     for case in cases:

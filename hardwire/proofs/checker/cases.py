@@ -20,7 +20,9 @@ from hardwire.proofs.checker.boxes import COUNT, NEGATIVE, POSITIVE, SIZE, magni
 from hardwire.support.arrays import Array, Floats, Ints, batches, boundaries, spans
 
 # A table has a column for each case, and these rows.
-_LIT, _ALL, _BIAS, _LETTER_LOW, _LETTER_HIGH, DUE_ON, HEIGHT = slice(4), slice(4, 8), *range(8, 13)
+_LIT, _ALL = slice(0, 4), slice(4, 8)  # The traits of the weights from on-units, and from all.
+_BIAS, _LETTER_LOW, _LETTER_HIGH, DUE_ON = range(8, 12)
+HEIGHT = 12
 _CHUNK = 1 << 15  # Cases at a time: their table stays in the cache.
 
 
@@ -70,13 +72,13 @@ class Feed:
 
         if isinstance(source, Matrix):
             self.patterns, count = source, source.shape[0]
-            # Units that are on in every pattern are summed once, not once for each.
+            # Units that are on in every pattern are summed once, into each row's baseline.
             common = (np.bincount(source.columns, minlength=source.width) == count)[matrix.columns]
             lit = np.bincount(source.rows[source.columns < matrix.filled], minlength=count)
             if matrix.fill and (lit != lit[:1]).any():
                 raise Rejected("the patterns differ in how many units feed the fill")
             self.all = by_row(self.stored) + fill[:, None] * matrix.filled
-            self.idle = (
+            self.baseline = (
                 by_row(part * common for part in self.stored) + fill[:, None] * lit[:1].sum()
             )
             self.most_on = float(np.diff(source.first).max(initial=0))
@@ -86,7 +88,7 @@ class Feed:
             self.patterns = Matrix.from_entries((1, len(h)), [], [], [], "float32")
             common = np.ones(len(matrix.columns), dtype=bool)
             factors = np.array([h, h, abs(h), h != 0])
-            self.all = self.idle = (
+            self.all = self.baseline = (
                 by_row(
                     part * factor[matrix.columns]
                     for part, factor in zip(self.stored, factors, strict=True)
@@ -125,7 +127,7 @@ class Feed:
             move, place = spans(targets.first, successor[chunk].ravel())
             letter, due = np.divmod(move % letters * targets.width + targets.columns[place], height)
             keys = [owner[unit] * height + self.rows[entry], move // letters * height + due]
-            if count * height <= _CHUNK:  # Cheap enough to spare the readout an estimate.
+            if count * height <= _CHUNK:  # So few that every case is listed, which is tighter.
                 keys.append(np.arange(len(chunk) * height))
             unique, number = np.unique(np.concatenate(keys), return_inverse=True)
             fed, claimed, _ = np.split(number, [len(entry), len(entry) + len(due)])
@@ -138,9 +140,9 @@ class Feed:
             if (weight <= self.layer.ranked[due, firing[claimed]]).any():
                 raise Rejected("a unit is claimed on for a letter, but off for one no weaker")
             lit = [np.bincount(fed, part[entry], len(row)) for part in self.stored]
-            yield self._table(chunk[pattern], row, self.idle[:, row] + lit, firing)
+            yield self._table(chunk[pattern], row, self.baseline[:, row] + lit, firing)
         for row in np.array_split(np.flatnonzero(seen < count), height // _CHUNK + 1):
-            yield self._table(np.full(len(row), -1), row, self.idle[:, row], 0 * row)
+            yield self._table(np.full(len(row), -1), row, self.baseline[:, row], 0 * row)
 
     def _table(
         self, pattern: Ints, row: Ints, lit: Floats, firing: Ints
@@ -161,18 +163,16 @@ class Feed:
         on, off = Levels((1, 1), (0, 0)) if self.is_point else levels
         on_size, off_size = max(-on[0], on[1]), max(-off[0], off[1])
         lit, dark, bias = table[_LIT], table[_ALL] - table[_LIT], table[_BIAS]
-        low, high = (
-            bias + table[letter]
-            + lit[POSITIVE] * on[end] + lit[NEGATIVE] * on[1 - end]
-            + dark[POSITIVE] * off[end] + dark[NEGATIVE] * off[1 - end]
-            for end, letter in enumerate((_LETTER_LOW, _LETTER_HIGH))
-        )  # fmt: skip
+        low = bias + table[_LETTER_LOW] + _least(lit, on) + _least(dark, off)
+        high = bias + table[_LETTER_HIGH] + _most(lit, on) + _most(dark, off)
         letter_size = np.maximum(-table[_LETTER_LOW], table[_LETTER_HIGH])
         width = self.patterns.width
         total = self.most_on * on_size + width * off_size
         drift = noise * (2 + total)
         constant = abs(bias) + letter_size + drift
-        count = lit[COUNT] + dark[COUNT] * (off_size != 0) + (bias != 0) + (letter_size != 0)
+        count = lit[COUNT] + (bias != 0) + (letter_size != 0)
+        if off_size:
+            count = count + dark[COUNT]
         if noise:
             count = np.maximum(count, 2 + (width if off_size else self.most_on))
         whole = self.whole and not noise and on == (1, 1) and off in ((0, 0), (-1, -1))
@@ -187,6 +187,15 @@ class Feed:
             reach=magnifier(max(on_size, off_size, self.reach), total, *self.heaviest, fmt),
             fmt=fmt,
         )
+
+
+def _least(traits: Floats, level: tuple[float, float]) -> Floats:
+    """The least total of weights with these traits, on units anywhere in ``level``."""
+    return np.asarray(traits[POSITIVE] * level[0] + traits[NEGATIVE] * level[1])
+
+
+def _most(traits: Floats, level: tuple[float, float]) -> Floats:
+    return np.asarray(traits[POSITIVE] * level[1] + traits[NEGATIVE] * level[0])
 
 
 def distinct(tables: Iterable[Floats]) -> Floats:

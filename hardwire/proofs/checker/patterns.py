@@ -7,49 +7,66 @@ The checker looks for two intervals, ON and OFF, such that
    for the rest), lands in the box of the claimed successor; and
 2. at the start, and anywhere in each box, the claimed label's score is strictly the highest.
 
-By induction on the word, the network then says what that automaton says. A set of pairs of
-states that holds the two starts, is closed under every letter and agrees on outputs shows that
-the automaton says what the machine says.
+By induction on the word, the network then says what that automaton says.
+
+This is a fast path. It knows the two equations, and its work is linear in the stored weights.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from hardwire.automata.table import Table
 from hardwire.networks.activations import off_value
 from hardwire.networks.base import FiniteNet, Layer
 from hardwire.networks.first_order import FirstOrderNet
 from hardwire.networks.matrix import Matrix
 from hardwire.networks.second_order import SecondOrderNet
-from hardwire.proofs.checker.arithmetic import Format, Rejected, enclose
+from hardwire.proofs.checker.arithmetic import Box, Format, Rejected, assumptions, enclose
 from hardwire.proofs.checker.cases import DUE_ON, HEIGHT, Feed, Levels, Rows, distinct
+from hardwire.proofs.checker.proof import Automaton, Proof, Proved, Spend
 from hardwire.support.arrays import Array, Floats, Ints
 
 _ROUNDS = 200
 _GROWTH = 1.01  # An end that moves overshoots a little, so that the widening stops.
+_NOISE_EXPONENTS = (-40.0, 8.0)
+_NOISE_HALVINGS = 8  # The tolerance is then found to within 14%.
+_NOISE_ROUNDS = 24
 
 
-@dataclass(frozen=True, slots=True, kw_only=True, eq=False)
-class Certificate:
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Certificate(Proof):
     """An automaton on ``patterns``. The start is one more state, numbered last.
 
     ``hidden`` has, for each state, the pattern of a 2-layer output function's hidden units.
+    Finding the noise that it tolerates takes ten times as long as the proof, so that is a choice.
     """
+
+    covers = (FirstOrderNet, SecondOrderNet)
 
     patterns: Matrix
     successor: Ints
     label: Ints
     hidden: Matrix | None
+    with_noise: bool = True
 
-    def automaton(self, net: FiniteNet) -> Table:
-        return Table(
-            alphabet=net.alphabet,
-            labels=net.output_labels,
-            names=(),
-            delta=self.successor,
-            output=self.label,
-            start=self.patterns.shape[0],
+    @property
+    def automaton(self) -> Automaton:
+        return Automaton(successor=self.successor, label=self.label, start=self.patterns.shape[0])
+
+    @np.errstate(over="ignore", invalid="ignore")  # An infinity or a NaN is rejected in the end.
+    def confirm(self, net: FiniteNet, machine: object, fmt: Format, spend: Spend) -> Proved:
+        obligations = Obligations(net, self, fmt)
+        invariant = obligations.check()
+        on, off = (f"[{low + 0:.6g}, {high + 0:.6g}]" for low, high in invariant.levels)
+        count = self.patterns.shape[0]
+        return Proved(
+            follows=self.automaton,
+            margin=invariant.margin,
+            noise=obligations.tolerated_noise() if self.with_noise else None,
+            assumptions=assumptions(fmt.name, net.activation),
+            details=(f"invariant: {count:,} patterns, on in {on} and off in {off}",),
         )
 
 
@@ -63,26 +80,15 @@ class Invariant:
 
 def recurrent_rows(net: FiniteNet) -> Rows:
     """The memory's step. A second-order network has a row for each letter and unit."""
-    if isinstance(net, FirstOrderNet):
-        return Rows(net.w_rec, net.bias, net.w_in)
-    if isinstance(net, SecondOrderNet):
-        return Rows.without_letters(net.w, np.tile(net.bias, len(net.alphabet)))
-    raise Rejected(f"this kind of certificate does not cover a {net.memory} network")
+    if type(net) not in _ROWS:
+        raise Rejected(f"this kind of certificate does not cover a {net.memory} network")
+    return _ROWS[type(net)](net)
 
 
-def check_pairs(left: Table, right: Table, pairs: Ints) -> None:
-    """Return only if ``pairs``, (count, 2), proves that the tables agree on every word."""
-    right, (ones, twos) = right.in_order(left.alphabet), pairs.astype(np.int64).T
-    width = len(right.delta)
-    if not ((ones >= 0) & (ones < len(left.delta)) & (twos >= 0) & (twos < width)).all():
-        raise Rejected("a pair names a state that does not exist")
-    reached = left.delta[ones].astype(np.int64) * width + right.delta[twos]
-    reached = np.sort(np.append(reached, left.start * width + right.start))
-    known = np.append(np.sort(ones * width + twos), len(left.delta) * width)
-    if (known[np.searchsorted(known, reached)] != reached).any():
-        raise Rejected("the pairs of states are not closed under the letters")
-    if (left.output[ones] != right.output_among(left.labels)[twos]).any():
-        raise Rejected("the outputs differ")
+_ROWS: dict[type[FiniteNet], Callable[[Any], Rows]] = {
+    FirstOrderNet: lambda net: Rows(net.w_rec, net.bias, net.w_in),
+    SecondOrderNet: lambda net: Rows.without_letters(net.w, np.tile(net.bias, len(net.alphabet))),
+}
 
 
 class Obligations:
@@ -131,26 +137,46 @@ class Obligations:
             raise Rejected(f"the right label's score may not lead: its margin is {margin:.3g}")
         return Invariant(levels, margin)
 
+    def tolerated_noise(self) -> float:
+        """A change to every weight and bias at once for which they were checked to hold."""
+        low, high = _NOISE_EXPONENTS
+        tolerated = 0.0
+        for _ in range(_NOISE_HALVINGS):
+            middle = (low + high) / 2
+            noise = float(f"{2**middle:.2g}")  # What is printed is what was proved.
+            try:
+                self.check(noise, _NOISE_ROUNDS)
+                low, tolerated = middle, noise
+            except Rejected:
+                high = middle
+        return tolerated
+
     def _widened(
         self, levels: Levels, claims: list[tuple[Feed, Floats]], source: Levels, noise: float
     ) -> Levels:
         """``levels``, with each end moved past every image that it did not hold."""
-        ends = [list(levels.on), list(levels.off)]
+        on, off = levels
         for feed, table in claims:
-            sums = feed.sums(table, source, noise, self.fmt)
-            for end, (ideal, _), due in zip(ends, self.ideal, (1, 0), strict=True):
-                chosen = table[DUE_ON] == due
-                if chosen.any():
-                    extremes = sums.low[chosen].min(), sums.high[chosen].max()
-                    low, high = map(float, enclose(self.activation, *extremes, self.fmt))
-                    if low < end[0]:
-                        end[0] = min(low, ideal + _GROWTH * (low - ideal))
-                    if high > end[1]:
-                        end[1] = max(high, ideal + _GROWTH * (high - ideal))
-        (on_low, on_high), (off_low, off_high) = ends
-        if not off_high < on_low:
+            sums, due_on = feed.sums(table, source, noise, self.fmt), table[DUE_ON] == 1
+            on = self._holding(on, self.ideal.on[0], sums.low[due_on], sums.high[due_on])
+            off = self._holding(off, self.ideal.off[0], sums.low[~due_on], sums.high[~due_on])
+        if not off[1] < on[0]:
             raise Rejected("errors can grow until a unit that is on looks like one that is off")
-        return Levels((on_low, on_high), (off_low, off_high))
+        return Levels(on, off)
+
+    def _holding(
+        self, level: tuple[float, float], ideal: float, lows: Floats, highs: Floats
+    ) -> tuple[float, float]:
+        """``level``, widened to hold the units whose sums are between ``lows`` and ``highs``."""
+        if not len(lows):
+            return level
+        least, most = level
+        low, high = map(float, enclose(self.activation, lows.min(), highs.max(), self.fmt))
+        if low < least:
+            least = min(low, ideal + _GROWTH * (low - ideal))
+        if high > most:
+            most = max(high, ideal + _GROWTH * (high - ideal))
+        return least, most
 
 
 def _rows(layer: Layer) -> Rows:
@@ -168,34 +194,38 @@ def _claims(
 
 
 class _Contest:
-    """Each pattern's claimed label against every other label."""
+    """Each pattern's claimed label against every other label.
+
+    A label that a pattern feeds meets that pattern's winner in a duel. One that it does not feed
+    has the same score for all such patterns, and is held against every winner but itself.
+    """
 
     def __init__(self, feed: Feed, label: Ints) -> None:
         self.feed, labels = feed, np.arange(len(feed.layer.bias))
         alone = Matrix.from_entries((len(labels),) * 2, labels, labels, 1, "float32")
-        duels, winners = [np.empty((2 * HEIGHT, 0))], [np.empty((HEIGHT + 1, 0))]
-        idlers = winners.copy()
+        duels = [np.empty((2 * HEIGHT, 0))]
+        winners, unfed = [np.empty((HEIGHT + 1, 0))], [np.empty((HEIGHT + 1, 0))]
         for pattern, row, table in feed.cases(alone, label[:, None]):
             named, wins = np.vstack([table, row]), table[DUE_ON] == 1
             if (pattern < 0).any():
-                idlers.append(named)
+                unfed.append(named)
                 continue
             # Each pattern of the batch has one winner, and they come in order.
             rival = np.searchsorted(pattern[wins], pattern[~wins])
             duels.append(distinct([np.vstack([table[:, wins][:, rival], table[:, ~wins]])]))
             winners.append(distinct([named[:, wins]]))
-        self.duels, self.winners, self.idlers = map(distinct, (duels, winners, idlers))
+        self.duels, self.winners, self.unfed = map(distinct, (duels, winners, unfed))
 
     def margin(self, levels: Levels, noise: float, fmt: Format) -> float:
-        winner, loser, champion, idler = (
-            self.feed.sums(table, levels, noise, fmt)
-            for table in (self.duels[:HEIGHT], self.duels[HEIGHT:], self.winners, self.idlers)
-        )
+        def scores(table: Floats) -> Box:
+            return self.feed.sums(table, levels, noise, fmt)
+
+        winner, loser = scores(self.duels[:HEIGHT]), scores(self.duels[HEIGHT:])
         margin = (winner.low - loser.high).min(initial=np.inf)
-        if len(idler.high):
-            # A label that a pattern leaves idle is held against every winner but itself.
-            best = self.idlers[HEIGHT, idler.high.argmax()]
-            second = idler.high[self.idlers[HEIGHT] != best].max(initial=-np.inf)
-            rival = np.where(self.winners[HEIGHT] == best, second, idler.high.max())
-            margin = (champion.low - rival).min(initial=margin)
+        any_winner, unfed = scores(self.winners), scores(self.unfed)
+        if len(unfed.high):
+            best_label = self.unfed[HEIGHT, unfed.high.argmax()]
+            second_best = unfed.high[self.unfed[HEIGHT] != best_label].max(initial=-np.inf)
+            rival = np.where(self.winners[HEIGHT] == best_label, second_best, unfed.high.max())
+            margin = (any_winner.low - rival).min(initial=margin)
         return float(margin)

@@ -11,17 +11,21 @@ By 3, the first impossible symbol of a word is seen to be impossible, so the net
 exactly the machine's words. Nothing is claimed of its outputs after that symbol.
 """
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from hardwire.automata.finite import FiniteMachine, lower
+from hardwire.automata.stochastic import distributions, require_stochastic, support
 from hardwire.networks.base import Layer
 from hardwire.networks.first_order import FirstOrderNet
 from hardwire.networks.matrix import Matrix
 from hardwire.networks.predictor import PredictorNet
-from hardwire.proofs.checker.arithmetic import Format, Rejected, enclose
+from hardwire.proofs.checker.arithmetic import Format, Rejected, assumptions, enclose
 from hardwire.proofs.checker.cases import DUE_ON, Feed, Levels, Rows
 from hardwire.proofs.checker.patterns import Certificate, Obligations
+from hardwire.proofs.checker.proof import Proof, Proved, Spend
 from hardwire.support.arrays import Array, Bools, Floats, Ints, boundaries, spans
 
 _ROUNDING = 2.0**-51  # A probability's rounding to float64, and that of one subtraction.
@@ -35,6 +39,56 @@ class Generator:
     start: int
     possible: Bools
     chances: Floats
+
+
+def generator_of(net: PredictorNet, machine: FiniteMachine) -> Generator:
+    machine = require_stochastic(machine)
+    table = lower(machine).in_order(net.alphabet)
+    column = {symbol: number for number, symbol in enumerate((*machine.alphabet, None))}
+    order = [column[label] for label in net.output_labels]
+    return Generator(
+        delta=table.delta,
+        start=table.start,
+        possible=support(machine)[:, order],
+        chances=distributions(machine)[:, order],
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class PredictorProof(Proof):
+    """The patterns of the memory, and the ``pairs`` of a pattern and a state."""
+
+    covers = (PredictorNet,)
+
+    certificate: Certificate
+    pairs: Ints
+
+    @np.errstate(over="ignore", invalid="ignore")  # An infinity or a NaN is rejected in the end.
+    def confirm(
+        self, net: PredictorNet, machine: FiniteMachine, fmt: Format, spend: Spend
+    ) -> Proved:
+        error, margin = check(net, self.certificate, self.pairs, generator_of(net, machine), fmt)
+        bound = _rounded_up(error)
+        if not error <= net.tolerance:
+            raise Rejected(
+                f"the error of the probabilities is bounded only by {bound:.2g}, not by the "
+                f"tolerance {net.tolerance:g}. A larger epsilon or a wider dtype may do"
+            )
+        if not margin > 0:
+            raise Rejected("a symbol may score on the wrong side of the cutoff")
+        return Proved(
+            follows=None,
+            margin=margin,
+            probability_error=min(bound, net.tolerance),
+            assumptions=assumptions(fmt.name, net.activation, "sigmoid"),
+            details=(f"the network's tolerance is {net.tolerance:g}",),
+        )
+
+
+def _rounded_up(value: float) -> float:
+    """``value`` to two digits, so that what is printed is still a bound."""
+    step = 10.0 ** (math.floor(math.log10(value)) - 1)
+    return float(f"{(math.floor(value / step * (1 + 1e-9)) + 1) * step:.2g}")
 
 
 def memory_of(net: PredictorNet) -> FirstOrderNet:

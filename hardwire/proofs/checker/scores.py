@@ -4,15 +4,14 @@ import numpy as np
 
 from hardwire.networks.base import FiniteNet
 from hardwire.proofs.checker.arithmetic import Box, Format
-from hardwire.proofs.checker.boxes import image, sums
+from hardwire.proofs.checker.intervals import IntervalOps, for_batch
 from hardwire.support.arrays import Floats, Ints
 
 
+@np.errstate(over="ignore", invalid="ignore")  # An infinity or a NaN is rejected in the end.
 def leads(net: FiniteNet, box: Box, labels: Ints, fmt: Format) -> Floats:
     """For each box, a lower bound on how far its label's score is above every other score."""
-    if net.hidden is not None:
-        box = image(net.hidden.weights, [net.hidden.bias], box, fmt, net.activation)
-    low, high = sums(net.out.weights, [net.out.bias], box, fmt)
+    low, high = for_batch(net.scores(IntervalOps(net.stored, fmt), box), len(labels))
     own = labels[:, None] == np.arange(len(net.output_labels))
     rival = np.where(own, -np.inf, high).max(axis=1)
     return np.asarray(np.where(own, low, -np.inf).max(axis=1) - np.maximum(rival, -fmt.largest))

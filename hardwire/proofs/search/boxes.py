@@ -15,9 +15,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hardwire.networks import evaluate
 from hardwire.networks.activations import off_value
 from hardwire.proofs.checker.arithmetic import Box, Rejected, enclose
-from hardwire.proofs.checker.invariant import Certificate, Dynamics
+from hardwire.proofs.checker.dynamics import Dynamics
+from hardwire.proofs.checker.invariant import Invariant
+from hardwire.proofs.checker.proof import NO_CLAIM
 from hardwire.proofs.checker.regions import Region
 from hardwire.proofs.search.cover import Atlas, Cover
 from hardwire.proofs.search.runs import Points, Runner, each_move, outskirts
@@ -33,7 +36,7 @@ _PLAIN = 0.25  # The share of its range within which a unit counts as on, or as 
 _FINEST = 1e-7  # Padding at which cutting no longer helps.
 
 
-def find(runner: Runner, dynamics: Dynamics) -> Generator[None, None, Certificate]:
+def find(runner: Runner, dynamics: Dynamics) -> Generator[None, None, Invariant]:
     """Boxes that seem to be an invariant. The search may go on for ever, or raise Rejected."""
     net, found = runner.net, [runner.start()]
     if not (net.units and runner.letters):
@@ -46,8 +49,9 @@ def find(runner: Runner, dynamics: Dynamics) -> Generator[None, None, Certificat
     points = Points.join(found)
     marks = np.zeros(len(points.states)) if dynamics.generators else _switches(runner, points)
     cover = Cover(points, marks, bounds, 2 * dynamics.fmt.alpha + 1e-8)
-    atlas = yield from _Search(runner, dynamics, cover).refined()
-    return Certificate(boxes=atlas.boxes, states=atlas.states, propose=atlas.nearest)
+    search = _Search(runner, dynamics, cover)
+    atlas = yield from search.refined()
+    return (yield from search.written_out(atlas))
 
 
 def _switches(runner: Runner, points: Points) -> Array:
@@ -116,7 +120,47 @@ class _Search:
             yield _Adrift(image.take(out), reached[out], near[out], rows[out], letters[out])
 
     def _wrong(self, region: Region, states: Ints) -> Bools:
-        return ~(self.dynamics.leads(region, self.runner.wanted[states]) > 0)
+        leads = self.dynamics.leads(region, self.runner.wanted[states])
+        return np.asarray(self.runner.judged[states] & ~(leads > 0))
+
+    def written_out(self, atlas: Atlas) -> Generator[None, None, Invariant]:
+        """The graph of the start, the boxes of ``atlas``, and the images between them."""
+        start, table = self.dynamics.start(), self.runner.table
+        boxes = Box(*map(np.vstack, zip(start, atlas.boxes, strict=True)))
+        states, moves = [np.append(table.start, atlas.states)], []
+        count = len(states[0])
+        waiting = [
+            (0, nodes, states[0][nodes], self.dynamics.region(Box(*(end[nodes] for end in boxes))))
+            for nodes in _batches(np.arange(count), self.dynamics.batch)
+        ]
+        while waiting:
+            depth, nodes, owners, region = waiting.pop()
+            if depth > 2 * _DEEPEST:
+                raise Rejected(f"an image is in no box after {depth} letters")
+            for rows, letters in self.dynamics.moves(len(nodes)):
+                image = self.dynamics.step(region.take(rows), letters)
+                reached = table.delta[owners[rows], letters]
+                near = atlas.nearest(image.box, reached)
+                adrift = ~atlas.holds(near, image.box, reached)
+                targets = near + 1
+                targets[adrift] = count + np.arange(adrift.sum())
+                count += int(adrift.sum())
+                moves.append((nodes[rows], letters, targets))
+                if adrift.any():
+                    states.append(reached[adrift])
+                    waiting.append((depth + 1, targets[adrift], states[-1], image.take(adrift)))
+                yield
+        successor = np.empty((count, self.runner.letters), dtype=np.int32)
+        for sources, letters, targets in moves:
+            successor[sources, letters] = targets
+        owner = np.concatenate(states)
+        return Invariant(
+            low=boxes.low,
+            high=boxes.high,
+            successor=successor,
+            label=np.where(self.runner.judged[owner], self.runner.wanted[owner], NO_CLAIM),
+            affine=bool(self.dynamics.generators),
+        )
 
     def _followed(self, cells: Ints) -> Generator[None, None, tuple[Ints, Ints, Points]]:
         """Those of ``cells`` that fail, those of them to cut, and the points to take in."""
@@ -168,7 +212,9 @@ class _Search:
                     self.runner.letters, size=(_PROBE_LENGTH, len(rows))
                 ):
                     letters = np.tile(np.repeat(word, net.units), 2)
-                    values = net.step(values.reshape(-1, net.units), letters).reshape(values.shape)
+                    values = evaluate.step(net, values.reshape(-1, net.units), letters).reshape(
+                        values.shape
+                    )
                     total[rows] += abs(values[0] - values[1]).astype(np.float64).sum(axis=2)
                 yield
         return total

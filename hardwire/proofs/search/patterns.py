@@ -10,15 +10,35 @@ from hardwire.automata.graphs import reachable
 from hardwire.networks.activations import off_value
 from hardwire.networks.base import FiniteNet, Layer
 from hardwire.networks.matrix import Matrix
-from hardwire.proofs.checker.arithmetic import Rejected
+from hardwire.proofs.checker.arithmetic import Format, Rejected
 from hardwire.proofs.checker.cases import Rows
 from hardwire.proofs.checker.patterns import Certificate, recurrent_rows
+from hardwire.proofs.checker.proof import Automaton
+from hardwire.proofs.search import Proposals
+from hardwire.proofs.search.switches import require_plain_units
 from hardwire.support.arrays import Bools, Floats, Ints, batches, boundaries, hashes, spans
+from hardwire.support.budget import Budget
 
 _CHUNK = 1 << 16
 _DEEP = 48  # Levels after which the machine is taken for a chain. Random ones need about 30.
 _SPARE_PATTERNS = 20_000  # Allowed besides four for each unit.
 _SPARE_WORK = 20_000_000  # Allowed besides sixteen for each weight: about two seconds.
+
+
+def propose(net: FiniteNet, machine: object, fmt: Format, budget: Budget) -> Proposals:
+    require_plain_units(net, _threshold(net))
+    yield find(net)
+
+
+def guess(net: FiniteNet, budget: Budget) -> Automaton:
+    """The automaton alone, for a caller that has no machine yet."""
+    require_plain_units(net, _threshold(net))
+    return find(net).automaton
+
+
+def _threshold(net: FiniteNet) -> float:
+    """The value of a unit whose sum is 0."""
+    return 0.5 if net.activation == "sigmoid" else 0.0
 
 
 def find(net: FiniteNet) -> Certificate:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hardwire.automata.table import Table
+from hardwire.networks import evaluate
 from hardwire.networks.base import FiniteNet
-from hardwire.networks.matrix import Matrix
+from hardwire.proofs.checker.agreement import Goal
 from hardwire.support.arrays import Array, Floats, Ints, hashes
 
 HELD = 1 << 21  # Activations in one step of a search.
@@ -33,21 +33,18 @@ class Points(NamedTuple):
 
 
 class Runner:
-    """A network beside a machine's table, in the network's alphabet.
+    """A network beside what it must say.
 
     Each word on which their labels differ goes to ``report``, which may raise. At most ``most``
     points should take a step together.
     """
 
-    def __init__(self, net: FiniteNet, table: Table, report: Callable[[list[int]], None]) -> None:
-        self.net, self.table, self.report = net, table, report
-        self.letters, self.wanted = len(net.alphabet), table.output_among(net.output_labels)
-        weights = sum(len(part.values) for part in net.arrays().values() if type(part) is Matrix)
+    def __init__(self, net: FiniteNet, goal: Goal, report: Callable[[list[int]], None]) -> None:
+        self.net, self.table, self.judged, self.report = net, goal.table, goal.judged, report
+        self.letters, self.wanted = len(net.alphabet), self.table.output_among(net.output_labels)
+        weights = net.stored.sparse_weights
         width = max(net.units, *net.out.weights.shape)
         self.most = max(min(HELD // width, _STEP_WORK // max(weights, 1)), 1)
-        # A transducer's run ends where it is stuck, so no word fails after that.
-        self._ended = np.zeros(len(table.delta), dtype=bool)
-        self._ended[table.sinks()] = table.output_among((None,))[table.sinks()] == 0
         self.forget()
 
     def forget(self) -> None:
@@ -55,28 +52,28 @@ class Runner:
         self._moves, self.count = [np.zeros(1, dtype=np.int64)], 1
 
     def start(self) -> Points:
-        points = Points(self.net.h0[None], np.array([self.table.start]), np.zeros(1, dtype=int))
-        return self._inspected(points, np.ones(1, dtype=bool))
+        values = evaluate.start(self.net)
+        return self._inspected(Points(values, np.array([self.table.start]), np.zeros(1, dtype=int)))
 
     def step(self, points: Points, letters: Ints) -> Points:
         """One step of each point on its own letter."""
         self._moves.append(points.words * self.letters + letters)
         self.count += len(letters)
         reached = Points(
-            self.net.step(points.values, letters),
+            evaluate.step(self.net, points.values, letters),
             self.table.delta[points.states, letters],
             np.arange(self.count - len(letters), self.count),
         )
-        return self._inspected(reached, ~self._ended[points.states])
+        return self._inspected(reached)
 
     def follow(self, points: Points, moves: Ints) -> Points:
         """Make the moves numbered ``point * letters + letter``."""
         rows, letters = np.divmod(moves, self.letters)
         return self.step(points.take(rows), letters)
 
-    def _inspected(self, points: Points, live: Array) -> Points:
-        scores = self.net.scores(points.values)
-        wrong = live & (scores.argmax(axis=1) != self.wanted[points.states])
+    def _inspected(self, points: Points) -> Points:
+        scores = evaluate.scores(self.net, points.values)
+        wrong = self.judged[points.states] & (scores.argmax(axis=1) != self.wanted[points.states])
         if wrong.any():
             moves, word, number = np.concatenate(self._moves), [], points.words[wrong.argmax()]
             while number:

@@ -14,6 +14,7 @@ from hardwire.automata import catalog
 from hardwire.automata.finite import DFA, lower
 from hardwire.automata.monoid import find_cycle
 from hardwire.automata.witnesses import Cycle
+from hardwire.encodings.request import Obstructed
 from hardwire.networks.cascade import CascadeNet
 from hardwire.proofs.checker.witnesses import check_cycle
 from hardwire.proofs.theorems.algebra import logistic, same, size
@@ -23,7 +24,6 @@ from hardwire.results import ACCEPTOR_LABELS
 from hardwire.simulation.finite import trace
 from hardwire.simulation.periods import measure_period
 from hardwire.support.budget import Budget
-from hardwire.support.errors import Impossible
 
 _SATURATED = 1000  # At sums of this size the logistic is exactly 0 or 1 in float64.
 _SPREAD = 6.0  # Of random weights. A unit can latch or oscillate from a self-weight of ±4 on.
@@ -180,7 +180,7 @@ def _has_cascade(rows: list[tuple[int, ...]]) -> bool:
     machine = moore(rows)
     try:
         net = built(machine, "lrsi").net
-    except Impossible as refusal:
+    except Obstructed as refusal:
         if not isinstance(refusal.witness, Cycle):
             raise Failed(f"the table {rows} is refused without a witness") from None
         check_cycle(lower(machine), refusal.witness, even=True)

@@ -12,8 +12,8 @@ from hardwire.automata.minimize import minimal
 from hardwire.automata.table import Table
 from hardwire.encodings.linear import Conflict, solve
 from hardwire.networks.threshold import FIRST_ORDER, LETTER_BIAS, SECOND_ORDER, features
-from hardwire.proofs.binary_encoding import search_all
 from hardwire.proofs.checker.farkas import Refutations
+from hardwire.proofs.search.binary_encoding import search_all
 from hardwire.proofs.theorems.algebra import same, size
 from hardwire.proofs.theorems.claims import Check, Claim, Failed, Trials, require
 from hardwire.proofs.theorems.tools import SECONDS, certified

@@ -12,6 +12,7 @@ import sympy
 
 from hardwire.automata.catalog.stochastic import reber
 from hardwire.automata.stochastic import StochasticDFA, distributions
+from hardwire.networks import evaluate
 from hardwire.networks.base import Layer
 from hardwire.networks.matrix import Matrix
 from hardwire.networks.predictor import PredictorNet
@@ -130,11 +131,17 @@ def _mean_losses(net: PredictorNet, machine: StochasticDFA) -> tuple[float, floa
     units, states, weights = net.h0[None], np.array([0]), np.ones(1)
     totals, mass = np.zeros(2), 0.0
     for _ in range(_DEPTH + 1):
-        totals += np.array(_losses(chances[states], net.probabilities(net.scores(units)))) @ weights
+        totals += (
+            np.array(_losses(chances[states], net.probabilities(evaluate.scores(net, units))))
+            @ weights
+        )
         mass += weights.sum()
         source, letter = np.nonzero(chances[states, :-1])
         weights = weights[source] * chances[states[source], letter]
-        units, states = net.step(units[source], letter), machine.table[states[source], letter]
+        units, states = (
+            evaluate.step(net, units[source], letter),
+            machine.table[states[source], letter],
+        )
     return totals[0] / mass, totals[1] / mass
 
 

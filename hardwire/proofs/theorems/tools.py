@@ -1,22 +1,23 @@
 """What the checks share: the library's builders and checkers, and all the small machines."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import product
 from typing import Any
 
 import numpy as np
 
-from hardwire.automata.equivalence import compare
-from hardwire.automata.finite import FiniteMachine, Moore, lower
+from hardwire.automata.finite import FiniteMachine, Moore
 from hardwire.automata.machine import Machine
-from hardwire.automata.table import Table
 from hardwire.encodings.request import Built, Request
 from hardwire.memories import MEMORIES
-from hardwire.networks.base import FiniteNet
-from hardwire.proofs.checker.arithmetic import FORMATS, Rejected
-from hardwire.proofs.checker.patterns import Obligations, check_pairs
+from hardwire.proofs import verdicts
+from hardwire.proofs.attempts import direct
+from hardwire.proofs.checker.arithmetic import Rejected
+from hardwire.proofs.checker.patterns import Certificate
 from hardwire.proofs.search.patterns import find
 from hardwire.proofs.theorems.claims import Failed
+from hardwire.results import Verdict
 
 SECONDS = 60  # The budget of a search that takes milliseconds, so that a slow machine cannot fail.
 
@@ -33,25 +34,21 @@ def built(machine: Machine, memory: str, **options: Any) -> Built:
 
 def certify(net: Any, machine: Machine) -> None:
     """Require a certificate for every input, in real arithmetic on the stored weights."""
-    try:
-        if net.memory in ("slfocc", "slsocc") and isinstance(machine, FiniteMachine):
-            _check_patterns(net, lower(machine))
-        elif not (verdict := MEMORIES[net.memory].part("prove")(net, machine, "exact")):
-            raise Rejected(verdict.reason or f"it is wrong on {verdict.counterexample}")
-    except Rejected as refusal:
+    verdict = _verdict(net, machine)
+    if not verdict:
+        refusal = verdict.reason or f"it is wrong on {verdict.counterexample}"
         moves = machine.transitions if isinstance(machine, FiniteMachine) else machine.moves
-        raise Failed(f"the {net.memory} network for {moves} is not certified: {refusal}") from None
+        raise Failed(f"the {net.memory} network for {moves} is not certified: {refusal}")
 
 
-def _check_patterns(net: FiniteNet, table: Table) -> None:
-    """The verdict's proof alone. Finding its tolerance to noise would take ten times as long."""
-    certificate = find(net)
-    Obligations(net, certificate, FORMATS["exact"]).check()
-    automaton = certificate.automaton(net)
-    comparison = compare(automaton, table)
-    if comparison.word is not None:
-        raise Rejected(f"it is wrong on {comparison.word}")
-    check_pairs(automaton, table, comparison.pairs)
+def _verdict(net: Any, machine: Machine) -> Verdict:
+    if type(net) not in Certificate.covers:
+        return direct(net, machine, "exact").verdict
+    try:
+        proof = replace(find(net), with_noise=False)
+    except Rejected as refusal:
+        return verdicts.unknown("exact", refusal)
+    return verdicts.judge(net, machine, "exact", proof, lambda _: None)
 
 
 def certified(machine: Machine, memory: str, **options: Any) -> Any:

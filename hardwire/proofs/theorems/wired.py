@@ -11,6 +11,7 @@ import numpy as np
 from hardwire.automata import catalog
 from hardwire.automata.finite import lower
 from hardwire.encodings import bounds
+from hardwire.networks import evaluate
 from hardwire.networks.activations import sigmoid
 from hardwire.networks.first_order import FirstOrderNet
 from hardwire.proofs.theorems.algebra import COMPARED, EPSILON, derive_bounds, require_margin, size
@@ -101,7 +102,7 @@ def _state_units(net: Any, units: Array, state: Ints, *_: Ints) -> tuple[Array, 
 
 
 def _output_units(net: Any, units: Array, state: Ints, _: Ints, output: Ints) -> tuple[Array, Ints]:
-    return sigmoid(net.scores(units)), output[state]
+    return sigmoid(evaluate.scores(net, units)), output[state]
 
 
 def random_machines(memory: str, watch: Callable[..., tuple[Array, Ints]], trials: Trials) -> str:
@@ -114,7 +115,7 @@ def random_machines(memory: str, watch: Callable[..., tuple[Array, Ints]], trial
         net: Any = first.net
         units, state = net.h0[None], np.array([table.start])
         for letter in trials.random.integers(letters, size=(_STEPS, 1)):
-            units, state = net.step(units, letter), table.delta[state, letter]
+            units, state = evaluate.step(net, units, letter), table.delta[state, letter]
             values, due = watch(net, units, state, letter, table.output)
             error = abs(values - (np.arange(values.shape[1]) == due[:, None])).max()
             worst = max(worst, error / (first.recipe.epsilon or 0.0))
@@ -144,7 +145,9 @@ def printed_second_order_signs(_: Trials) -> str:
     net: Any = built(catalog.get("mod3"), "slsocc", bounds="thesis", epsilon=0.1).net
     reversed_signs = replace(net, w=replace(net.w, values=-net.w.values, fill=-net.w.fill))
     one = np.array([1])
-    right, printed = (n.step(n.step(n.h0[None], one), one)[0] for n in (net, reversed_signs))
+    right, printed = (
+        evaluate.step(n, evaluate.step(n, n.h0[None], one), one)[0] for n in (net, reversed_signs)
+    )
     require((right > 0.5).sum() == 1 < (printed > 0.5).sum(), f"the states are {right}, {printed}")
     return (
         "the weights are printed as -c on a transition and +c elsewhere. Counting modulo 3, the "

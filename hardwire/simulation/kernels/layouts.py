@@ -82,18 +82,21 @@ class _Links:
 
 
 def arrange(net: FiniteNet) -> Layouts | None:
-    """The layouts of ``net``, or None if there is no kernel for it."""
+    """The layouts of ``net``, or None if there is no kernel for it.
+
+    A kernel knows its equation, so it goes by exact type: a subclass may have another.
+    """
     alone = np.arange(net.units)
-    if isinstance(net, FirstOrderNet) and not net.w_rec.fill:
+    if type(net) is FirstOrderNet and not net.w_rec.fill:
         # Adding sources first overflows sooner only with unbounded units and weights below 1.
         can_share = net.activation != "relu" or abs(net.w_rec.values).min(initial=1) >= 1
         matrix, drive = net.w_rec, net.w_in + net.bias[:, None]
         links = _shared(matrix) if can_share else _plain(FIRST_ORDER, matrix, alone)
         word = _first_order_word(net, links, drive)
-    elif isinstance(net, SecondOrderNet):
+    elif type(net) is SecondOrderNet:
         matrix, drive = net.w, np.tile(net.bias[:, None], len(net.alphabet))
         word, links = _second_order(net, drive)
-    elif isinstance(net, CascadeNet):
+    elif type(net) is CascadeNet:
         matrix, drive = net.w_lower, net.w_in + net.bias[:, None]
         word, links = _cascade(net, drive)
     else:

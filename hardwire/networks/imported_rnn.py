@@ -1,0 +1,77 @@
+"""Someone's one-layer ``torch.nn.RNN``: a first-order network that keeps their arithmetic."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from hardwire.networks.first_order import FirstOrderNet, RNNNet
+from hardwire.networks.floats import accumulator, rounded
+from hardwire.networks.matrix import Matrix
+from hardwire.networks.ops import L, Ops, V
+from hardwire.support.arrays import Array
+from hardwire.support.errors import HardwireError
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class ImportedRNN(FirstOrderNet):
+    """Runs and proofs are about ``original``, with its embedding and its two biases.
+
+    The first-order arrays fold the embedding into ``W_in`` and add the biases. That is the same
+    function in real arithmetic, but it rounds differently.
+    """
+
+    original: RNNNet
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        names = ("alphabet", "output_labels", "unit_names", "dtype")
+        if any(getattr(self, name) != getattr(self.original, name) for name in names):
+            raise HardwireError("the network and the model that it was read from do not match.")
+
+    @classmethod
+    def of(cls, original: RNNNet) -> Self:
+        (cell,), dtype = original.cells, original.dtype
+        wide = accumulator(cell.weight_ih.dtype)
+        w_in = cell.weight_ih.astype(wide)
+        if original.embedding is not None:
+            w_in = w_in @ original.embedding.astype(wide)
+        with np.errstate(over="ignore"):
+            bias = cell.bias_ih.astype(wide) + cell.bias_hh.astype(wide)
+        return cls(
+            **original.shared_fields(),
+            w_in=rounded(w_in, dtype),
+            w_rec=cell.weight_hh,
+            bias=rounded(bias, dtype),
+            original=original,
+        )
+
+    def start(self, ops: Ops[V, L]) -> V:
+        return self.original.start(ops)
+
+    def step(self, ops: Ops[V, L], h: V, letters: L) -> V:
+        return self.original.step(ops, h, letters)
+
+    def scores(self, ops: Ops[V, L], h: V) -> V:
+        return self.original.scores(ops, h)
+
+    def parameters(self) -> dict[str, Array | Matrix]:
+        return self.original.parameters()
+
+    @property
+    def caveats(self) -> tuple[str, ...]:
+        return self.original.caveats
+
+    def folded(self) -> FirstOrderNet:
+        return FirstOrderNet(
+            **self.shared_fields(), w_in=self.w_in, w_rec=self.w_rec, bias=self.bias
+        )
+
+    def astype(self, dtype: str) -> Self:
+        return self if dtype == self.dtype else self.of(self.original.astype(dtype))
+
+    def stock_obstacles(self) -> list[str]:
+        return self.original.stock_obstacles()
+
+    def as_stock(self) -> RNNNet:
+        return self.original

@@ -1,0 +1,98 @@
+"""The searches for a continuous-time network's proof, and for a word on which it fails."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import count, product
+
+import numpy as np
+
+from hardwire.automata.finite import FiniteMachine, lower
+from hardwire.automata.table import Table
+from hardwire.networks.ctrn import ContinuousNet
+from hardwire.proofs.checker.agreement import Goal
+from hardwire.proofs.checker.arithmetic import Format, Rejected
+from hardwire.proofs.checker.ctrn import NeuronTable
+from hardwire.proofs.checker.ctrn_proof import PulseProof
+from hardwire.proofs.failures.ctrn import wrong_prefixes
+from hardwire.proofs.search import Proposals
+from hardwire.proofs.verdicts import Counterexample
+from hardwire.simulation import ctrn as simulation
+from hardwire.support.arrays import Ints
+from hardwire.support.budget import Budget
+from hardwire.support.errors import HardwireError
+from hardwire.words import decode
+
+# The totals of ε over all neurons to try. The first leaves room for both a margin and errors.
+_LEAKS = (0.02, 0.005, 0.05, 0.15, 0.4, 1e-3, 1e-5)
+_SHORT_WORDS = 2048  # Words tried in order of length, before long random ones join them.
+
+
+def propose(net: ContinuousNet, machine: FiniteMachine, fmt: Format, budget: Budget) -> Proposals:
+    neurons = _read_neurons(net)
+    lower(machine).in_order(net.alphabet)  # Another alphabet is an error, not a failed proof.
+    for leak in _LEAKS:
+        yield PulseProof(replace(neurons, epsilon=leak / net.units))
+
+
+def _read_neurons(net: ContinuousNet) -> NeuronTable:
+    """A guess: a neuron's symbol is its strongest input, and so on for successors and labels."""
+    n, p, out = net.units, len(net.alphabet), simulation.reader_of(net).out
+    successor = np.zeros((n, p), dtype=np.int64)
+    if p:
+        rising = np.argsort(net.w.nearest, kind="stable")
+        targets = net.targets[rising]
+        successor[net.sources[rising], net.v.nearest.argmax(axis=1)[targets]] = targets
+    # The label that leads when this neuron alone is at +1.
+    matrix, quiet = out.weights, out.apply(-np.ones((1, n)))[0]
+    scores = quiet[matrix.rows] + 2 * matrix.values
+    rising = np.argsort(scores, kind="stable")
+    rising = rising[scores[rising] > quiet.max()]
+    output = np.full(n, quiet.argmax())
+    output[matrix.columns[rising]] = matrix.rows[rising]
+    start = int(net.history.nearest.argmax())
+    return NeuronTable(start=start, successor=successor, output=output, epsilon=0.0)
+
+
+def investigate(
+    net: ContinuousNet, machine: FiniteMachine, fmt: Format, budget: Budget
+) -> Proposals:
+    """Integrate words, the short ones first, until one is wrong or the time is up."""
+    goal, tried, doubted = Goal.of(net, machine), 0, False
+    for letters, in_order in _words(lower(machine).in_order(net.alphabet)):
+        try:
+            wrong, clearly = wrong_prefixes(net, goal, letters)
+        except HardwireError as error:
+            raise Rejected(str(error)) from None
+        if clearly.any():
+            word = decode(letters[: clearly.argmax()].tolist(), net.alphabet)
+            yield Counterexample(word, is_shortest=in_order and not doubted)
+        doubted = doubted or bool(wrong.any())
+        tried += 1
+        if not budget.left:
+            break
+    raise Rejected(f"none of {tried:,} words tried was wrong")
+
+
+def _words(table: Table) -> Iterator[tuple[Ints, bool]]:
+    """All short words, then ever longer random ones that keep out of the sinks while they can.
+
+    With each comes whether all the shorter words came before it.
+    """
+    p, left = len(table.alphabet), _SHORT_WORDS
+    for length in range(12 if p else 1):
+        left -= p**length
+        if left < 0:
+            break
+        for word in product(range(p), repeat=length):
+            yield np.array(word, dtype=np.int32), True
+    if not p:
+        return
+    random, sinks = np.random.default_rng(0), np.zeros(len(table.delta), dtype=bool)
+    sinks[table.sinks()] = True
+    for trial in count():
+        state, letters = table.start, []
+        for draw in random.random(min(8 + trial, 1000)).tolist():
+            choices = np.flatnonzero(~sinks[table.delta[state]]) if draw > 0.01 else np.arange(0)
+            letters.append(random.choice(choices if len(choices) else p))
+            state = table.delta[state, letters[-1]]
+        yield np.array(letters), False

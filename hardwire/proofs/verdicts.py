@@ -1,0 +1,169 @@
+"""The one place that says certified, bounded, refuted or impossible.
+
+Searches and builders only propose. Each function here has the checker confirm the proposal first.
+"""
+
+from dataclasses import dataclass, replace
+
+from hardwire.automata.equivalence import compare
+from hardwire.automata.finite import DFA, FiniteMachine, Mealy, Moore, lower
+from hardwire.automata.machine import Machine, has_room, kind_of
+from hardwire.automata.pushdown import DPDA
+from hardwire.automata.table import Table
+from hardwire.automata.witnesses import Counting, Cycle, Lookalikes
+from hardwire.memories import MEMORIES, lookup
+from hardwire.networks.base import Net
+from hardwire.proofs.checker.agreement import Goal, check_pairs, completed
+from hardwire.proofs.checker.arithmetic import FORMATS, Rejected
+from hardwire.proofs.checker.proof import Automaton, Proof, Proved, Spend
+from hardwire.results import Verdict, is_acceptor, run_from_labels
+from hardwire.support.errors import HardwireError, Impossible, listing
+from hardwire.words import encode
+
+NOT_SHORTEST = "a shorter counterexample may exist"
+
+_NEEDS = {"pushdown": ("a pushdown automaton", "stack"), "turing": ("a Turing machine", "tape")}
+
+
+@dataclass(frozen=True, slots=True)
+class Counterexample:
+    """A word on which a search saw the network fail, and whether it ran every shorter word."""
+
+    word: tuple[str, ...]
+    is_shortest: bool = False
+
+
+def unknown(arithmetic: str, reason: object, details: tuple[str, ...] = ()) -> Verdict:
+    return Verdict(status="unknown", arithmetic=arithmetic, reason=str(reason), details=details)
+
+
+def judge(net: Net, machine: Machine, arithmetic: str, proof: Proof, spend: Spend) -> Verdict:
+    """What ``proof`` shows. A network that provably follows another automaton is refuted."""
+    if not isinstance(proof, Proof):
+        raise TypeError(f"a {type(proof).__name__} is no kind of proof that the checker knows")
+    require_comparable(net, machine)
+    about = proof.arithmetic or arithmetic
+    try:
+        if proof.covers is not None and type(net) not in proof.covers:
+            raise Rejected(f"this kind of proof does not cover the equation of this {net.memory}")
+        if arithmetic not in ("exact", net.dtype):
+            raise Rejected(f"the weights are not in {arithmetic}")
+        proved = proof.confirm(net, machine, FORMATS[arithmetic], spend)
+        word = None if proved.follows is None else _difference(net, proved.follows, machine)
+    except Rejected as refusal:
+        return unknown(about, refusal)
+    assumptions = proved.assumptions + net.caveats
+    if word is not None:
+        return Verdict(
+            status="refuted", arithmetic=about, counterexample=word, assumptions=assumptions
+        )
+    return _positive(replace(proved, assumptions=assumptions), about)
+
+
+def _positive(proved: Proved, arithmetic: str) -> Verdict:
+    return Verdict(
+        status="certified" if proved.max_length is None else "bounded",
+        arithmetic=arithmetic,
+        max_length=proved.max_length,
+        margin=proved.margin,
+        noise=proved.noise,
+        delay_tolerance=proved.delay_tolerance,
+        probability_error=proved.probability_error,
+        assumptions=proved.assumptions,
+        details=proved.details,
+    )
+
+
+def _difference(net: Net, follows: Automaton, machine: Machine) -> tuple[str, ...] | None:
+    """A shortest word on which the automaton's run is not the machine's, if there is one."""
+    if not isinstance(machine, FiniteMachine) or lookup(net.memory).predicts:
+        raise Rejected("this kind of proof is about a finite machine's outputs")
+    goal, ours = Goal.of(net, machine), completed(follows, net)
+    comparison = compare(ours, goal.table, goal.judged)
+    if comparison.word is None:
+        check_pairs(ours, goal.table, comparison.pairs, goal.judged)
+    else:
+        _check_runs_differ(ours, machine, comparison.word)
+    return comparison.word
+
+
+def _check_runs_differ(ours: Table, machine: FiniteMachine, word: tuple[str, ...]) -> None:
+    states = ours.walk(encode(word, ours.alphabet))
+    if (ours.output[states] < 0).any():
+        raise Rejected(f"the proof does not say what the network does on {list(word)}")
+    if run_from_labels(ours.labels, [ours.label(state) for state in states]) == machine.run(word):
+        raise Rejected(f"on {list(word)} the labels differ, but the runs do not")
+
+
+def refute(net: Net, machine: Machine, arithmetic: str, found: Counterexample) -> Verdict:
+    """Refuted, if the network really fails when it is run on the word as a user would run it."""
+    require_comparable(net, machine)
+    failure = lookup(net.memory).part("failure")(net, machine, arithmetic, found.word)
+    if failure is None:
+        return unknown(arithmetic, "a word that seemed to fail did not when it was run alone")
+    return Verdict(
+        status="refuted",
+        arithmetic=failure.arithmetic,
+        counterexample=found.word,
+        reason=failure.reason,
+        assumptions=net.caveats,
+        details=() if found.is_shortest else (NOT_SHORTEST,),
+    )
+
+
+def impossible(memory: str, machine: FiniteMachine, witness: Cycle | Lookalikes) -> Impossible:
+    """The answer that no network of ``memory`` holds ``machine``. It must be shown."""
+    entry, table = lookup(memory), lower(machine)
+    if entry.limitation is None:
+        raise Rejected(f"no theorem limits the memory {memory}")
+    limitation = entry.part("limitation")
+    limitation.check(table, witness)
+    moral = f" {limitation.moral[0].upper()}{limitation.moral[1:]}." if limitation.moral else ""
+    return Impossible(
+        f"no {limitation.subject} can hold this machine: {witness.explain(table.alphabet)}."
+        f"{moral} Use memory 'slfocc'.",
+        witness,
+    )
+
+
+def not_regular(memory: str, machine: DPDA, witness: Counting) -> Impossible:
+    """The answer that ``machine`` counts, which a network with finitely many states cannot."""
+    from hardwire.proofs.checker.counting import check_counting
+
+    if not lookup(memory).is_finite_state:
+        raise Rejected(f"counting proves nothing about the memory {memory}")
+    check_counting(machine, witness)
+    explained = witness.explain(machine.alphabet)
+    return Impossible(f"{_lack(memory, machine)} It needs the stack: {explained}.", witness)
+
+
+def require_room(memory: str, machine: Machine) -> None:
+    """Refuse a machine of a stronger class than ``memory`` takes. That needs no witness."""
+    if not has_room(memory, machine):
+        raise Impossible(_lack(memory, machine))
+
+
+def _lack(memory: str, machine: Machine) -> str:
+    able = [name for name in MEMORIES if has_room(name, machine)]
+    name, device = _NEEDS[kind_of(machine)]
+    return (
+        f"the {lookup(memory).title} ({memory}) has no {device}, "
+        f"so it does not take {name}. Use the memory {' or '.join(able)}."
+    )
+
+
+def require_comparable(net: Net, machine: Machine) -> None:
+    """Refuse a network and a machine whose runs are not of one kind."""
+    if not has_room(net.memory, machine):
+        raise HardwireError(f"cannot compare the two: {_lack(net.memory, machine)}")
+    if is_acceptor(net.output_labels):
+        if isinstance(machine, Moore | Mealy):
+            raise HardwireError(
+                "cannot compare the two: the network accepts or rejects, and the machine gives "
+                "outputs. Give an acceptor, or name the network's output_labels as the machine's."
+            )
+    elif isinstance(machine, DFA) and net.output_labels and not lookup(net.memory).predicts:
+        raise HardwireError(
+            f"cannot compare the two: the network's outputs are {listing(net.output_labels)}, and "
+            "the machine accepts or rejects. An acceptor's output_labels are 'reject' and 'accept'."
+        )
