@@ -76,10 +76,16 @@ def _coordinates(matrix: Any) -> tuple[Ints, Ints, Array]:
     return np.insert(shapes[0], 2, len(matrix)), np.hstack(placed), np.concatenate(values)
 
 
+def _is_plain(value: object) -> bool:
+    if isinstance(value, tuple):
+        return all(item is None or _is_plain(item) for item in value)
+    return isinstance(value, str | int | float)
+
+
 def _info(net: Net) -> dict[str, Any]:
     """All that it takes to run the arrays."""
     values = {field.name: getattr(net, field.name) for field in fields(net)}
-    plain = {name: v for name, v in values.items() if isinstance(v, str | int | float | tuple)}
+    plain = {name: value for name, value in values.items() if _is_plain(value)}
     info: dict[str, Any] = {"memory": net.memory, **plain}
     if isinstance(net, WiredNet):
         info |= net.description()

@@ -146,7 +146,8 @@ def _slices(
 
 def _rows(blocks: list[Block], axes: dict[str, Axis]) -> Iterator[list[Block]]:
     """Blocks that share their rows stand side by side, the square ones first, while they fit."""
-    order = ["units", "devices", "hidden", "labels"]
+    last = ["units", "devices", "hidden", "labels"]
+    order = [block.rows for block in blocks if block.rows not in last] + last
     blocks = sorted(
         blocks,
         key=lambda block: (order.index(block.rows), not block.columns, block.columns != "units"),

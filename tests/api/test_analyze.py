@@ -15,7 +15,7 @@ AMPLE = 600  # These searches end long before, however busy the machine is.
 
 
 def verdicts(analysis):
-    return "".join(finding.verdict[0] for finding in analysis.memories.values())
+    return "".join(analysis.memories[name].verdict[0] for name in NINE)
 
 
 @pytest.mark.parametrize(
@@ -32,7 +32,7 @@ def verdicts(analysis):
 def test_the_table_agrees_with_compile(name, expected, star_free):
     machine = hw.catalog.get(name)
     analysis = hw.analyze(machine, seconds=AMPLE)
-    assert (list(analysis.memories), verdicts(analysis)) == (NINE, expected)
+    assert (list(analysis.memories)[:9], verdicts(analysis)) == (NINE, expected)
     assert analysis.star_free is star_free
     for memory, finding in analysis.memories.items():
         if finding.verdict == "possible":
@@ -193,7 +193,7 @@ def test_an_encoding_is_refused_when_two_states_of_a_mealy_machine_read_alike():
         (["--code", "even=0"], "the states are ['0', '1']"),
         (["--code", "01"], "has no '='"),
         (["--seconds", "nan"], "positive number"),
-        (["--memory", "lstm"], "Choose from"),
+        (["--memory", "abacus"], "Choose from"),
     ],
 )
 def test_bad_arguments_are_refused_by_name(hardwire_cli, arguments, message):

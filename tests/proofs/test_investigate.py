@@ -164,8 +164,9 @@ def test_a_search_that_lies_certifies_nothing(monkeypatch, ticks):
         return one_box(-1.0)
 
     monkeypatch.setattr(boxes, "find", lie)
+    monkeypatch.setattr("hardwire.proofs.search.investigate.short_words", lambda runner: iter(()))
     net = one_unit("tanh", start=1, loop=1, push=[0, 0], above=0.0012)
-    verdict = hw.verify(net, EVERYTHING, seconds=10)
+    verdict = hw.verify(net, EVERYTHING, seconds=1)
     assert verdict.status == "unknown"
     assert "did not confirm" in verdict.reason
 

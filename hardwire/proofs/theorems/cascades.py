@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
-from itertools import pairwise, product
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -15,13 +15,13 @@ from hardwire.automata.finite import DFA, lower
 from hardwire.automata.monoid import find_cycle
 from hardwire.automata.witnesses import Cycle
 from hardwire.encodings.request import Obstructed
+from hardwire.networks import evaluate
 from hardwire.networks.cascade import CascadeNet
 from hardwire.proofs.checker.witnesses import check_cycle
 from hardwire.proofs.theorems.algebra import logistic, same, size
 from hardwire.proofs.theorems.claims import Check, Claim, Failed, Trials, require
 from hardwire.proofs.theorems.tools import SECONDS, built, certify, moore, small_tables
 from hardwire.results import ACCEPTOR_LABELS
-from hardwire.simulation.finite import trace
 from hardwire.simulation.periods import measure_period
 from hardwire.support.budget import Budget
 
@@ -62,8 +62,10 @@ def the_library_steps_so(_: Trials) -> str:
     w_in, w_self = np.array([[1, -2], [0.5, 3], [-1, 0.25]]), np.array([2, -5, 1.5])
     w_lower = np.array([[0, 0, 0], [1.5, 0, 0], [-2, 0.75, 0]])
     word = "0110"
-    values = trace(_cascade(w_in, w_lower, w_self, [0.25, 0.5, 0.75]), word).values
-    for letter, (old, new) in zip(word, pairwise(values), strict=True):
+    net = _cascade(w_in, w_lower, w_self, [0.25, 0.5, 0.75])
+    new = evaluate.start(net)[0]
+    for letter in word:
+        old, new = new, evaluate.step(net, new[None], np.array([int(letter)]))[0]
         drives = w_in[:, int(letter)] + w_lower @ new
         due = [float(unit_step(*parts)) for parts in zip(drives, w_self, old, strict=True)]
         require(np.allclose(new, due), f"the library's cascade steps to {new}, not to {due}")
