@@ -254,6 +254,12 @@ MEMORIES = {
         wrapper="api.predictor:Predictor",
         predicts=True,
     ),
+    "gru": Memory(
+        title="gated recurrent unit",
+        net="networks.gru:GRUNet",
+        build="encodings.gru:build",
+        guarantee="a gate for each set of moves into a state holds any finite machine",
+    ),
 }
 
 DEFAULT_MEMORY = {"finite": "slfocc", "pushdown": "cpa", "turing": "ctm"}
