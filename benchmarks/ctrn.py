@@ -1,7 +1,7 @@
 """The integrators against mpmath.odefun and jitcdde. Run: python -m benchmarks.ctrn
 
 Times are CPU time. Compilation is left out on both sides. Our time is that of the whole public
-call, and with digits it includes the second run that confirms them.
+call, and with digits it includes their proof.
 """
 
 import warnings
@@ -54,15 +54,6 @@ def against_odefun(parameters):
         theirs, slow = timed(lambda: mpmath.odefun(slope, 0, [1, 1, 1])(SHORT))
         gap = max(abs(a - b) for a, b in zip(ours[0], theirs, strict=True))
     print(f"  {fast:.3f} s against {slow:.1f} s: {slow / fast:.0f} times; {float(gap):.0e} apart")
-
-
-def with_delays(nets):
-    for title, grid in (("as annealed", None), ("on a grid of 0.01", "0.01")):
-        rounded = [net.round_delays(grid) if grid else net for net in nets]
-        runs = [timed(partial(net.integrate, TIMES, digits=50)) for net in rounded]
-        spent, digits = [time for _, time in runs], min(result.digits for result, _ in runs)
-        print(f"  delays {title}: median {median(spent):.2f} s, worst {max(spent):.2f} s; ", end="")
-        print(f"{digits} digits confirmed")
 
 
 def jitcdde_runner(parameters):
@@ -119,8 +110,6 @@ def main():
     warnings.filterwarnings("ignore", module="jitcdde")
     warnings.filterwarnings("ignore", "The target time is smaller")  # It interpolates there.
     fits = fitted()
-    print(f"50 digits with delays, over a 5-symbol word, on {len(fits)} networks")
-    with_delays([hw.CTRN(**parameters) for parameters in fits])
     print(f"float64 at an error of {ERROR:g}, against jitcdde")
     ratios = [against_jitcdde(parameters) for parameters in fits]
     print(f"  median {median(ratios):.0f} times, least {min(ratios):.0f}")

@@ -92,8 +92,10 @@ class CTRN(Network):
     ) -> Trajectory:
         """y at each of ``times``: an array with a row for each time and a column for each neuron.
 
-        The array also has ``times``, ``unit_names``, ``method`` and ``digits``, which is what a
-        second run confirmed. If that is fewer than were asked for, there is a warning. So there
+        The array also has ``times``, ``unit_names``, ``method``, ``digits`` and ``error_bound``.
+        With ``digits``, no value is further than ``error_bound`` from the exact solution, and
+        ``digits`` is proved. Where no proof is found, ``error_bound`` is None, and ``digits`` is
+        what two runs agree on. If that is fewer than were asked for, there is a warning. So there
         is if a value is too small to resolve, and is given as 0.
 
         Args:

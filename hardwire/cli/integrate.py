@@ -8,13 +8,14 @@ import click
 from hardwire.api.ctrn import CTRN
 from hardwire.api.network import load
 from hardwire.cli.common import emit, example, json_option, require_new, to_json
-from hardwire.formats.trajectories import as_csv, cells
+from hardwire.formats.trajectories import as_csv, cells, written_bound
 from hardwire.networks.reals import rational
 from hardwire.simulation.ctrn.trajectory import FLOAT_METHODS, PRECISE_METHODS
 from hardwire.storage.saved import is_saved
 from hardwire.support import limits
 from hardwire.support.errors import HardwireError
 from hardwire.support.files import require_suffix, write_bytes
+from hardwire.support.text import counted
 from hardwire.words import parse
 
 _UNTIL, _EVERY = 10, "0.1"
@@ -62,8 +63,8 @@ def command(
     """Integrate a continuous-time network, and print its trajectory as CSV.
 
     NET is a saved network, or a YAML file with the keys w, theta and k, and perhaps tau, gain,
-    history, v, inputs and unit_names. The exit status is 1 if fewer digits were confirmed than
-    were asked for; only the confirmed ones are written.
+    history, v, inputs and unit_names. With --digits, the command says whether they are proved. The
+    exit status is 1 if fewer digits hold than were asked for, and only those are written.
     """
     require_new(output, path)
     suffix = None if output is None else require_suffix(output, "a trajectory", ".csv", ".json")
@@ -75,21 +76,37 @@ def command(
         when, digits=digits, word=symbols, method=method, tolerance=tolerance, step=step
     )
     rows = cells(when, result, result.digits)
-    facts = {"unit_names": result.unit_names, "method": result.method, "digits": result.digits}
+    bound = None if result.error_bound is None else written_bound(rows, result, result.error_bound)
+    facts = {
+        "unit_names": result.unit_names,
+        "method": result.method,
+        "digits": result.digits,
+        "error_bound": bound,
+    }
     whole = facts | {"times": [row[0] for row in rows], "values": [row[1:] for row in rows]}
     in_json = as_json if output is None else suffix == ".json"
     text = to_json(whole) + "\n" if in_json else as_csv(result.unit_names, rows)
-    confirmed = "in float64" if digits is None else f"with {result.digits} confirmed digits"
+    accuracy = _accuracy(result.digits, bound)
     if output is None:
         click.echo(text, nl=False)
-        if digits is not None and not as_json:
-            click.echo(f"integrated {confirmed}", err=True)
     else:
         write_bytes(output, text.encode())
         emit(
-            as_json, facts | {"output": output}, f"wrote {len(rows):,} rows {confirmed} to {output}"
+            as_json, facts | {"output": output}, f"wrote {len(rows):,} rows to {output} {accuracy}"
         )
+    # JSON speaks for itself, but the lack of a proof must not go unnoticed.
+    worth_saying = bound is None if as_json else output is None
+    if digits is not None and worth_saying:
+        click.echo(f"integrated {accuracy}", err=True)
     sys.exit(0 if result.digits == digits else 1)
+
+
+def _accuracy(digits: int | None, bound: str | None) -> str:
+    if digits is None:
+        return "in float64"
+    if bound is None:
+        return f"with {counted(digits, 'digit')} on which two runs agree. They are not proved."
+    return f"with {counted(digits, 'proved digit')}. No value is off by more than {bound}."
 
 
 def _network(path: str) -> CTRN:

@@ -3,7 +3,7 @@
 import csv
 import io
 from collections.abc import Sequence
-from decimal import Context
+from decimal import ROUND_CEILING, Context
 from fractions import Fraction
 from typing import Any
 
@@ -12,7 +12,7 @@ from hardwire.support.text import plain
 
 
 def cells(times: Sequence[Fraction], values: Array, digits: int | None) -> list[list[Any]]:
-    """Each time, then its values: floats, or text that shows only the confirmed ``digits``."""
+    """Each time, then its values: floats, or text that shows only the ``digits`` that hold."""
     if digits is None:
         return [[float(time), *row] for time, row in zip(times, values.tolist(), strict=True)]
     from mpmath.libmp import to_rational
@@ -26,6 +26,19 @@ def cells(times: Sequence[Fraction], values: Array, digits: int | None) -> list[
         [str(clock.divide(*time.as_integer_ratio())), *map(text, row)]
         for time, row in zip(times, values.tolist(), strict=True)
     ]
+
+
+def written_bound(rows: list[list[Any]], values: Array, bound: Any) -> str:
+    """A ``bound`` on the error of ``values``, widened to cover their rounded text in ``rows``."""
+    from mpmath.libmp import to_rational
+
+    def exact(number: Any) -> Fraction:
+        return Fraction(*map(int, to_rational(number._mpf_)))
+
+    texts = (text for row in rows for text in row[1:])
+    moves = (abs(Fraction(text) - exact(x)) for text, x in zip(texts, values.flat, strict=True))
+    total = exact(bound) + max(moves, default=0)
+    return f"{Context(prec=2, rounding=ROUND_CEILING).divide(*total.as_integer_ratio()):g}"
 
 
 def as_csv(unit_names: Sequence[str], rows: list[list[Any]]) -> str:

@@ -1,6 +1,5 @@
 import csv
 import json
-from fractions import Fraction
 from pathlib import Path
 
 import mpmath
@@ -8,7 +7,6 @@ import pytest
 from click.testing import CliRunner
 
 from hardwire.cli import main
-from hardwire.simulation.ctrn import precise
 
 DECAY = 'w: [[0, 0], [0, 0]]\ntheta: 0\nk: [1, 0.1]\nunit_names: [é, "=1+1"]\n'
 
@@ -38,14 +36,33 @@ def test_json_keeps_every_digit_of_a_number_that_the_file_gives_exactly():
     assert printed["values"][0][1] == "0.3678794411714423215955237701614608674458"
 
 
-def test_unconfirmed_digits_are_not_written(monkeypatch):
-    def erratic(problem, bits, advance):
-        return [[Fraction(bits), Fraction(1)]]
+def test_the_bound_covers_the_numbers_as_they_are_written():
+    result = integrate("net.yaml", "--times", "0.1", "--digits", "12", "--json")
+    printed = json.loads(result.stdout)
+    exact = [mpmath.exp(-0.1), mpmath.exp(-1)]
+    error = max(abs(float(text) - y) for text, y in zip(printed["values"][0], exact, strict=True))
+    assert 1e-14 < error <= float(printed["error_bound"]) < 1e-12
+    assert result.stderr == ""
+    said = integrate("net.yaml", "--times", "0.1", "--digits", "12").stderr
+    assert f"12 proved digits. No value is off by more than {printed['error_bound']}." in said
 
-    monkeypatch.setattr(precise, "_solver", lambda method: erratic)
-    monkeypatch.setattr(precise, "_APART", 500)
-    result = integrate("net.yaml", "--times", "1", "--digits", "20")
-    assert (result.exit_code, result.stdout.splitlines()[1]) == (1, "1,nan,nan")
+
+@pytest.mark.parametrize("flags", ["", "--json", "-o a.csv", "-o a.json --json"])
+def test_digits_without_a_bound_are_said_not_to_be_proved(flags, monkeypatch):
+    monkeypatch.setattr("hardwire.simulation.ctrn.precise._DEPTH", 10)
+    Path("long.yaml").write_text("{w: [[-2]], theta: 0.3, k: 1, tau: 0.2}")
+    result = integrate("long.yaml", "--times", "60", "--digits", "5", *flags.split())
+    assert result.exit_code == 0
+    assert "5 digits on which two runs agree. They are not proved." in result.output
+    if "--json" in flags:
+        assert json.loads(result.stdout)["error_bound"] is None
+
+
+def test_unconfirmed_digits_are_not_written(monkeypatch):
+    monkeypatch.setattr("hardwire.simulation.ctrn.precise._DEPTH", 10)
+    Path("edge.yaml").write_text("{w: [[0, -10], [-10, 0]], theta: -5, k: 1, history: 0.5}")
+    result = integrate("edge.yaml", "--times", "10", "--digits", "5")
+    assert (result.exit_code, result.stdout.splitlines()[1]) == (1, "10,nan,nan")
 
 
 def test_a_compiled_network_is_integrated_over_a_word():

@@ -4,6 +4,11 @@ On each step the tanh term f is sampled at 8 Chebyshev points and replaced by it
 What is left, k y' = f - y, is linear, and is solved as a series. The last two Chebyshev
 coefficients of f estimate the error. A delay shorter than the step makes it a fixed-point
 problem, which is iterated. Each step's series is kept for as long as a delay can reach it.
+
+Samples can miss a narrow pulse, in two ways. tanh's argument may be smooth, but so steep that it
+dips out of saturation between two nodes. Or a source may have turned sharply between two nodes,
+and sources may cancel everywhere else. A sharp turn ends a step, so each source is compared with
+its own interpolant wherever one of its earlier steps ends.
 """
 
 import math
@@ -31,6 +36,9 @@ _TO_CHEBYSHEV = np.linalg.inv(chebyshev.chebvander(_POINTS, _NODES - 1))
 _TO_POWERS = np.linalg.solve(
     np.vander(_POINTS, increasing=True), chebyshev.chebvander(_POINTS, _NODES - 1)
 ).round()
+# Lagrange's formula weighs the value at node m by 1 / Π (x_m - x_j), over the other nodes j.
+_LAGRANGE = 1 / (np.subtract.outer(_POINTS, _POINTS) + np.eye(_NODES)).prod(axis=1)
+_ROUNDING = 2e-15  # Of a source's interpolant, as a share of its size or of 1.
 _SWEEPS = 24  # A fixed point that takes more is cheaper with a shorter step.
 _LAGS = 256  # More jump points for each switch than this are left to the step control.
 _BLOCK = 1 << 18  # Values in one block of results, and connection-steps in one call.
@@ -114,6 +122,26 @@ def _evaluate(series: Floats, slot: int, neuron: int, s: float) -> float:
     return even + s * odd
 
 
+@njit(inline="always")  # type: ignore[untyped-decorator]
+def _interpolate(samples: Floats, s: float) -> float:
+    """The polynomial through ``samples`` at the nodes, by Lagrange's formula without divisions."""
+    value, product = 0.0, 1.0
+    for m in range(_NODES):
+        value = value * (s - _POINTS[m]) + _LAGRANGE[m] * samples[m] * product
+        product *= s - _POINTS[m]
+    return value
+
+
+@njit(inline="always")  # type: ignore[untyped-decorator]
+def _hidden_change(depth: float, unseen: float) -> float:
+    """How far tanh may move if its argument, ``depth`` or more from 0, is off by ``unseen``.
+
+    The probes need not lie at the worst place, so the slope is taken twice as far in.
+    """
+    slope = min(4 * math.exp(2 * (2 * unseen - depth)), 1.0)
+    return min(slope * unseen, 2.0)
+
+
 @fused_kernel
 def _advance(
     first: Ints, sources: Ints, w: Floats, tau: Floats, k: Floats, gain: float,
@@ -134,7 +162,7 @@ def _advance(
         least_k = min(least_k, k[i])
     f = np.zeros((n, _NODES))
     total, chebyshevs, decay = np.empty(_NODES), np.empty(_NODES), np.empty(_TERMS)
-    powers, jump, row = np.zeros(_TERMS), 0.0, 0
+    samples, powers, jump, row = np.empty(_NODES), np.zeros(_TERMS), 0.0, 0
     for _ in range(budget):
         t, newest = clock[_NOW], counts[_NEWEST]
         slot = newest & ring
@@ -177,6 +205,7 @@ def _advance(
             for i in range(n):
                 for m in range(_NODES):
                     total[m] = offsets[row, i]
+                unseen = 0.0
                 for e in range(first[i], first[i + 1]):
                     step, source, weight = max(reading[e], counts[_OLDEST]) - 1, sources[e], w[e]
                     at, lead, scale, place = 0, 0.0, 0.0, 2.0
@@ -191,8 +220,18 @@ def _advance(
                             place = (lead + ahead) * scale - 1
                         if m == 0:
                             reading[e] = step
-                        total[m] += weight * _evaluate(series, at, source, place)
-                share, tail, last = h / k[i], 0.0, 0.0
+                        samples[m] = _evaluate(series, at, source, place)
+                        total[m] += weight * samples[m]
+                    worst = 0.0
+                    for earlier in range(reading[e], step):
+                        at = (earlier + 1) & ring
+                        s = 2 * (spans[at, 0] - t + tau[e]) / h - 1
+                        if 1 - abs(s) > tolerance:
+                            actual = _evaluate(series, at, source, -1.0)
+                            gap = abs(actual - _interpolate(samples, s))
+                            worst = max(worst, gap - _ROUNDING * max(abs(actual), 1.0))
+                    unseen += gain * abs(weight) * worst
+                share, tail, last, nearest = h / k[i], 0.0, 0.0, np.inf
                 for m in range(_NODES):
                     value = tanh(gain * total[m])
                     change = max(change, share * abs(value - f[i, m]))
@@ -200,7 +239,9 @@ def _advance(
                     # A sum that moves this fast may dip out of saturation between two nodes.
                     if m and gain * (abs(total[m] - last) - min(abs(total[m]), abs(last))) > 4:
                         tail = min(share, 1e3 * tolerance)
-                    last = total[m]
+                    last, nearest = total[m], min(nearest, abs(total[m]))
+                if share * unseen > tolerance:
+                    tail = max(tail, share * _hidden_change(gain * nearest, unseen))
                 for r in range(_NODES):
                     value = 0.0 if r else f[i, 0]
                     for m in range(1, _NODES):

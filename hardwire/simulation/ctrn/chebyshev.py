@@ -9,24 +9,22 @@ FLINT does the arithmetic. Only the midpoints of its balls are used.
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 from heapq import heapify, heappop, heappush
-from itertools import pairwise
-from threading import Lock
+from math import ceil
 from typing import Any
 
 from flint import arb, arb_mat, arb_poly, ctx, fmpq, fmpz_poly
 
-from hardwire.simulation.ctrn.problem import Problem, jump_points
+from hardwire.simulation.ctrn.bound.defects import Offer
+from hardwire.simulation.ctrn.jumps import jump_points
+from hardwire.simulation.ctrn.problem import Problem
 from hardwire.support.errors import HardwireError
 
-_PRECISION = Lock()  # FLINT's precision is one setting for the whole process.
 # A fixed point takes some 30 sweeps, so it beats steps shorter than about k / 100.
 _SHORT = Fraction(1, 100)
-_SWING = 4  # How far tanh's argument may move between nodes, unless it stays deep in saturation.
 
 
 @dataclass(slots=True)
@@ -36,34 +34,30 @@ class _Track:
     edges: list[int]
     series: list[Any]
     value: Any
-    samples: list[Fraction] = field(default_factory=list)
 
 
-def solve(problem: Problem, bits: int, advance: Callable[[float], object]) -> list[list[Fraction]]:
-    """y at each time, with an error of about 2^-bits a step."""
+def solve(problem: Problem, bits: int, offer: Offer) -> None:
+    """Offer steps up to the problem's end, each with an error of about 2^-bits."""
     nodes = bits // 4 + 4
     # A jump in a derivative beyond the interpolant's degree is left to the step control.
     jumps = jump_points(problem, nodes)
     # Going from Chebyshev coefficients to powers loses up to log2(1 + √2) bits a degree.
-    with _PRECISION, ctx.workprec(bits + 40 + nodes * 13 // 10):
-        return _Collocation(problem, bits, nodes).run(jumps, advance)
+    with ctx.workprec(bits + 40 + nodes * 13 // 10):
+        _Collocation(problem, bits, nodes, offer).run(jumps)
 
 
 class _Collocation:
-    def __init__(self, problem: Problem, bits: int, nodes: int) -> None:
-        self.problem, self.bits, self.nodes = problem, bits, nodes
+    def __init__(self, problem: Problem, bits: int, nodes: int, offer: Offer) -> None:
+        self.problem, self.bits, self.nodes, self.offer = problem, bits, nodes, offer
         self.tolerance = arb(2) ** -bits
         self.short = min(problem.k) * _SHORT
         self.weights = [[_ball(edge.weight) for edge in edges] for edges in problem.edges]
-        self.reach = max((edge.delay for edges in problem.edges for edge in edges), default=0)
         self.tracks = [
-            _Track([-self.reach - 1, 0], [arb_poly([value])], value)
+            _Track([-problem.reach - 1, 0], [arb_poly([value])], value)
             for value in map(_ball, problem.history)
         ]
 
-    def run(
-        self, jumps: list[set[int]], advance: Callable[[float], object]
-    ) -> list[list[Fraction]]:
+    def run(self, jumps: list[set[int]]) -> None:
         problem, groups = self.problem, self._groups()
         stops = [sorted({problem.end}.union(*(jumps[i] for i in group))) for group in groups]
         # A quick source could rise and die away between the nodes of a slow neuron's step.
@@ -80,21 +74,20 @@ class _Collocation:
         heapify(waiting)
         while waiting:
             t, index, size = heappop(waiting)
-            group, gap = groups[index], stops[index][bisect_right(stops[index], t)] - t
             if not size:
                 raise HardwireError("the network changes too fast. Lower its gain or weights.")
-            h = -(gap // (gap // -size))  # Equal steps to the next stop, none longer than size.
-            spare = self._step(group, t, h)
+            gap = stops[index][bisect_right(stops[index], t)] - t
+            h = ceil(Fraction(gap, ceil(Fraction(gap, size))))  # Equal steps to the next stop.
+            spare = self._step(groups[index], t, h)
             # The error goes as h to the number of nodes.
-            fitting = h * round(256 * 0.85 * 2 ** min(max(spare / self.nodes, -2), 1.5)) // 256
+            growth = 0.85 * 2 ** min(max(spare / self.nodes, -2), 1.5)
+            fitting = h * round(256 * growth) // 256
             if spare >= 0:
-                t, fitting = t + h, max(fitting, size if fitting >= h else 0)
-                advance(h * len(group) / (problem.end * len(self.tracks)))
-                for i in group:
-                    self._keep(self.tracks[i], t - h)
+                t += h
+                if fitting >= h:  # A step cut short by a stop says little about the next.
+                    fitting = max(fitting, size)
             if t < problem.end:
                 heappush(waiting, (t, index, min(fitting, longest[index])))
-        return [list(row) for row in zip(*(track.samples for track in self.tracks), strict=True)]
 
     def _groups(self) -> list[list[int]]:
         """The sets of neurons that short delays join."""
@@ -110,6 +103,21 @@ class _Collocation:
 
     def _step(self, group: list[int], t: int, h: int) -> float:
         """Try a step. Returns the bits of accuracy to spare, and keeps the step unless negative."""
+        spare = self._fit(group, t, h)
+        # The nodes can miss a narrow pulse. Whoever takes the step looks between them.
+        if spare >= 0 and not self.offer(t, t + h, {i: self.tracks[i].series[-1] for i in group}):
+            spare = -self.nodes
+        for track in (self.tracks[i] for i in group):
+            if spare < 0:
+                del track.edges[-1], track.series[-1]
+            else:
+                track.value = track.series[-1](1).mid()
+                unreachable = bisect_right(track.edges, t - self.problem.reach) - 1
+                del track.edges[:unreachable], track.series[:unreachable]
+        return spare
+
+    def _fit(self, group: list[int], t: int, h: int) -> float:
+        """Add a step to the group's tracks. Returns the bits of accuracy to spare."""
         problem, tracks = self.problem, self.tracks
         offsets, _ = problem.stage(t)
         settled, unsettled = {}, {}
@@ -140,11 +148,7 @@ class _Collocation:
                 result = -self.nodes
                 break
             last_change = change
-        if result < 0 or change < 0:
-            for i in group:
-                del tracks[i].edges[-1], tracks[i].series[-1]
-            return min(result, -1)
-        return result
+        return result if change >= 0 else min(result, -1)
 
     def _add(self, sums: list[Any], links: list[Any], t: int, h: int) -> list[Any]:
         """``sums`` plus the weighted, delayed sources at each node of a step."""
@@ -172,8 +176,6 @@ class _Collocation:
         _, to_powers, to_tail = _basis(self.nodes, ctx.prec)
         f = arb_mat(self.nodes, 1, [total.mid().tanh() for total in sums])
         spare = self._spare(share * sum(map(abs, (to_tail * f).entries())))
-        if spare >= 0 and self._may_dip(sums):
-            spare = -self.nodes
         # One solution that is 0 at s = 0, plus the decay that makes it right at s = -1.
         powers, rate, small = (to_powers * f).mid().entries(), share / 2, self.tolerance / 1024
         forced, decay = [arb(0)], [arb(1)]
@@ -187,30 +189,10 @@ class _Collocation:
         amount = ((track.value - particular(-1)) / homogeneous(-1)).mid()
         return particular + homogeneous * amount, spare
 
-    def _may_dip(self, sums: list[Any]) -> bool:
-        """Whether tanh's argument moves so fast that it could leave saturation between nodes."""
-        saturated = 0.35 * self.bits  # From here on, 1 - tanh a < 2 exp(-2a) is below the last bit.
-        values = list(map(float, sums))
-        return max(map(abs, values)) > saturated / 2 and not all(
-            abs(one - other) <= max(_SWING, min(abs(one), abs(other)) - saturated)
-            for one, other in pairwise(values)
-        )
-
     def _spare(self, error: Any) -> float:
         """How many bits below the tolerance ``error`` is."""
         mantissa, exponent = error.mid().man_exp()
         return float(-self.bits - exponent - mantissa.bit_length() if mantissa else self.bits)
-
-    def _keep(self, track: _Track, slowest: int) -> None:
-        """Sample the newest step, and forget those that no delay reaches from ``slowest``."""
-        (left, right), series, times = track.edges[-2:], track.series[-1], self.problem.times
-        track.value = series(1).mid()
-        while len(track.samples) < len(times) and times[len(track.samples)] <= right:
-            value = series(arb(2 * times[len(track.samples)] - left - right) / (right - left))
-            mantissa, exponent = value.mid().man_exp()
-            track.samples.append(int(mantissa) * Fraction(2) ** int(exponent))
-        unreachable = bisect_right(track.edges, slowest - self.reach) - 1
-        del track.edges[:unreachable], track.series[:unreachable]
 
 
 @lru_cache(maxsize=8)

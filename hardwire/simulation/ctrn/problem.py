@@ -1,19 +1,14 @@
-"""One run in exact numbers, and the times at which its derivatives jump."""
+"""One run in exact numbers. The error bound is about this statement of it, so it is trusted."""
 
 from bisect import bisect_right
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from itertools import pairwise
-from math import gcd, inf, lcm
+from math import ceil, gcd, inf, lcm
 from typing import NamedTuple
 
 from hardwire.simulation.ctrn.signals import Signal
-from hardwire.support import limits
-from hardwire.support.errors import HardwireError
-
-# Jump points that each switch of the input may bring without counting towards the limit: a
-# long word makes a long run, which is no explosion.
-_PER_SWITCH = 16
 
 
 class Edge(NamedTuple):
@@ -22,13 +17,14 @@ class Edge(NamedTuple):
     delay: int
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Problem:
     """``k y' = -y + tanh(Σ weight · y(t - delay) + offset)``, with the gain multiplied in.
 
     Time is counted in ticks so short that every delay, switch and step is a whole number of
     them. ``grid`` ticks divide all delays and switches, and ``offsets[m]`` holds from
-    ``switches[m]`` on. The last switch lies beyond the last of the sample ``times``.
+    ``switches[m]`` on. The last switch lies beyond the last of the sample ``times``, and a
+    delay that would too is cut to that length.
     """
 
     edges: list[list[Edge]]
@@ -42,6 +38,19 @@ class Problem:
     @property
     def end(self) -> int:
         return self.times[-1]
+
+    @cached_property
+    def reach(self) -> int:
+        """The longest delay."""
+        return max((edge.delay for edges in self.edges for edge in edges), default=0)
+
+    @cached_property
+    def magnitude(self) -> int:
+        """The bits that a neuron's weighted sum can need before the binary point."""
+        totals = [sum(abs(edge.weight) for edge in edges) for edges in self.edges]
+        # No |y| is ever above both 1 and its history.
+        largest = max(1, ceil(max(self.history)), ceil(-min(self.history)))
+        return (max(1, ceil(max(totals))) * largest).bit_length()
 
     def stage(self, time: int) -> tuple[list[Fraction], int]:
         """The offsets from ``time`` on, and when they next change."""
@@ -57,8 +66,9 @@ def pose(signal: Signal, times: list[Fraction]) -> Problem:
     delays = net.tau.fractions()
     # A delay that outlasts the run reads only the history, so it adds no jump and no grid.
     marks = [*stages, *(delay for delay in delays if delay < times[-1])]
-    # The power of two leaves room to cut any stretch of time as finely as a gain can call for.
-    ticks = lcm(*(x.denominator for x in (*marks, *times))) << 64 + int(1 / min(k)).bit_length()
+    # A steep gain calls for short steps, so there are 2^64 ticks or more in the least k.
+    fineness = 2 ** (64 + int(1 / min(k)).bit_length())
+    ticks = lcm(*(x.denominator for x in (*marks, *times))) * fineness
     end = int(times[-1] * ticks)
     edges = [
         Edge(source, gain * weight, min(int(delay * ticks), end))
@@ -78,12 +88,18 @@ def pose(signal: Signal, times: list[Fraction]) -> Problem:
 
 
 def waking_times(problem: Problem) -> list[float]:
-    """For each neuron, a time up to which it is exactly 0, because nothing has reached it yet."""
-    stages = list(zip(problem.switches, problem.offsets, strict=False))
-    wakes = [
-        -problem.end if value else next((time for time, row in stages if row[i]), inf)
-        for i, value in enumerate(problem.history)
-    ]
+    """For each neuron, a time up to which it is exactly 0, because nothing has reached it yet.
+
+    While its history, its offset and all its delayed sources are 0, a neuron obeys k y' = -y from
+    0. Solutions are unique, so a loop of such neurons stays at 0 too.
+    """
+    wakes = [inf for _ in problem.history]
+    for i, value in enumerate(problem.history):
+        if value:
+            wakes[i] = -problem.end
+        else:
+            stages = zip(problem.switches[:-1], problem.offsets, strict=True)
+            wakes[i] = next((time for time, offsets in stages if offsets[i]), inf)
     changed = True
     while changed:
         changed = False
@@ -92,44 +108,3 @@ def waking_times(problem: Problem) -> list[float]:
                 if wakes[source] < inf and (time := max(wakes[source] + delay, 0)) < wakes[i]:
                     wakes[i], changed = time, True
     return wakes
-
-
-def jump_points(problem: Problem, depth: int) -> list[set[int]]:
-    """For each neuron, the times at which one of its first ``depth`` derivatives can jump.
-
-    The first derivative jumps at time 0 and where the neuron's offset switches. A connection
-    passes each jump on after its delay, to the next derivative up.
-    """
-    n = len(problem.k)
-    listeners: list[list[tuple[int, int]]] = [[] for _ in range(n)]
-    for target, edges in enumerate(problem.edges):
-        for edge in edges:
-            listeners[edge.source].append((target, edge.delay))
-    fresh = [{0} for _ in range(n)]
-    for time, (old, new) in zip(problem.switches[1:-1], pairwise(problem.offsets), strict=True):
-        for i in range(n):
-            if old[i] != new[i]:
-                fresh[i].add(time)
-    jumps, distinct = [set(times) for times in fresh], set[int]()
-    for _ in range(depth):
-        latest, fresh = fresh, [set() for _ in range(n)]
-        for source, times in enumerate(latest):
-            for target, delay in listeners[source]:
-                later = {time + delay for time in times if time + delay < problem.end}
-                fresh[target] |= later - jumps[target]
-                jumps[target] |= later
-                distinct |= later
-                require_few(problem, len(distinct))
-    return jumps
-
-
-def require_few(problem: Problem, count: int) -> None:
-    """Refuse a run that must stop at ``count`` jump points, if that is too many."""
-    limit = limits.JUMP_POINTS
-    if count - _PER_SWITCH * (len(problem.switches) - 2) > limit.value:
-        raise HardwireError(
-            f"the delays (tau) add up to more than {limit.value:,} {limit.noun}, and high "
-            "precision must stop at each. Round the delays to a grid, with round_delays('0.01') "
-            "or --round-delays 0.01, which changes the network. Or integrate in float64, or for a "
-            f"shorter time, or raise the limit with the environment variable {limit.variable}."
-        )

@@ -10,13 +10,15 @@ Numbers are integers scaled by a power of two, which is several times faster tha
 """
 
 from bisect import bisect_right
-from collections.abc import Callable
 from fractions import Fraction
 from operator import mul
 
+from flint import arb, arb_poly, ctx
 from mpmath import libmp
 
-from hardwire.simulation.ctrn.problem import Problem, require_few
+from hardwire.simulation.ctrn.bound.defects import Offer, Polynomial
+from hardwire.simulation.ctrn.jumps import require_few
+from hardwire.simulation.ctrn.problem import Problem
 from hardwire.support.errors import HardwireError
 
 _GUARD = 40  # Bits for the rounding of thousands of steps, and for the factor exp(2 · _SWING).
@@ -25,21 +27,20 @@ _SWING = 4  # How far tanh's argument may move in a step, unless it stays deep i
 Series = list[int]
 
 
-def solve(problem: Problem, bits: int, advance: Callable[[float], object]) -> list[list[Fraction]]:
-    """y at each time, with an error of about 2^-bits a step."""
+def solve(problem: Problem, bits: int, offer: Offer) -> None:
+    """Offer steps up to the problem's end, each with an error of about 2^-bits."""
     require_few(problem, problem.end // problem.grid)
     point = bits + _GUARD
     weights = [[_fixed(edge.weight, point) for edge in edges] for edges in problem.edges]
     delays = sorted({edge.delay for edges in problem.edges for edge in edges} - {0})
     y = [_fixed(value, point) for value in problem.history]
     # Steps are the grid's cells, halved as often as need be, so that their ends keep coinciding.
-    t, size, reach = 0, problem.grid, max(delays, default=0)
+    t, size, reach = 0, problem.grid, problem.reach
     while size > min(problem.k):
         size //= 2
     longest = size
     starts, steps = [-reach - 1], [[[value] for value in y]]
-    values: list[list[Fraction]] = []
-    while len(values) < len(problem.times):
+    while t < problem.end:
         offsets, switch = problem.stage(t)
         h = min(size - t % size, switch - t, problem.end - t)
         edges_of_steps, read = [*starts, t], {}
@@ -56,25 +57,21 @@ def solve(problem: Problem, bits: int, advance: Callable[[float], object]) -> li
                     past = _window(steps[read[delay]][source], t - delay - begin, h, end - begin)
                 inputs[-1].append((weight, past))
         rates = [_fixed(h / k, point) for k in problem.k]
-        if not _expand(series, inputs, [_fixed(x, point) for x in offsets], rates, point):
+        converged = _expand(series, inputs, [_fixed(x, point) for x in offsets], rates, point)
+        if not (converged and offer(t, t + h, _centred(series, point))):
             while size >= h:
                 if size % 2:
                     raise HardwireError("the network changes too fast. Lower its gain or weights.")
                 size //= 2
             continue
-        while len(values) < len(problem.times) and problem.times[len(values)] <= t + h:
-            at = problem.times[len(values)] - t
-            values.append([Fraction(_value(c, at, h), 1 << point) for c in series])
         starts.append(t)
         steps.append(series)
         t, y = t + h, [sum(c) for c in series]
         unreachable = bisect_right(starts, t - reach) - 1
         del starts[:unreachable], steps[:unreachable]
-        advance(h / problem.end)
         # Each term gains this many bits on the last, and a doubled step would gain one fewer.
         if bits / max(map(len, series)) > 1 + bits / _order(bits) * 1.1 and size < longest:
             size *= 2
-    return values
 
 
 def _order(bits: int) -> int:
@@ -147,11 +144,11 @@ def _window(series: Series, begin: int, length: int, whole: int) -> Series:
     return c
 
 
-def _value(series: Series, at: int, length: int) -> int:
-    total = 0
-    for term in reversed(series):
-        total = total * at // length + term
-    return total
+def _centred(series: list[Series], point: int) -> dict[int, Polynomial]:
+    """Each neuron's series as a polynomial in x = 2 s - 1."""
+    with ctx.workprec(point + _GUARD):
+        s, unit = arb_poly([0.5, 0.5]), arb(2) ** -point
+        return {i: arb_poly(terms)(s) * unit for i, terms in enumerate(series)}
 
 
 def _fixed(value: Fraction, point: int) -> int:

@@ -2,14 +2,11 @@
 
 import warnings
 from fractions import Fraction
-from math import ceil, log2
 from typing import Any
 
 import numpy as np
 
 from hardwire.networks.reals import Reals, rational
-from hardwire.simulation.ctrn import precise
-from hardwire.simulation.ctrn.problem import pose
 from hardwire.simulation.ctrn.signals import Signal
 from hardwire.support import limits
 from hardwire.support.arrays import Array, Floats
@@ -32,20 +29,23 @@ class Trajectory(np.ndarray[Any, Any], Drawable):
         times: The times, as float64.
         unit_names: A name for each column.
         method: The integrator that was used.
-        digits: The significant digits that a second run confirmed in every value other than 0,
-            or None for float64.
+        digits: The significant digits that hold in every value other than 0, or None for float64.
+            They are proved if there is an ``error_bound``. Otherwise two runs agree on them.
+        error_bound: No value is further than this from the exact solution. It is an mpmath
+            number, or None if no bound was proved, as in float64.
     """
 
     times: Floats
     unit_names: tuple[str, ...]
     method: str
     digits: int | None
+    error_bound: Any = None
 
     def __array_finalize__(self, source: Any) -> None:
         if isinstance(source, Trajectory) and source.shape == self.shape:
             vars(self).update(vars(source))
             if self.dtype != source.dtype:
-                self.digits = None
+                self.digits = self.error_bound = None
 
     def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
         return array[()] if return_scalar else np.asarray(array)
@@ -80,17 +80,17 @@ def integrate(
     _require_options(digits, method, tolerance, step)
     net, when = signal.net, _times(times)
     limits.DENSE.check(when.shape[0] * net.units, "the trajectory")
-    if digits is None:
-        method, values = method or "adaptive", np.empty((when.shape[0], net.units))
-        order, filled = when.nearest.argsort(), 0
-        if len(order):
-            for block in _blocks(signal, when.nearest[order], method, tolerance, step):
-                values[order[filled : filled + len(block)]] = block
-                filled += len(block)
-    else:
-        values, method, digits = _precisely(signal, when.fractions(), int(digits), method)
-    facts = {"times": when.nearest, "unit_names": net.unit_names, "method": method}
-    return _trajectory(values, facts | {"digits": digits})
+    facts: dict[str, Any] = {"times": when.nearest, "unit_names": net.unit_names}
+    if digits is not None:
+        values, accuracy = _precisely(signal, when.fractions(), int(digits), method)
+        return _trajectory(values, facts | accuracy)
+    method, values = method or "adaptive", np.empty((when.shape[0], net.units))
+    order, filled = when.nearest.argsort(), 0
+    if len(order):
+        for block in _blocks(signal, when.nearest[order], method, tolerance, step):
+            values[order[filled : filled + len(block)]] = block
+            filled += len(block)
+    return _trajectory(values, facts | {"method": method, "digits": None})
 
 
 def _blocks(signal: Signal, times: Floats, method: str, tolerance: Any, step: Any) -> Any:
@@ -110,39 +110,32 @@ def _blocks(signal: Signal, times: Floats, method: str, tolerance: Any, step: An
 
 def _precisely(
     signal: Signal, times: list[Fraction], digits: int, method: str | None
-) -> tuple[Array, str, int]:
-    from mpmath import libmp, mp
+) -> tuple[Array, dict[str, Any]]:
+    from hardwire.simulation.ctrn import precise
 
-    net = signal.net
-    rows, reached = {Fraction(0): net.history.fractions()}, digits
-    if later := sorted(set(times) - set(rows)):
-        problem = pose(signal, later)
-        method = method or precise.choose(problem)
-        solved, reached, vanished = precise.solve(problem, digits, method)
-        rows.update(zip(later, solved, strict=True))
-        if vanished:
-            warnings.warn(
-                f"some values are smaller than 1e-{vanished}, and are given as 0. To resolve "
-                "smaller ones, ask for more digits.",
-                HardwireWarning,
-                stacklevel=4,
-            )
-    if reached < digits:
+    distinct = sorted(set(times))
+    solution = precise.solve(signal, distinct, digits, method)
+    if solution.vanished:
         warnings.warn(
-            f"only {reached} of the {digits} digits were confirmed, because the network magnifies "
-            "small errors. Integrate for a shorter time, or ask for more digits.",
+            f"some values are smaller than 1e-{solution.vanished}, and are given as 0. To resolve "
+            "smaller ones, ask for more digits.",
             HardwireWarning,
             stacklevel=4,
         )
-    # mpf() would round to mpmath's global precision. The spare bits keep the last digit right.
-    bits = ceil(digits * log2(10)) + 16
-    values = np.empty((len(times), net.units), dtype=object)
+    if solution.digits < digits:
+        warnings.warn(
+            f"only {solution.digits} of the {digits} digits were confirmed, and none is proved, "
+            "because the network magnifies small errors. Integrate for a shorter time, or ask for "
+            "more digits.",
+            HardwireWarning,
+            stacklevel=4,
+        )
+    rows = dict(zip(distinct, solution.rows, strict=True))
+    values = np.empty((len(times), signal.net.units), dtype=object)
     for row, time in zip(values, times, strict=True):
-        row[:] = [
-            mp.make_mpf(libmp.from_rational(*value.as_integer_ratio(), bits, libmp.round_nearest))
-            for value in rows[time]
-        ]
-    return values, method or PRECISE_METHODS[0], reached
+        row[:] = rows[time]
+    accuracy = {"digits": solution.digits, "error_bound": solution.error_bound}
+    return values, accuracy | {"method": solution.method}
 
 
 def _times(times: Any) -> Reals:
