@@ -254,6 +254,12 @@ MEMORIES = {
         wrapper="api.predictor:Predictor",
         predicts=True,
     ),
+    "lstm": Memory(
+        title="long short-term memory",
+        net="networks.lstm:LSTMNet",
+        build="encodings.lstm:build",
+        guarantee="two gates that test the rank of the last state hold any finite machine",
+    ),
     "gru": Memory(
         title="gated recurrent unit",
         net="networks.gru:GRUNet",

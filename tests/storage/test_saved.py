@@ -16,6 +16,7 @@ FIXTURES = Path(__file__).with_name("format_1")
 # For each memory: the machine in its fixture, and a word that it accepts and one that it does not.
 CONTENTS = {
     **dict.fromkeys(["slfocc", "slsocc", "lrsi", "ctrn", "gru"], ("tomita4", "1001", "10001")),
+    "lstm": ("tomita4", "1001", "10001"),
     **dict.fromkeys(["wit", "ciir"], ("ends-in-11", "011", "110")),
     **dict.fromkeys(["cpa", "rational"], ("anbn", "aabb", "aab")),
     "ctm": ("anbncn", "aabbcc", "aabbc"),
