@@ -29,7 +29,7 @@ __all__ = [
     "random_turing",
 ]
 
-_SHELVES = ("finite", "pushdown", "turing", "stochastic")
+_SHELVES = ("finite", "tasks", "pushdown", "turing", "stochastic")
 
 
 def _makers() -> dict[str, Callable[..., Machine]]:

@@ -7,9 +7,9 @@ import numpy as np
 
 from hardwire.automata.finite import DFA, Mealy, Moore
 from hardwire.support import limits
-from hardwire.support.errors import HardwireError, require_share, require_whole
+from hardwire.support.errors import require_share, require_whole
 
-BRACKETS = ("()", "[]", "{}", "<>")
+_BRACKETS = (("(", ")"), ("[", "]"), ("{", "}"), ("<", ">"))
 
 # The rows of δ over "0" and "1", and each state's output.
 _TABLES = {
@@ -38,10 +38,17 @@ def resettable_counter(n: int) -> DFA:
     return DFA.from_table(np.stack([(states + 1) % n, np.zeros_like(states)], axis=1), states == 0)
 
 
+def brackets(kinds: int) -> list[tuple[str, str]]:
+    """Opening and closing brackets. Past four kinds, they are ``(1``, ``)1`` and so on."""
+    limits.SYMBOLS.check(2 * kinds, "the machine")
+    if kinds > len(_BRACKETS):
+        return [(f"({kind}", f"){kind}") for kind in range(1, kinds + 1)]
+    return list(_BRACKETS[:kinds])
+
+
 def bounded_dyck(kinds: int, depth: int) -> DFA:
     """Balanced brackets that nest no deeper than ``depth``. A state is the open brackets."""
-    if kinds > len(BRACKETS):
-        raise HardwireError(f"bounded Dyck has up to {len(BRACKETS)} kinds of bracket.")
+    alphabet = [bracket for pair in brackets(kinds) for bracket in pair]
     count = depth + 1 if kinds == 1 else (kinds ** (min(depth, 64) + 1) - 1) // (kinds - 1)
     # Stacks are numbered like a heap: the children of s are kinds * s + 1 + kind.
     stacks = _states(count, 2 * kinds)
@@ -50,7 +57,6 @@ def bounded_dyck(kinds: int, depth: int) -> DFA:
         child = kinds * stacks + 1 + kind
         closes = (stacks > 0) & ((stacks - 1) % kinds == kind)
         columns += [np.where(child < count, child, -1), np.where(closes, (stacks - 1) // kinds, -1)]
-    alphabet = "".join(BRACKETS[:kinds])
     return DFA.from_table(np.stack(columns, axis=1), stacks == 0, alphabet=alphabet)
 
 

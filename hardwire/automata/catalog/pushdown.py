@@ -4,7 +4,7 @@ from collections.abc import Callable
 from itertools import product
 from typing import Any
 
-from hardwire.automata.catalog.finite import BRACKETS, seeded
+from hardwire.automata.catalog.finite import brackets, seeded
 from hardwire.automata.pushdown import ACCEPT_BY, DPDA
 from hardwire.support import limits
 from hardwire.support.errors import require_share
@@ -17,11 +17,8 @@ def anbn() -> DPDA:
 
 
 def dyck(kinds: int) -> DPDA:
-    """Balanced brackets. Past four kinds, the brackets are called ``(1``, ``)1`` and so on."""
-    limits.SYMBOLS.check(2 * kinds, "the machine")
-    pairs = [tuple(pair) for pair in BRACKETS[:kinds]]
-    if kinds > len(BRACKETS):
-        pairs = [(f"({kind}", f"){kind}") for kind in range(1, kinds + 1)]
+    """Balanced brackets."""
+    pairs = brackets(kinds)
     moves: list[tuple[Any, ...]] = [("q", [opening], [], "q", [opening]) for opening, _ in pairs]
     moves += [("q", [closing], [opening], "q", []) for opening, closing in pairs]
     alphabet = [bracket for pair in pairs for bracket in pair]
