@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
-from hardwire.networks.floats import numpy_type, rounded
+from hardwire.networks.floats import accumulator, numpy_type, rounded
 from hardwire.networks.matrix import Matrix
 from hardwire.support.arrays import Array, spans
 from hardwire.support.errors import HardwireError
@@ -67,11 +67,22 @@ class Graph:
         return self.op("Cast", self.op("Cast", value, to=TensorProto.BFLOAT16), to=self.value_type)
 
     def activate(self, activation: str, sums: str) -> str:
+        if activation == "softplus":  # onnxruntime has no Softplus in float64.
+            small = self.op("Exp", self.op("Neg", self.op("Abs", sums)))
+            curve = self.op("Log", self.op("Add", small, self.weights(1, "one")))
+            return self.narrowed(self.op("Add", self.op("Relu", sums), curve))
         if activation != "sigmoid":
             return self.narrowed(self.op(activation.title(), sums))
         # Some releases of onnxruntime have a Sigmoid that is not exactly 0 in its tail.
         total = self.op("Add", self.op("Exp", self.op("Neg", sums)), self.weights(1, "one"))
         return self.narrowed(self.op("Reciprocal", total))
+
+    def normalize(self, value: str, epsilon: float) -> str:
+        wide_type = accumulator(numpy_type(self.dtype))
+        wide = self.op("Cast", value, to=helper.np_dtype_to_tensor_dtype(wide_type))
+        mean = self.op("ReduceMean", self.op("Mul", wide, wide), axes=[1])
+        total = self.op("Add", mean, self._store(np.array(epsilon, wide_type), "epsilon"))
+        return self.op("Cast", self.op("Div", wide, self.op("Sqrt", total)), to=self.value_type)
 
     def columns(self, value: str, chosen: ArrayLike) -> str:
         return self.op("Gather", value, self.indices(chosen), axis=1)

@@ -82,6 +82,13 @@ class OnnxOps(Ops[Value, str]):
     def activate(self, activation: str, x: Value) -> Value:
         return x._replace(name=self.graph.activate(activation, x.name)) if x.width else x
 
+    def normalize(self, x: Value, epsilon: float) -> Value:
+        return x._replace(name=self.graph.normalize(x.name, epsilon))
+
+    def floored(self, x: Value, floors: Value) -> Value:
+        highest = self.graph.op("ReduceMax", floors.name, axes=[1])
+        return self._entrywise("Max", x, Value(highest, 1, floors.is_batched))
+
     def winner(self, scores: Value) -> Value:
         graph = self.graph
         best = graph.op("ArgMax", graph.narrowed(scores.name), axis=1, keepdims=1)

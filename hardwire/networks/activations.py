@@ -1,4 +1,4 @@
-"""The three activations, in the array's own arithmetic."""
+"""The activations, in the array's own arithmetic."""
 
 from collections.abc import Callable
 
@@ -17,11 +17,17 @@ def relu(z: Array) -> Array:
     return np.asarray(np.maximum(z, z.dtype.type(0)))
 
 
+def softplus(z: Array) -> Array:
+    return np.asarray(np.logaddexp(z, z.dtype.type(0)))
+
+
+# Those that a user may choose for a network's units.
 ACTIVATIONS: dict[str, Callable[[Array], Array]] = {
     "sigmoid": sigmoid,
     "tanh": np.tanh,
     "relu": relu,
 }
+FUNCTIONS: dict[str, Callable[[Array], Array]] = ACTIVATIONS | {"exp": np.exp, "softplus": softplus}
 
 
 def off_value(activation: str) -> float:

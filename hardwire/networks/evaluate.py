@@ -6,9 +6,9 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from hardwire.networks.activations import ACTIVATIONS
+from hardwire.networks.activations import FUNCTIONS
 from hardwire.networks.base import FiniteNet
-from hardwire.networks.floats import numpy_type
+from hardwire.networks.floats import accumulator, numpy_type
 from hardwire.networks.ops import Level, Ops, Places, Product, Weight
 from hardwire.networks.parameters import Parameters, selector
 from hardwire.support.arrays import Array, Ints
@@ -76,7 +76,15 @@ class NumpyOps(Ops[Array, Ints]):
         return np.asarray(share * (old - new) + new)
 
     def activate(self, activation: str, x: Array) -> Array:
-        return ACTIVATIONS[activation](x)
+        return FUNCTIONS[activation](x)
+
+    def normalize(self, x: Array, epsilon: float) -> Array:
+        wide = x.astype(accumulator(self.type))
+        mean = np.mean(wide * wide, axis=1, keepdims=True)
+        return np.asarray(wide / np.sqrt(mean + epsilon), dtype=self.type)
+
+    def floored(self, x: Array, floors: Array) -> Array:
+        return np.asarray(np.maximum(x, floors.max(axis=1, keepdims=True)))
 
     def winner(self, scores: Array) -> Array:
         best = scores.argmax(axis=1)[:, None] == np.arange(scores.shape[1])

@@ -80,7 +80,15 @@ class Ops(ABC, Generic[V, L]):
 
     @abstractmethod
     def activate(self, activation: str, x: V) -> V:
-        """A function of each entry, by its name."""
+        """A function of each entry: sigmoid, tanh, relu, exp or softplus."""
+
+    @abstractmethod
+    def normalize(self, x: V, epsilon: float) -> V:
+        """``x / sqrt(mean(x²) + epsilon)``. The divisor is found in at least float32."""
+
+    @abstractmethod
+    def floored(self, x: V, floors: V) -> V:
+        """Each entry of ``x``, or the highest entry of ``floors`` if that is higher."""
 
     @abstractmethod
     def winner(self, scores: V) -> V:
@@ -97,6 +105,10 @@ class Ops(ABC, Generic[V, L]):
     @abstractmethod
     def levels(self, name: str) -> Sequence[Level]:
         """The units of a strictly lower triangular matrix, in an order in which they can be set."""
+
+    def silu(self, x: V) -> V:
+        """x times its logistic, which a library may compute as one function."""
+        return self.multiply(x, self.activate("sigmoid", x))
 
     def split(self, x: V, size: int, count: int) -> list[V]:
         """The first ``count`` pieces of ``size`` entries."""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 import torch
 from torch import Tensor
-from torch.nn.functional import linear
+from torch.nn.functional import linear, softplus
 
 from hardwire.networks.ops import Level, Ops, Places, Product, Weight
 
@@ -12,6 +12,9 @@ _ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
     "sigmoid": torch.sigmoid,
     "tanh": torch.tanh,
     "relu": torch.relu,
+    "exp": torch.exp,
+    # torch takes it for x itself from 20 up, which is too soon for float64.
+    "softplus": lambda x: softplus(x, threshold=40),
 }
 
 
@@ -72,6 +75,13 @@ class TorchOps(Ops[Tensor, Tensor]):
 
     def activate(self, activation: str, x: Tensor) -> Tensor:
         return _ACTIVATIONS[activation](x)
+
+    def normalize(self, x: Tensor, epsilon: float) -> Tensor:
+        wide = x.to(torch.promote_types(x.dtype, torch.float32))
+        return (wide * torch.rsqrt(wide.square().mean(-1, keepdim=True) + epsilon)).to(x.dtype)
+
+    def floored(self, x: Tensor, floors: Tensor) -> Tensor:
+        return torch.maximum(x, floors.amax(-1, keepdim=True))
 
     def winner(self, scores: Tensor) -> Tensor:
         labels = torch.arange(scores.shape[-1], device=scores.device)

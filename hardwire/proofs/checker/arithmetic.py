@@ -1,6 +1,6 @@
 """What a certificate assumes about floats: the rounding model and the activation contract.
 
-The checker itself computes in IEEE float64, with +, -, *, / and powers of two only. Every
+The checker itself computes in IEEE float64, with +, -, *, /, √ and powers of two only. Every
 result is padded by a bound on that computation's own error.
 """
 
@@ -67,10 +67,14 @@ def assumptions(arithmetic: str, *activations: str) -> tuple[str, ...]:
         return ("real arithmetic on the stored weights, with no rounding",)
     fmt = FORMATS[arithmetic]
     near = f"is within {fmt.alpha:.3g} of the true value, and exactly"
+    growing = f"is within {fmt.alpha:.3g}·(1 + v) of the true value v, and exactly"
     contract = {
         "sigmoid": f"the logistic {near} 0 from -{fmt.logistic_zero:g} down",
         "tanh": f"tanh {near} 0 at 0 and ±1 beyond ±{fmt.tanh_one:g}",
         "relu": "ReLU is exact",
+        "exp": f"exp {growing} 1 at 0 and 0 from -{fmt.logistic_zero:g} down",
+        "softplus": f"softplus {growing} 0 from -{fmt.logistic_zero:g} down",
+        "norm": "the norm's divisor is computed in float32 or wider",
     }
     return (
         f"each sum and product rounds to nearest in {arithmetic} or wider, in any order, "

@@ -21,6 +21,7 @@ from hardwire.proofs.checker.arithmetic import (
     own_error,
 )
 from hardwire.proofs.checker.boxes import Terms, Weights
+from hardwire.proofs.checker.unbounded import UNBOUNDED, enclose_unbounded, norm_scale
 from hardwire.support.arrays import Array, Bools, Floats, Ints
 
 
@@ -126,7 +127,17 @@ class IntervalOps(Ops[Box, Ints]):
 
     def activate(self, activation: str, x: Box) -> Box:
         self.activations[activation] = None
+        if activation in UNBOUNDED:
+            return enclose_unbounded(activation, x, self.fmt)
         return enclose(activation, x.low, x.high, self.fmt)
+
+    def normalize(self, x: Box, epsilon: float) -> Box:
+        self.activations["norm"] = None
+        return self.multiply(x, norm_scale(x, epsilon, self.fmt))
+
+    def floored(self, x: Box, floors: Box) -> Box:
+        low, high = (end.max(axis=1, keepdims=True) for end in floors)
+        return Box(np.maximum(x.low, low), np.maximum(x.high, high))
 
     def winner(self, scores: Box) -> Box:
         raise Rejected("an invariant of boxes does not cover a network that is fed its own output")

@@ -33,6 +33,7 @@ from hardwire.networks.ops import Level, Ops, Places, Product, Weight
 from hardwire.networks.parameters import selector
 from hardwire.proofs.checker.arithmetic import NEGLIGIBLE, Box, logistic, own_error, rounding_error
 from hardwire.proofs.checker.intervals import IntervalOps, blend_sizes, magnitude
+from hardwire.proofs.checker.unbounded import UNBOUNDED
 from hardwire.support.arrays import Array, Floats, Ints
 
 # Covers the relative error of the checker's own sums, of up to 2^12 terms, and its underflow.
@@ -178,12 +179,20 @@ class RegionOps(Ops[Region, Ints]):
 
     def activate(self, activation: str, x: Region) -> Region:
         box = self.intervals.activate(activation, x.box)
+        if activation in UNBOUNDED:
+            return Region.of(box, self.count)
         slope, (least, most) = _line(activation, x.low, x.high)
         # Values and derivatives in _line err by under 2^-34, and the latter meet distances of at
         # most twice the size of the sum.
         own = 2.0**-32 * (1 + magnitude(x.box))
         remainder = (most - least) / 2 + self.fmt.alpha + own
         return self._region(box, [_scaled(slope, x)], (most + least) / 2, remainder)
+
+    def normalize(self, x: Region, epsilon: float) -> Region:
+        return Region.of(self.intervals.normalize(x.box, epsilon), self.count)
+
+    def floored(self, x: Region, floors: Region) -> Region:
+        return Region.of(self.intervals.floored(x.box, floors.box), self.count)
 
     def winner(self, scores: Region) -> Region:
         return Region.of(self.intervals.winner(scores.box), self.count)
