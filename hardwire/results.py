@@ -136,6 +136,7 @@ class Verdict(Displayable):
             ``max_length``. ``refuted`` has a ``counterexample`` on which the network really
             fails. ``unknown`` has a ``reason``.
         arithmetic: The float format that the verdict is about, or ``exact`` for real numbers.
+        domain: The words that the verdict is about, in a phrase. None is for all words.
         margin: How far, at the least, the right output is proved to be from a wrong one.
         noise: Every weight, zeros included, may move this far, and the proof still holds.
         delay_tolerance: In continuous time, every delay may instead move this far.
@@ -147,6 +148,7 @@ class Verdict(Displayable):
     status: Literal["certified", "bounded", "refuted", "unknown"]
     arithmetic: str
     max_length: int | None = None
+    domain: str | None = None
     counterexample: tuple[str, ...] | None = None
     reason: str | None = None
     margin: float | None = None
@@ -161,16 +163,24 @@ class Verdict(Displayable):
 
     def __str__(self) -> str:
         scope = {
-            "certified": "right on every input",
+            "certified": "right on every input" if self.domain is None else "right on its domain",
             "bounded": f"right on every word of up to {self.max_length or 0:,} symbols",
             "refuted": "wrong on the counterexample",
             "unknown": "neither proved nor refuted",
         }[self.status]
+        if self.status == "bounded" and self.domain is not None:
+            scope += " in its domain"
         lines = [f"{self.status} in {self.arithmetic} arithmetic: {scope}"]
+        if self.domain is not None:
+            lines.append(f"  domain: {self.domain}")
         if self.counterexample is not None:
             lines.append(f"  counterexample: {list(self.counterexample)}")
         if self.reason:
             lines.append(f"  reason: {self.reason}")
+        if self.counterexample == ():
+            lines.append(
+                "  to leave out the empty word, verify with min_length=1 or --min-length 1"
+            )
         if self.margin is not None:
             lines.append(f"  margin: {self.margin:.4g}")
         if self.noise is not None:

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from typing import Any
 
 import click
 
@@ -24,6 +25,9 @@ from hardwire.support.errors import HardwireError
 @click.option("--against", metavar="SOURCE", help="The machine, if not the one in the file.")
 @click.option("--dtype", help="The format to prove it in, or exact for real arithmetic.")
 @click.option("--seconds", type=float, help=f"The time to search (default {DEFAULT_SECONDS:g}).")
+@click.option("--min-length", default=0, metavar="N", help="Leave out the shorter words.")
+@click.option("--max-length", type=int, metavar="N", help="Leave out the longer words.")
+@click.option("--within", metavar="SOURCE", help="Leave out the words that this DFA rejects.")
 @sources_options("NET...", required=True)
 @json_option
 def command(
@@ -32,6 +36,9 @@ def command(
     against: str | None,
     dtype: str | None,
     seconds: float | None,
+    min_length: int,
+    max_length: int | None,
+    within: str | None,
     source_named: Callable[[str | None], Source],
     as_json: bool,
 ) -> None:
@@ -43,10 +50,15 @@ def command(
     if source.options and not source.given:
         raise HardwireError(f"{flag(next(iter(source.options)))} is for the machine of --against.")
     machine = source.machine() if source.given else None
+    settings: dict[str, Any] = {
+        "dtype": dtype,
+        "seconds": seconds,
+        "min_length": min_length,
+        "max_length": max_length,
+        "within": None if within is None else Source(within, None, {}).machine(),
+    }
     if is_many(names):
-        report_batch(
-            "verify", names, as_json, jobs=jobs, machine=machine, dtype=dtype, seconds=seconds
-        )
-    verdict = verify(load(names[0]), machine, dtype=dtype, seconds=seconds)
+        report_batch("verify", names, as_json, jobs=jobs, machine=machine, **settings)
+    verdict = verify(load(names[0]), machine, **settings)
     emit(as_json, verdict, str(verdict))
     sys.exit(0 if verdict else 1)

@@ -1,12 +1,14 @@
 """Putting the searches' proposals to the verdict module, until one of them settles the question.
 
 Nothing here is trusted. A search is a generator ``(net, machine, fmt, budget)`` of proofs and
-counterexamples, which raises ``Rejected`` to say why it gives up.
+counterexamples, which raises ``Rejected`` to say why it gives up. The slower searches also take
+the ``domain``.
 """
 
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -16,6 +18,7 @@ from hardwire.memories import lookup
 from hardwire.networks.base import Net
 from hardwire.proofs import verdicts
 from hardwire.proofs.checker.arithmetic import FORMATS, Format, Rejected
+from hardwire.proofs.checker.domain import ALL_WORDS, Domain
 from hardwire.proofs.checker.invariant import Invariant
 from hardwire.proofs.checker.proof import Proof
 from hardwire.proofs.search import GaveUp, Proposals
@@ -44,7 +47,8 @@ class Outcome:
     @property
     def worth_keeping(self) -> Invariant | None:
         """The invariant that a network should keep, so that it needs no second search."""
-        if self.verdict and self.was_searched and isinstance(self.proof, Invariant):
+        is_whole = self.verdict and self.verdict.domain is None
+        if is_whole and self.was_searched and isinstance(self.proof, Invariant):
             return self.proof
         return None
 
@@ -55,22 +59,27 @@ def direct(
     arithmetic: str,
     budget: Budget | None = None,
     known: Invariant | None = None,
+    domain: Domain = ALL_WORDS,
 ) -> Outcome:
     """The proof that a compiled network has, after the invariant that is ``known``, if any."""
     budget, entry = budget or Budget.default(), lookup(net.memory)
     if known is not None:
-        outcome = _judged(net, machine, arithmetic, known, budget)
+        outcome = _judged(net, machine, arithmetic, known, budget, domain)
         if outcome.verdict.status != "unknown":
             return replace(outcome, was_searched=True)
     search = entry.search("propose", net)
-    return _attempt(search, net, machine, arithmetic, budget, budget)
+    return _attempt(search, net, machine, arithmetic, budget, budget, domain)
 
 
-def investigate(net: Net, machine: Machine, arithmetic: str, seconds: float) -> Outcome:
+def investigate(
+    net: Net, machine: Machine, arithmetic: str, seconds: float, domain: Domain = ALL_WORDS
+) -> Outcome:
     """The slower searches, for a counterexample or a proof."""
-    search = lookup(net.memory).part("investigate")
+    search = partial(lookup(net.memory).part("investigate"), domain=domain)
     # A proof that is found at the last moment gets as long again to be checked.
-    outcome = _attempt(search, net, machine, arithmetic, Budget.of(seconds), Budget.of(2 * seconds))
+    outcome = _attempt(
+        search, net, machine, arithmetic, Budget.of(seconds), Budget.of(2 * seconds), domain
+    )
     return replace(outcome, was_searched=True)
 
 
@@ -80,6 +89,7 @@ def decide(
     arithmetic: str,
     seconds: float | None,
     known: Invariant | None = None,
+    domain: Domain = ALL_WORDS,
 ) -> Outcome:
     """The direct proof, and then the slower searches, on ``net`` rounded to ``arithmetic``.
 
@@ -93,12 +103,12 @@ def decide(
         except HardwireError as error:
             return Outcome(verdicts.unknown(arithmetic, f"the weights do not fit: {error}"))
     first = direct(
-        net, machine, arithmetic, budget.share(_DIRECT_SHARE) if seconds else None, known
+        net, machine, arithmetic, budget.share(_DIRECT_SHARE) if seconds else None, known, domain
     )
     if first.verdict.status != "unknown" or not budget.seconds:
         return first
     left = max(budget.left, (1 - _DIRECT_SHARE) * budget.seconds)
-    second = investigate(net, machine, arithmetic, left)
+    second = investigate(net, machine, arithmetic, left, domain)
     if second.verdict.status != "unknown":
         return second
     reasons = dict.fromkeys(filter(None, (first.verdict.reason, second.verdict.reason)))
@@ -108,7 +118,13 @@ def decide(
 
 
 def _attempt(
-    search: Search, net: Net, machine: Machine, arithmetic: str, budget: Budget, checking: Budget
+    search: Search,
+    net: Net,
+    machine: Machine,
+    arithmetic: str,
+    budget: Budget,
+    checking: Budget,
+    domain: Domain,
 ) -> Outcome:
     """If no proposal holds, the reason is the search's own, or else the first proposal's."""
     verdicts.require_comparable(net, machine)
@@ -118,9 +134,9 @@ def _attempt(
         with np.errstate(all="ignore"), closing(proposals):
             for proposal in proposals:
                 if isinstance(proposal, Proof):
-                    outcome = _judged(net, machine, arithmetic, proposal, checking)
+                    outcome = _judged(net, machine, arithmetic, proposal, checking, domain)
                 else:
-                    outcome = Outcome(verdicts.refute(net, machine, arithmetic, proposal))
+                    outcome = Outcome(verdicts.refute(net, machine, arithmetic, proposal, domain))
                 if outcome.verdict.status != "unknown":
                     return outcome
                 first = first or outcome
@@ -130,9 +146,11 @@ def _attempt(
     return first or Outcome(verdicts.unknown(arithmetic, ""))
 
 
-def _judged(net: Net, machine: Machine, arithmetic: str, proof: Proof, budget: Budget) -> Outcome:
+def _judged(
+    net: Net, machine: Machine, arithmetic: str, proof: Proof, budget: Budget, domain: Domain
+) -> Outcome:
     try:
         with budget.search(proof.title, "cases") as spend:
-            return Outcome(verdicts.judge(net, machine, arithmetic, proof, spend), proof)
+            return Outcome(verdicts.judge(net, machine, arithmetic, proof, spend, domain), proof)
     except OutOfBudget as error:
         return Outcome(verdicts.unknown(arithmetic, error))

@@ -13,8 +13,9 @@ from hardwire.automata.table import Table
 from hardwire.automata.witnesses import Counting, Cycle, Lookalikes
 from hardwire.memories import MEMORIES, lookup
 from hardwire.networks.base import Net
-from hardwire.proofs.checker.agreement import Goal, check_pairs, completed
+from hardwire.proofs.checker.agreement import Goal, check_pairs, check_up_to, completed
 from hardwire.proofs.checker.arithmetic import FORMATS, Rejected
+from hardwire.proofs.checker.domain import ALL_WORDS, Domain
 from hardwire.proofs.checker.proof import Automaton, Proof, Proved, Spend
 from hardwire.results import Verdict, is_acceptor, run_from_labels
 from hardwire.support.errors import HardwireError, Impossible, listing
@@ -37,7 +38,14 @@ def unknown(arithmetic: str, reason: object, details: tuple[str, ...] = ()) -> V
     return Verdict(status="unknown", arithmetic=arithmetic, reason=str(reason), details=details)
 
 
-def judge(net: Net, machine: Machine, arithmetic: str, proof: Proof, spend: Spend) -> Verdict:
+def judge(
+    net: Net,
+    machine: Machine,
+    arithmetic: str,
+    proof: Proof,
+    spend: Spend,
+    domain: Domain = ALL_WORDS,
+) -> Verdict:
     """What ``proof`` shows. A network that provably follows another automaton is refuted."""
     if not isinstance(proof, Proof):
         raise TypeError(f"a {type(proof).__name__} is no kind of proof that the checker knows")
@@ -49,22 +57,28 @@ def judge(net: Net, machine: Machine, arithmetic: str, proof: Proof, spend: Spen
         if arithmetic not in ("exact", net.dtype):
             raise Rejected(f"the weights are not in {arithmetic}")
         proved = proof.confirm(net, machine, FORMATS[arithmetic], spend)
-        word = None if proved.follows is None else _difference(net, proved.follows, machine)
+        word = None if proved.follows is None else _difference(net, proved.follows, machine, domain)
     except Rejected as refusal:
         return unknown(about, refusal)
     assumptions = proved.assumptions + net.caveats
     if word is not None:
         return Verdict(
-            status="refuted", arithmetic=about, counterexample=word, assumptions=assumptions
+            status="refuted",
+            arithmetic=about,
+            counterexample=word,
+            domain=domain.description,
+            assumptions=assumptions,
         )
-    return _positive(replace(proved, assumptions=assumptions), about)
+    return _positive(replace(proved, assumptions=assumptions), about, domain)
 
 
-def _positive(proved: Proved, arithmetic: str) -> Verdict:
+def _positive(proved: Proved, arithmetic: str, domain: Domain) -> Verdict:
+    bounds = [most for most in (proved.max_length, domain.max_length) if most is not None]
     return Verdict(
-        status="certified" if proved.max_length is None else "bounded",
+        status="bounded" if bounds else "certified",
         arithmetic=arithmetic,
-        max_length=proved.max_length,
+        max_length=min(bounds, default=None),
+        domain=domain.description,
         margin=proved.margin,
         noise=proved.noise,
         delay_tolerance=proved.delay_tolerance,
@@ -74,17 +88,25 @@ def _positive(proved: Proved, arithmetic: str) -> Verdict:
     )
 
 
-def _difference(net: Net, follows: Automaton, machine: Machine) -> tuple[str, ...] | None:
+def _difference(
+    net: Net, follows: Automaton, machine: Machine, domain: Domain
+) -> tuple[str, ...] | None:
     """A shortest word on which the automaton's run is not the machine's, if there is one."""
     if not isinstance(machine, FiniteMachine) or lookup(net.memory).predicts:
         raise Rejected("this kind of proof is about a finite machine's outputs")
-    goal, ours = Goal.of(net, machine), completed(follows, net)
+    goal, ours = Goal.of(net, machine, domain), completed(follows, net)
     comparison = compare(ours, goal.table, goal.judged)
     if comparison.word is None:
         check_pairs(ours, goal.table, comparison.pairs, goal.judged)
-    else:
-        _check_runs_differ(ours, machine, comparison.word)
-    return comparison.word
+        return None
+    if goal.longest is not None and len(comparison.word) > goal.longest:
+        check_up_to(ours, goal, goal.longest)
+        return None
+    word = domain.completed(comparison.word, net.alphabet)
+    if word is None:
+        raise Rejected(f"the network seems wrong on {list(comparison.word)}, which does not count")
+    _check_runs_differ(ours, machine, comparison.word)
+    return word
 
 
 def _check_runs_differ(ours: Table, machine: FiniteMachine, word: tuple[str, ...]) -> None:
@@ -95,16 +117,21 @@ def _check_runs_differ(ours: Table, machine: FiniteMachine, word: tuple[str, ...
         raise Rejected(f"on {list(word)} the labels differ, but the runs do not")
 
 
-def refute(net: Net, machine: Machine, arithmetic: str, found: Counterexample) -> Verdict:
+def refute(
+    net: Net, machine: Machine, arithmetic: str, found: Counterexample, domain: Domain = ALL_WORDS
+) -> Verdict:
     """Refuted, if the network really fails when it is run on the word as a user would run it."""
     require_comparable(net, machine)
+    if not domain.holds(found.word):
+        return unknown(arithmetic, "the network fails on a word that does not count")
     failure = lookup(net.memory).part("failure")(net, machine, arithmetic, found.word)
-    if failure is None:
+    if failure is None or (failure.is_only_at_start and not domain.holds(())):
         return unknown(arithmetic, "a word that seemed to fail did not when it was run alone")
     return Verdict(
         status="refuted",
         arithmetic=failure.arithmetic,
         counterexample=found.word,
+        domain=domain.description,
         reason=failure.reason,
         assumptions=net.caveats,
         details=() if found.is_shortest else (NOT_SHORTEST,),

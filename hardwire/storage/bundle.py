@@ -8,6 +8,7 @@ from hardwire.automata.machine import Machine
 from hardwire.encodings.request import Recipe
 from hardwire.memories import lookup
 from hardwire.networks.base import Net
+from hardwire.proofs.checker.domain import ALL_WORDS, Domain
 from hardwire.proofs.checker.invariant import Invariant
 from hardwire.results import Verdict
 from hardwire.support.display import Displayable
@@ -64,12 +65,14 @@ class Bundle(Displayable):
 
         return direct(self._net, self.machine, self.dtype, known=self._invariant).verdict
 
-    def _decide(self, machine: Machine, arithmetic: str, seconds: float | None) -> "Outcome":
-        """Try every search, and keep a proof that is about these very weights."""
+    def _decide(
+        self, machine: Machine, arithmetic: str, seconds: float | None, domain: Domain = ALL_WORDS
+    ) -> "Outcome":
+        """Try every search, and keep a proof that is about these very weights and all words."""
         from hardwire.proofs.attempts import decide
 
-        outcome = decide(self._net, machine, arithmetic, seconds, self._invariant)
-        if outcome.verdict and arithmetic == self.dtype:
+        outcome = decide(self._net, machine, arithmetic, seconds, self._invariant, domain)
+        if outcome.verdict and arithmetic == self.dtype and domain == ALL_WORDS:
             vars(self)["_proved_against"] = machine
             if outcome.worth_keeping not in (None, self._invariant):
                 vars(self)["_invariant"] = outcome.worth_keeping

@@ -6,10 +6,13 @@ from typing import Self
 import numpy as np
 
 from hardwire.automata.finite import FiniteMachine, lower
+from hardwire.automata.graphs import dead_states, reachable
 from hardwire.automata.table import Table
 from hardwire.networks.base import Net
 from hardwire.proofs.checker.arithmetic import Rejected
+from hardwire.proofs.checker.domain import ALL_WORDS, Domain, require_size
 from hardwire.proofs.checker.proof import NO_CLAIM, Automaton
+from hardwire.results import is_acceptor
 from hardwire.support.arrays import Bools, Ints
 
 _UNKNOWN = -2  # Equal to no label, nor to the -1 of a label that the network lacks.
@@ -19,14 +22,50 @@ _UNKNOWN = -2  # Equal to no label, nor to the -1 of a label that the network la
 class Goal:
     """What a network must say: after a word that leads to a ``judged`` state, its output.
 
-    ``table`` has the network's alphabet, in order.
+    ``table`` has the network's alphabet, in order. Words of over ``longest`` symbols do not count.
     """
 
     table: Table
     judged: Bools
+    longest: int | None = None
 
     @classmethod
-    def of(cls, net: Net, machine: FiniteMachine) -> Self:
+    def of(cls, net: Net, machine: FiniteMachine, domain: Domain = ALL_WORDS) -> Self:
+        """The machine, side by side with an acceptor of the words that count."""
+        whole = cls._of_all_words(net, machine)
+        if not domain.min_length and domain.within is None:
+            return replace(whole, longest=domain.max_length)
+        words = domain.table(net.alphabet)
+        counts = words.output == 1
+        if not is_acceptor(whole.table.labels):
+            # The run on a word shows the outputs on its prefixes. So a new start stands for the
+            # empty word alone, and after it every state counts that leads to a word that does.
+            counts = np.append(~dead_states(words.delta, counts), counts[words.start])
+            delta = np.vstack([words.delta, words.delta[words.start]])
+            words = replace(words, delta=delta, start=len(delta) - 1)
+        table, width = whole.table, len(counts)
+        require_size(len(table.delta) * width, len(net.alphabet))
+        state, place = np.divmod(np.arange(len(table.delta) * width), width)
+        delta = table.delta[state].astype(np.int64) * width + words.delta[place]
+        start = table.start * width + words.start
+        kept = reachable(delta, start)
+        number, state, place = np.cumsum(kept) - 1, state[kept], place[kept]
+        product = replace(
+            table,
+            names=(),
+            delta=number[delta[kept]],
+            output=table.output[state],
+            start=int(number[start]),
+        )
+        judged = whole.judged[state] & counts[place]
+        return cls(table=product, judged=judged, longest=domain.max_length)
+
+    def live(self) -> Bools:
+        """The states that lead to a judged one. Nothing need be known of a run that leaves them."""
+        return ~dead_states(self.table.delta, self.judged)
+
+    @classmethod
+    def _of_all_words(cls, net: Net, machine: FiniteMachine) -> Self:
         """A transducer's run ends at the first symbol that has no output. No user sees the rest.
 
         So every move from such a state goes to one more state, which is not judged.
@@ -52,6 +91,25 @@ def completed(automaton: Automaton, net: Net) -> Table:
         label = np.append(label, NO_CLAIM)
     label = np.where(label == NO_CLAIM, _UNKNOWN, label)
     return Automaton(successor=successor, label=label, start=automaton.start).table(net)
+
+
+def check_up_to(ours: Table, goal: Goal, longest: int) -> None:
+    """Return only if ``ours`` says what it must on every word of up to ``longest`` symbols.
+
+    ``level`` holds the pairs of states that a word of each length reaches, and no shorter word.
+    """
+    theirs, width = goal.table, len(goal.table.delta)
+    wanted = theirs.output_among(ours.labels)
+    level = {int(ours.start) * width + int(theirs.start)}
+    seen, length = set(level), 0
+    while level and length <= longest:
+        ones, twos = np.divmod(list(level), width)
+        if (goal.judged[twos] & (ours.output[ones] != wanted[twos])).any():
+            raise Rejected("the outputs differ")
+        reached = ours.delta[ones].astype(np.int64) * width + theirs.delta[twos]
+        level = set(reached.ravel().tolist()) - seen
+        seen |= level
+        length += 1
 
 
 def check_pairs(left: Table, right: Table, pairs: Ints, judged: Bools | None = None) -> None:

@@ -12,8 +12,10 @@ class Failure:
     """The arithmetic in which the network fails, and what goes wrong if that is not plain.
 
     ``is_unfinished`` means that both were still running when they were compared.
+    ``is_only_at_start`` means that they differ only in what they say before the first symbol.
     """
 
     arithmetic: str
     reason: str | None = None
     is_unfinished: bool = False
+    is_only_at_start: bool = False

@@ -1,5 +1,7 @@
 """A finite-state network fails where its run is not the machine's."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from hardwire.automata.finite import FiniteMachine
@@ -8,6 +10,7 @@ from hardwire.proofs.checker.agreement import Goal
 from hardwire.proofs.checker.arithmetic import FORMATS, Rejected
 from hardwire.proofs.checker.dynamics import Dynamics
 from hardwire.proofs.failures import Failure
+from hardwire.results import Run
 from hardwire.simulation.finite import run
 from hardwire.words import encode
 
@@ -19,11 +22,21 @@ def confirm(
 ) -> Failure | None:
     """Nothing runs in exact arithmetic. A failure in float64 counts for it only if it is proved."""
     runnable = net.astype("float64" if arithmetic == "exact" else arithmetic)
-    if run(runnable, word) == machine.run(word):
+    ours, theirs = run(runnable, word), machine.run(word)
+    if ours == theirs:
         return None
     if arithmetic == "exact" and len(word) <= _LONGEST_EXACT and _fails_exactly(net, machine, word):
-        return Failure("exact")
-    return Failure(runnable.dtype)
+        return Failure("exact", is_only_at_start=not word)
+    is_only_at_start = not word or after_start(ours, len(word)) == after_start(theirs, len(word))
+    return Failure(runnable.dtype, is_only_at_start=is_only_at_start)
+
+
+def after_start(outcome: Run, length: int) -> Run:
+    """The run on a word of ``length`` symbols, without an output before the first of them."""
+    if outcome.outputs is None:
+        return outcome
+    answered = length if outcome.stuck_at is None else outcome.stuck_at
+    return replace(outcome, outputs=outcome.outputs[len(outcome.outputs) - answered :])
 
 
 @np.errstate(over="ignore", invalid="ignore")

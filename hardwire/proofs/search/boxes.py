@@ -116,7 +116,7 @@ class _Search:
                 self.runner.table.delta[states[rows], letters],
             )
             near = atlas.nearest(box, reached)
-            out = ~atlas.holds(near, box, reached)
+            out = ~atlas.holds(near, box, reached) & self.runner.live[reached]
             yield _Adrift(image.take(out), reached[out], near[out], rows[out], letters[out])
 
     def _wrong(self, region: Region, states: Ints) -> Bools:
@@ -141,8 +141,9 @@ class _Search:
                 image = self.dynamics.step(region.take(rows), letters)
                 reached = table.delta[owners[rows], letters]
                 near = atlas.nearest(image.box, reached)
-                adrift = ~atlas.holds(near, image.box, reached)
-                targets = near + 1
+                live = self.runner.live[reached]
+                adrift = live & ~atlas.holds(near, image.box, reached)
+                targets = np.where(live, near + 1, NO_CLAIM)
                 targets[adrift] = count + np.arange(adrift.sum())
                 count += int(adrift.sum())
                 moves.append((nodes[rows], letters, targets))

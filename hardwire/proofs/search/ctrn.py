@@ -13,6 +13,7 @@ from hardwire.proofs.checker.agreement import Goal
 from hardwire.proofs.checker.arithmetic import Format, Rejected
 from hardwire.proofs.checker.ctrn import NeuronTable
 from hardwire.proofs.checker.ctrn_proof import PulseProof
+from hardwire.proofs.checker.domain import Domain
 from hardwire.proofs.failures.ctrn import wrong_prefixes
 from hardwire.proofs.search import Proposals
 from hardwire.proofs.verdicts import Counterexample
@@ -54,10 +55,10 @@ def _read_neurons(net: ContinuousNet) -> NeuronTable:
 
 
 def investigate(
-    net: ContinuousNet, machine: FiniteMachine, fmt: Format, budget: Budget
+    net: ContinuousNet, machine: FiniteMachine, fmt: Format, budget: Budget, domain: Domain
 ) -> Proposals:
     """Integrate words, the short ones first, until one is wrong or the time is up."""
-    goal, tried, doubted = Goal.of(net, machine), 0, False
+    goal, tried, doubted = Goal.of(net, machine, domain), 0, False
     for letters, in_order in _words(lower(machine).in_order(net.alphabet)):
         try:
             wrong, clearly = wrong_prefixes(net, goal, letters)

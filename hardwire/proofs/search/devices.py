@@ -11,6 +11,7 @@ from hardwire.automata.turing import TuringMachine
 from hardwire.encodings.devices import Acceptor
 from hardwire.networks.devices import WiredNet
 from hardwire.proofs.checker.arithmetic import Format, Rejected
+from hardwire.proofs.checker.domain import Domain
 from hardwire.proofs.failures.devices import MOVES, can_run, confirm
 from hardwire.proofs.search import Proposals
 from hardwire.proofs.verdicts import Counterexample
@@ -20,13 +21,17 @@ from hardwire.support.errors import HardwireError
 _SHORT_WORDS, _LONGER_WORDS = 300, 1000
 
 
-def investigate(net: WiredNet, machine: Acceptor, fmt: Format, budget: Budget) -> Proposals:
+def investigate(
+    net: WiredNet, machine: Acceptor, fmt: Format, budget: Budget, domain: Domain
+) -> Proposals:
     """Run both on the shortest words, and then on seeded random ones."""
     steps = net.wiring.steps_per_symbol
     if not can_run(net, fmt.name) or (steps is not None and steps > 10 * MOVES):
         return  # No run is in that arithmetic, or one run could outlast the search.
     tried, unfinished = 0, None
     for word, in_order in _words(machine):
+        if not domain.holds(word):
+            continue
         try:
             failure = confirm(net, machine, fmt.name, word)
         except HardwireError as error:

@@ -8,13 +8,14 @@ from hardwire.automata.finite import FiniteMachine
 from hardwire.networks.base import FiniteNet
 from hardwire.proofs.checker.agreement import Goal
 from hardwire.proofs.checker.arithmetic import Format, Rejected
+from hardwire.proofs.checker.domain import Domain
 from hardwire.proofs.checker.dynamics import Dynamics
 from hardwire.proofs.checker.invariant import Invariant
-from hardwire.proofs.search import Proposals, boxes
+from hardwire.proofs.failures.finite import confirm
+from hardwire.proofs.search import Proposals, boxes, layers
 from hardwire.proofs.search.counterexamples import long_words, short_words
 from hardwire.proofs.search.runs import Runner
 from hardwire.proofs.verdicts import Counterexample
-from hardwire.simulation.finite import run
 from hardwire.support.budget import Budget, OutOfBudget
 from hardwire.words import decode
 
@@ -29,17 +30,23 @@ class _Fails(Exception):
     """The network really fails on the word that is the argument."""
 
 
-def investigate(net: FiniteNet, machine: FiniteMachine, fmt: Format, budget: Budget) -> Proposals:
+def investigate(
+    net: FiniteNet, machine: FiniteMachine, fmt: Format, budget: Budget, domain: Domain
+) -> Proposals:
     """A word on which ``net`` really fails, or an invariant."""
-    goal = Goal.of(net, machine)
+    goal = Goal.of(net, machine, domain)
     runnable = net.astype("float64") if fmt.name == "exact" else net
     shortest, reason = True, "no invariant of boxes was found"
 
     def report(letters: list[int]) -> None:
         nonlocal shortest
-        word = decode(letters, net.alphabet)
-        if run(runnable, word) != machine.run(word):  # A batch may have rounded differently.
-            raise _Fails(word)
+        if not domain.has_room(len(letters)):
+            return
+        if (word := domain.completed(decode(letters, net.alphabet), net.alphabet)) is not None:
+            failure = confirm(runnable, machine, runnable.dtype, word)  # A batch rounds otherwise.
+            if failure and (not failure.is_only_at_start or domain.holds(())):
+                shortest = shortest and len(word) == len(letters)
+                raise _Fails(word)
         shortest = False  # A batch reports one word, and another in it may really have failed.
 
     with budget.search("verifying", "steps") as spend:
@@ -52,6 +59,8 @@ def investigate(net: FiniteNet, machine: FiniteMachine, fmt: Format, budget: Bud
                     boxes.find(Runner(runnable, goal, report), dynamics)
                     for dynamics in _kinds_of_region(net, fmt)
                 ]
+                if goal.longest is not None:
+                    provers.append(layers.find(goal, Dynamics(net, fmt)))
                 yield _race(provers, refuter, spend)
                 reason = "the checker did not confirm the invariant that was found"
             except Rejected as refusal:

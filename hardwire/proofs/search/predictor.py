@@ -7,6 +7,7 @@ from hardwire.automata.graphs import pair_levels
 from hardwire.networks import evaluate
 from hardwire.networks.predictor import PredictorNet
 from hardwire.proofs.checker.arithmetic import Format, Rejected
+from hardwire.proofs.checker.domain import Domain
 from hardwire.proofs.checker.predictor import Generator, PredictorProof, generator_of, memory_of
 from hardwire.proofs.failures.predictor import faults
 from hardwire.proofs.search import GaveUp, Proposals
@@ -27,7 +28,7 @@ def propose(net: PredictorNet, machine: FiniteMachine, fmt: Format, budget: Budg
 
 
 def investigate(
-    net: PredictorNet, machine: FiniteMachine, fmt: Format, budget: Budget
+    net: PredictorNet, machine: FiniteMachine, fmt: Format, budget: Budget, domain: Domain
 ) -> Proposals:
     """Run the network on possible prefixes, shortest first, keeping a random beam of them."""
     if fmt.name != net.dtype:
@@ -43,7 +44,7 @@ def investigate(
         for place in np.flatnonzero(wrong)[:8]:
             yield Counterexample(decode(words[place].tolist(), net.alphabet), is_exhaustive)
         source, letter = np.nonzero(generator.possible[states, :-1])
-        if not len(source) or words.shape[1] == _LONGEST or not budget.left:
+        if not len(source) or words.shape[1] in (_LONGEST, domain.max_length) or not budget.left:
             break
         if wrong.any() or len(source) > beam:
             is_exhaustive = False

@@ -42,6 +42,7 @@ class Runner:
     def __init__(self, net: FiniteNet, goal: Goal, report: Callable[[list[int]], None]) -> None:
         self.net, self.table, self.judged, self.report = net, goal.table, goal.judged, report
         self.letters, self.wanted = len(net.alphabet), self.table.output_among(net.output_labels)
+        self.live = goal.live()
         weights = net.stored.sparse_weights
         width = max(net.units, *net.out.weights.shape)
         self.most = max(min(HELD // width, _STEP_WORK // max(weights, 1)), 1)
@@ -71,6 +72,10 @@ class Runner:
         rows, letters = np.divmod(moves, self.letters)
         return self.step(points.take(rows), letters)
 
+    def moves(self, points: Points) -> Ints:
+        """The moves from ``points`` after which a word may still count."""
+        return np.flatnonzero(self.live[self.table.delta[points.states]])
+
     def _inspected(self, points: Points) -> Points:
         scores = evaluate.scores(self.net, points.values)
         wrong = self.judged[points.states] & (scores.argmax(axis=1) != self.wanted[points.states])
@@ -95,13 +100,14 @@ def breadth_first(runner: Runner, fineness: float | None, most: int) -> Iterator
         keys, first = np.unique(_keys(cells, points.states), return_index=True)
         fresh = [key not in seen for key in keys.tolist()]
         seen.update(keys.tolist())
-        points, count = points.take(np.sort(first[fresh])), sum(fresh) * runner.letters
-        total += count
-        if not count or total > most:
+        points = points.take(np.sort(first[fresh]))
+        moves = runner.moves(points)
+        total += len(moves)
+        if not len(moves) or total > most:
             return
         level = []
-        for begin in range(0, count, runner.most):
-            level.append(runner.follow(points, np.arange(begin, min(begin + runner.most, count))))
+        for begin in range(0, len(moves), runner.most):
+            level.append(runner.follow(points, moves[begin : begin + runner.most]))
             yield level[-1]
         points = Points.join(level)
 
@@ -119,8 +125,9 @@ def outskirts(runner: Runner, points: Points, width: int, seed: int) -> Iterator
     """
     random, cell = np.random.default_rng(seed), np.full(len(runner.wanted), 0.1)
     most = min(4 * width + runner.letters, runner.most)
-    while count := len(points.states) * runner.letters:
-        moves = random.choice(count, most, replace=False) if count > most else np.arange(count)
+    while len(moves := runner.moves(points)):
+        if len(moves) > most:
+            moves = random.choice(moves, most, replace=False)
         points = runner.follow(points, moves)
         values = np.nan_to_num(points.values.astype(np.float64))
         order = np.argsort(-_remoteness(values, points.states), kind="stable")
