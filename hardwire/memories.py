@@ -113,6 +113,18 @@ def _with_devices(name: str) -> dict[str, Any]:
     }
 
 
+def _linear_recurrence(name: str) -> dict[str, Any]:
+    """What the layers that no framework ships have in common."""
+    return {
+        "refusals": {
+            "stock": f"torch ships no layer that can run a {name} network. Use to_torch, or "
+            "export to ONNX or .npz."
+        },
+        "propose": "proofs.search.points:propose",
+        "guess": "proofs.search.points:guess",
+    }
+
+
 _BY_PATTERNS: dict[str, Any] = {
     "is_classical": True,
     "options": (*_WIRED, "fewest_units"),
@@ -265,6 +277,13 @@ MEMORIES = {
         net="networks.gru:GRUNet",
         build="encodings.gru:build",
         guarantee="a gate for each set of moves into a state holds any finite machine",
+    ),
+    "linear": Memory(
+        title="linear recurrence",
+        net="networks.linear:LinearNet",
+        build="encodings.linear_recurrence:build",
+        guarantee="a matrix for each symbol holds any finite machine",
+        **_linear_recurrence("linear"),
     ),
 }
 

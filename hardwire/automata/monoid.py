@@ -1,7 +1,8 @@
 """The maps that words induce on the states: their number, and whether one has a cycle.
 
 A minimal machine is star-free when no word moves a state round a cycle (Schützenberger), and a
-cascade can hold it when no word of even length does. Both questions are PSPACE-complete.
+cascade can hold it when no word of even length does. Both questions are PSPACE-complete. The
+monoid's subgroups are all 2-groups when every cycle's length is a power of 2 (Cauchy).
 """
 
 import heapq
@@ -39,12 +40,29 @@ def find_cycle(table: Table, budget: Budget, *, even: bool) -> Cycle | None:
     table = reduced(table)[0]
     task = "the search for a forbidden cycle" if even else "the test for star-freeness"
     with budget.search(task, "maps") as spend:
-        loop = _shortest_loop(table.delta, even, _Room(spend))
+        loop = _shortest_loop(table.delta, even, _cycling, _Room(spend))
+    return None if loop is None else _witness(table, loop, budget)
+
+
+def find_odd_cycle(table: Table, budget: Budget) -> Cycle | None:
+    """A cycle whose period is odd, or None if there is none."""
+    table = reduced(table)[0]
+    with budget.search("the search for a cycle of odd period", "maps") as spend:
+        loop = _shortest_loop(table.delta, False, _cycling_oddly, _Room(spend))
     if loop is None:
         return None
+    # The loop is repeated before a suffix is chosen, or the suffix might show only a factor of 2.
+    turn = _after(table, np.arange(len(table.delta)), loop)[None]
+    while not (odd := _on_odd_cycles(turn)).any():
+        loop, turn = loop + loop, np.take_along_axis(turn, turn, axis=1)
+    return _witness(table, loop, budget, among=odd[0])
+
+
+def _witness(table: Table, loop: list[int], budget: Budget, among: Bools | bool = True) -> Cycle:
+    """The words around ``loop``, which moves one of the states ``among`` round a cycle."""
     turn = _after(table, np.arange(len(table.delta)), loop)
     (on_cycle,) = _cycling(turn[None])
-    prefix, state = word_to(table, np.flatnonzero(on_cycle).tolist(), budget)
+    prefix, state = word_to(table, np.flatnonzero(on_cycle & among).tolist(), budget)
     orbit = [state]
     while (state := int(turn[state])) != orbit[0]:
         orbit.append(state)
@@ -78,8 +96,10 @@ class _Room:
         self.spend(len(maps))
 
 
-def _shortest_loop(delta: Ints, even: bool, room: _Room) -> list[int] | None:
-    """The letters of a shortest word that moves some state round a cycle, if there is one.
+def _shortest_loop(
+    delta: Ints, even: bool, cycling: Callable[[Ints], Bools], room: _Room
+) -> list[int] | None:
+    """The letters of a shortest word under which some state is ``cycling``, if there is one.
 
     A cycle stays in one strongly connected component, and each has far fewer maps than the whole
     machine. So each is searched apart. They take turns, so that the first loop found is a shortest.
@@ -88,7 +108,7 @@ def _shortest_loop(delta: Ints, even: bool, room: _Room) -> list[int] | None:
     for length, maps, spellings in heapq.merge(*searches, key=lambda batch: batch[0]):
         if even and length % 2:
             continue
-        has_cycle = _cycling(maps).any(axis=1)
+        has_cycle = cycling(maps).any(axis=1)
         if has_cycle.any():
             return _letters(spellings[has_cycle.argmax()])
     return None
@@ -160,9 +180,28 @@ def _cycling(maps: Ints) -> Bools:
 
     Applied as many times as there are states, or more, a map reaches just the states on its cycles.
     """
-    power = maps
-    for _ in range(maps.shape[1].bit_length()):
-        power = np.take_along_axis(power, power, axis=1)
     recurrent = np.zeros(maps.shape, dtype=bool)
-    np.put_along_axis(recurrent, power, True, axis=1)
+    np.put_along_axis(recurrent, _high_power(maps), True, axis=1)
     return np.asarray(recurrent & (maps != np.arange(maps.shape[1])))
+
+
+def _cycling_oddly(maps: Ints) -> Bools:
+    """For each map, the states on its cycles whose length has an odd factor."""
+    return _cycling(_high_power(maps))
+
+
+def _on_odd_cycles(maps: Ints) -> Bools:
+    """For each map, the states on its cycles of odd length above 1.
+
+    A cycle of the square is a whole cycle of the map just when that one's length is odd.
+    """
+    squares = np.take_along_axis(maps, maps, axis=1)
+    cycle_of = np.array([components(square[:, None]) for square in squares])
+    return np.asarray(_cycling(maps) & (np.take_along_axis(cycle_of, maps, axis=1) == cycle_of))
+
+
+def _high_power(maps: Ints) -> Ints:
+    """Each map, applied a number of times that is a power of 2 above the number of states."""
+    for _ in range(maps.shape[1].bit_length()):
+        maps = np.take_along_axis(maps, maps, axis=1)
+    return maps

@@ -48,6 +48,8 @@ class Net(Frozen, ABC):
     """
 
     memory: ClassVar[str]
+    # Whether engines evaluate many steps at once, so that a verdict must say which ways it covers.
+    has_parallel_forms: ClassVar[bool] = False
 
     alphabet: tuple[str, ...]
     output_labels: tuple[str | None, ...]
@@ -154,6 +156,7 @@ class FiniteNet(Net):
 
     # The arrays that hold a matrix for each symbol. Users see them as [target, source, symbol].
     by_symbol: ClassVar[tuple[str, ...]] = ()
+    activation_names: ClassVar[tuple[str, ...]] = tuple(ACTIVATIONS)
 
     h0: Array
     out: Layer
@@ -161,7 +164,7 @@ class FiniteNet(Net):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require_choice("activation", self.activation, tuple(ACTIVATIONS))
+        require_choice("activation", self.activation, self.activation_names)
         require_weights("h0", frozen(self.h0), (self.units,), self.dtype)
         if not self.output_labels:
             raise HardwireError("output_labels is empty. A network needs at least one output.")

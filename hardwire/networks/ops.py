@@ -110,6 +110,18 @@ class Ops(ABC, Generic[V, L]):
         """x times its logistic, which a library may compute as one function."""
         return self.multiply(x, self.activate("sigmoid", x))
 
+    def recur(self, a: V, h: V, b: V) -> V:
+        """``a * h + b``, as a step that a parallel scan may compose with others.
+
+        ``h`` must be some of the old units and the result their new values. A network that uses
+        this or ``recur_by_matrix`` must have no other recurrence, but it may keep a window.
+        """
+        return self.add(self.multiply(a, h), b)
+
+    def recur_by_matrix(self, weights: Weight, h: V, letters: L) -> V:
+        """The same for the product of each letter's matrix with ``h``."""
+        return self.sum(Product(weights, h, letters))
+
     def split(self, x: V, size: int, count: int) -> list[V]:
         """The first ``count`` pieces of ``size`` entries."""
         return [self.take(x, range(k * size, (k + 1) * size)) for k in range(count)]

@@ -17,6 +17,7 @@ from hardwire.proofs.checker.agreement import Goal, check_pairs, check_up_to, co
 from hardwire.proofs.checker.arithmetic import FORMATS, Rejected
 from hardwire.proofs.checker.domain import ALL_WORDS, Domain
 from hardwire.proofs.checker.proof import Automaton, Proof, Proved, Spend
+from hardwire.proofs.checker.scans import coverage
 from hardwire.results import Verdict, is_acceptor, run_from_labels
 from hardwire.support.errors import HardwireError, Impossible, listing
 from hardwire.words import encode
@@ -69,6 +70,8 @@ def judge(
             domain=domain.description,
             assumptions=assumptions,
         )
+    if net.has_parallel_forms:
+        proved = replace(proved, details=(*proved.details, coverage(proved.covers_scans)))
     return _positive(replace(proved, assumptions=assumptions), about, domain)
 
 
@@ -148,7 +151,7 @@ def impossible(memory: str, machine: FiniteMachine, witness: Cycle | Lookalikes)
     moral = f" {limitation.moral[0].upper()}{limitation.moral[1:]}." if limitation.moral else ""
     return Impossible(
         f"no {limitation.subject} can hold this machine: {witness.explain(table.alphabet)}."
-        f"{moral} Use memory 'slfocc'.",
+        f"{moral} Use memory '{limitation.instead}'.",
         witness,
     )
 

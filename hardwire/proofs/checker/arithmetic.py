@@ -104,6 +104,8 @@ def logistic(z: Floats) -> Box:
 def enclose(activation: str, low: ArrayLike, high: ArrayLike, fmt: Format) -> Box:
     """Every value that a unit can be read as, when its computed sum lies in [low, high]."""
     ends = np.array([low, high], dtype=np.float64)
+    if activation == "linear":
+        return flushed(Box(*ends), fmt)
     if activation == "relu":
         return flushed(Box(*np.maximum(ends, 0.0)), fmt)
     error = fmt.alpha + 2.0**-50  # The extra covers the roundings below.

@@ -21,6 +21,7 @@ from hardwire.proofs.checker.arithmetic import (
     own_error,
 )
 from hardwire.proofs.checker.boxes import Terms, Weights
+from hardwire.proofs.checker.scans import Scans
 from hardwire.proofs.checker.unbounded import UNBOUNDED, enclose_unbounded, norm_scale
 from hardwire.support.arrays import Array, Bools, Floats, Ints
 
@@ -31,6 +32,7 @@ class IntervalOps(Ops[Box, Ints]):
     def __init__(self, parameters: Parameters, fmt: Format) -> None:
         self.parameters, self.fmt = parameters, fmt
         self.activations: dict[str, None] = {}
+        self.scans = Scans()
         self._weights: dict[tuple[Weight, int | None], Weights] = {}
 
     def number(self, value: float) -> Box:
@@ -124,6 +126,15 @@ class IntervalOps(Ops[Box, Ints]):
         is_new = (share.low == 0) & (share.high == 0)
         blended = Box(np.where(is_new, new.low, low), np.where(is_new, new.high, high))
         return flushed(blended, self.fmt)
+
+    def recur(self, a: Box, h: Box, b: Box) -> Box:
+        self.scans.note_diagonal(a, h, b)
+        return super().recur(a, h, b)
+
+    def recur_by_matrix(self, weights: Weight, h: Box, letters: Ints) -> Box:
+        present = np.unique(letters).tolist()
+        self.scans.note_matrices([self.parameters.of_letter(weights, a) for a in present], h)
+        return super().recur_by_matrix(weights, h, letters)
 
     def activate(self, activation: str, x: Box) -> Box:
         self.activations[activation] = None

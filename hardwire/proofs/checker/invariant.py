@@ -62,6 +62,8 @@ class Invariant(Proof, Frozen):
         return Proved(
             follows=Automaton(successor=self.successor, label=self.label, start=0),
             margin=margin,
+            # Affine forms note no step, so they are taken to cover no scan.
+            covers_scans=dynamics.intervals.scans.never_round,
             assumptions=assumptions(fmt.name, *dynamics.intervals.activations),
             details=(f"invariant: {boxes:,} {'box' if boxes == 1 else 'boxes'}",),
         )

@@ -42,10 +42,12 @@ class Proved:
     Attributes:
         follows: The network says what this automaton says, which has yet to be compared with the
             machine. None means that the network was proved against the machine itself.
+        covers_scans: Every step was noted by ``scans.Scans``, and composing them never rounds.
     """
 
     follows: Automaton | None
     assumptions: tuple[str, ...]
+    covers_scans: bool = False
     max_length: int | None = None
     margin: float | None = None
     noise: float | None = None
