@@ -148,7 +148,10 @@ MEMORIES = {
         net="networks.first_order:FirstOrderNet",
         build="encodings.first_order:build",
         guarantee="state splitting holds any finite machine (Theorem 4-3)",
-        variants={"imported": "networks.imported_rnn:ImportedRNN"},
+        variants={
+            "imported": "networks.imported_rnn:ImportedRNN",
+            "stock": "networks.first_order:RNNNet",
+        },
         **_BY_PATTERNS,
     ),
     "slsocc": Memory(
@@ -270,12 +273,14 @@ MEMORIES = {
         title="long short-term memory",
         net="networks.lstm:LSTMNet",
         build="encodings.lstm:build",
+        variants={"mixed": "networks.mixed:MixedLSTMNet"},
         guarantee="two gates that test the rank of the last state hold any finite machine",
     ),
     "gru": Memory(
         title="gated recurrent unit",
         net="networks.gru:GRUNet",
         build="encodings.gru:build",
+        variants={"mixed": "networks.mixed:MixedGRUNet"},
         guarantee="a gate for each set of moves into a state holds any finite machine",
     ),
     "linear": Memory(

@@ -10,13 +10,13 @@ from hardwire.support.extras import require
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
-    from torch import nn
+    from torch import Tensor, nn
 
     from hardwire.export.modules.base import Trainable
     from hardwire.storage.bundle import Bundle
     from hardwire.support.files import PathLike
 
-__all__ = ["to_npz", "to_onnx", "to_stock_torch", "to_torch"]
+__all__ = ["to_npz", "to_onnx", "to_state_dict", "to_stock_torch", "to_torch"]
 
 
 def to_npz(net: "Bundle", path: "PathLike", *, sparse: bool = False) -> None:
@@ -39,6 +39,18 @@ def to_onnx(net: "Bundle", path: "PathLike") -> None:
     from hardwire.export.onnx_model import write
 
     write(net, path)
+
+
+def to_state_dict(net: "Bundle") -> "dict[str, Tensor]":
+    """The weights as tensors, for ``load_state_dict`` of the model that ``net`` was read from.
+
+    A checkpoint's keys are kept. Modules give ``embedding.*``, ``rnn.*`` and ``head.*``, and so
+    does any other network, as ``to_stock_torch`` makes it.
+    """
+    require("torch", "exporting to torch")
+    from hardwire.export.state_dict import state_dict
+
+    return state_dict(net)
 
 
 def to_stock_torch(net: "Bundle") -> "tuple[nn.RNNBase, nn.Linear]":

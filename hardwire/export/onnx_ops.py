@@ -89,6 +89,10 @@ class OnnxOps(Ops[Value, str]):
         highest = self.graph.op("ReduceMax", floors.name, axes=[1])
         return self._entrywise("Max", x, Value(highest, 1, floors.is_batched))
 
+    def softmax(self, kind: str, scores: Value) -> Value:
+        operator = "Softmax" if kind == "softmax" else "LogSoftmax"
+        return scores._replace(name=self.graph.op(operator, scores.name, axis=1))
+
     def winner(self, scores: Value) -> Value:
         graph = self.graph
         best = graph.op("ArgMax", graph.narrowed(scores.name), axis=1, keepdims=1)

@@ -89,6 +89,11 @@ class Net(Frozen, ABC):
         """What a verdict on this network takes for granted, besides its arithmetic."""
         return ()
 
+    @property
+    def ends_in_softmax(self) -> bool:
+        """Whether the equation of its scores uses ``Ops.softmax``."""
+        return False
+
     def folded(self) -> Any:
         """The network that runs on exactly ``weights()``. Only an imported one differs from it."""
         return self
@@ -168,7 +173,9 @@ class FiniteNet(Net):
         require_weights("h0", frozen(self.h0), (self.units,), self.dtype)
         if not self.output_labels:
             raise HardwireError("output_labels is empty. A network needs at least one output.")
-        width = len(self.visible)
+        self._validate_head(len(self.visible))
+
+    def _validate_head(self, width: int) -> None:
         if self.hidden is not None:
             self.hidden.validate("hidden", (self.hidden.weights.shape[0], width), self.dtype)
             width = self.hidden.weights.shape[0]
@@ -188,6 +195,10 @@ class FiniteNet(Net):
         if self.hidden is not None:
             x = ops.activate(self.activation, affine(ops, "hidden", x))
         return affine(ops, "out", x)
+
+    def logits(self, ops: Ops[V, L], h: V) -> V:
+        """The scores before any final sigmoid or softmax, for a search or a loss to go by."""
+        return self.scores(ops, h)
 
     @property
     def visible(self) -> range:

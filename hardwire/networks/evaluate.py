@@ -29,6 +29,11 @@ def scores(net: FiniteNet, states: Array) -> Array:
     return _for_batch(net.scores(_ops(net), states), len(states))
 
 
+def logits(net: FiniteNet, states: Array) -> Array:
+    """The scores before any final sigmoid or softmax, which would flatten a margin."""
+    return _for_batch(net.logits(_ops(net), states), len(states))
+
+
 def _for_batch(value: Array, batch: int) -> Array:
     return value if len(value) == batch else value.repeat(batch, axis=0)
 
@@ -85,6 +90,13 @@ class NumpyOps(Ops[Array, Ints]):
 
     def floored(self, x: Array, floors: Array) -> Array:
         return np.asarray(np.maximum(x, floors.max(axis=1, keepdims=True)))
+
+    def softmax(self, kind: str, scores: Array) -> Array:
+        wide = scores.astype(accumulator(self.type))
+        shifted = wide - wide.max(axis=1, keepdims=True)
+        total = np.exp(shifted).sum(axis=1, keepdims=True)
+        values = np.exp(shifted) / total if kind == "softmax" else shifted - np.log(total)
+        return np.asarray(values, dtype=self.type)
 
     def winner(self, scores: Array) -> Array:
         best = scores.argmax(axis=1)[:, None] == np.arange(scores.shape[1])

@@ -1,7 +1,8 @@
 """Someone's one-layer ``torch.nn.RNN``: a first-order network that keeps their arithmetic."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -39,7 +40,7 @@ class ImportedRNN(FirstOrderNet):
         with np.errstate(over="ignore"):
             bias = cell.bias_ih.astype(wide) + cell.bias_hh.astype(wide)
         return cls(
-            **original.shared_fields(),
+            **original.with_every_logit().shared_fields(),
             w_in=rounded(w_in, dtype),
             w_rec=cell.weight_hh,
             bias=rounded(bias, dtype),
@@ -66,6 +67,16 @@ class ImportedRNN(FirstOrderNet):
         return FirstOrderNet(
             **self.shared_fields(), w_in=self.w_in, w_rec=self.w_rec, bias=self.bias
         )
+
+    @property
+    def ends_in_softmax(self) -> bool:
+        return self.original.ends_in_softmax
+
+    def with_arrays(self, arrays: Mapping[str, Any], dtype: str) -> Any:
+        """The arrays of ``parameters()`` make another such model, and folded ones a folded one."""
+        if "W_in" in arrays:
+            return self.folded().with_arrays(arrays, dtype)
+        return self.of(self.original.with_arrays(arrays, dtype))
 
     def astype(self, dtype: str) -> Self:
         return self if dtype == self.dtype else self.of(self.original.astype(dtype))

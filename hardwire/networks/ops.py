@@ -122,6 +122,14 @@ class Ops(ABC, Generic[V, L]):
         """The same for the product of each letter's matrix with ``h``."""
         return self.sum(Product(weights, h, letters))
 
+    def softmax(self, kind: str, scores: V) -> V:
+        """``softmax`` or ``log_softmax``, as the very last operation on the scores.
+
+        It keeps their order, but can round two that are close to a tie. So a proof leaves it out,
+        and its verdict then demands a lead that the rounding cannot take away.
+        """
+        return scores
+
     def split(self, x: V, size: int, count: int) -> list[V]:
         """The first ``count`` pieces of ``size`` entries."""
         return [self.take(x, range(k * size, (k + 1) * size)) for k in range(count)]

@@ -14,7 +14,7 @@ from hardwire.automata.witnesses import Counting, Cycle, Lookalikes
 from hardwire.memories import MEMORIES, lookup
 from hardwire.networks.base import Net
 from hardwire.proofs.checker.agreement import Goal, check_pairs, check_up_to, completed
-from hardwire.proofs.checker.arithmetic import FORMATS, Rejected
+from hardwire.proofs.checker.arithmetic import FORMATS, Rejected, softmax_lead
 from hardwire.proofs.checker.domain import ALL_WORDS, Domain
 from hardwire.proofs.checker.proof import Automaton, Proof, Proved, Spend
 from hardwire.proofs.checker.scans import coverage
@@ -58,6 +58,8 @@ def judge(
         if arithmetic not in ("exact", net.dtype):
             raise Rejected(f"the weights are not in {arithmetic}")
         proved = proof.confirm(net, machine, FORMATS[arithmetic], spend)
+        if net.ends_in_softmax:
+            proved = _through_softmax(proved, len(net.output_labels), arithmetic)
         word = None if proved.follows is None else _difference(net, proved.follows, machine, domain)
     except Rejected as refusal:
         return unknown(about, refusal)
@@ -73,6 +75,15 @@ def judge(
     if net.has_parallel_forms:
         proved = replace(proved, details=(*proved.details, coverage(proved.covers_scans)))
     return _positive(replace(proved, assumptions=assumptions), about, domain)
+
+
+def _through_softmax(proved: Proved, labels: int, arithmetic: str) -> Proved:
+    """A proof is about the scores that enter a final softmax. Their lead must survive it."""
+    needed = softmax_lead(labels, FORMATS[arithmetic])
+    if proved.margin is None or not proved.margin > needed:
+        raise Rejected(f"the final softmax could round a lead of under {needed:.3g} to a tie")
+    contract = f"the final softmax keeps a score highest that leads by more than {needed:.3g}"
+    return replace(proved, assumptions=(*proved.assumptions, contract))
 
 
 def _positive(proved: Proved, arithmetic: str, domain: Domain) -> Verdict:

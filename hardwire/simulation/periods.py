@@ -19,7 +19,7 @@ def measure_period(net: FiniteNet, loop: Word, *, turns: int = 2000) -> int | No
     into a period of up to 24 turns. This is a measurement, not a proof.
     """
     net, letters = net.astype("float64"), encode(loop, net.alphabet)
-    state, span = net.h0[None], len(letters)
+    state, span = evaluate.start(net), len(letters)
     history = state
     for _ in range(turns):
         states = [state := evaluate.step(net, state, letter[None]) for letter in letters]

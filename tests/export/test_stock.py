@@ -82,18 +82,18 @@ def with_a_nan():
 @pytest.mark.parametrize(
     ("module", "changes", "message"),
     [
-        (nn.LSTM(2, 4), {}, "cannot read this LSTM"),
-        (nn.RNN(2, 4, num_layers=2), {}, "num_layers=2"),
+        (nn.Conv1d(2, 4, 1), {}, "cannot read this Conv1d.*from_function"),
+        (nn.LSTM(2, 4, proj_size=2), {}, "proj_size=2"),
         (nn.RNN(2, 4, bidirectional=True), {}, "bidirectional=True"),
         (nn.RNN(2, 4).double(), {}, "mix float32 and float64"),
         (nn.RNN(2, 4), {"head": None}, "head="),
-        (nn.RNN(2, 4), {"head": nn.Linear(5, 2)}, "W_out has shape"),
+        (nn.RNN(2, 4), {"head": nn.Linear(5, 2)}, "head.weight reads a vector of width 5"),
         (nn.RNN(2, 4), {"head": nn.Linear(4, 3)}, "output_labels="),
         (nn.RNN(2, 4), {"alphabet": None}, "alphabet="),
-        (nn.RNN(2, 4), {"alphabet": "012"}, "W_in has shape"),
+        (nn.RNN(2, 4), {"alphabet": "012"}, "rnn.weight_ih_l0 has 2 one-hot inputs, but 3"),
         (nn.RNN(2, 4), {"h0": [0, 0]}, "h0 must be 4 numbers"),
         (nn.RNN(2, 4), {"embedding": nn.Embedding(2, 3)}, "of width 2"),
-        (with_a_nan(), {}, "W_rec holds a NaN"),
+        (with_a_nan(), {}, "rnn.weight_hh_l0 holds a NaN"),
     ],
 )
 def test_a_module_that_does_not_fit_is_refused_by_name(module, changes, message):

@@ -83,6 +83,9 @@ class TorchOps(Ops[Tensor, Tensor]):
     def floored(self, x: Tensor, floors: Tensor) -> Tensor:
         return torch.maximum(x, floors.amax(-1, keepdim=True))
 
+    def softmax(self, kind: str, scores: Tensor) -> Tensor:
+        return scores.softmax(-1) if kind == "softmax" else scores.log_softmax(-1)
+
     def winner(self, scores: Tensor) -> Tensor:
         labels = torch.arange(scores.shape[-1], device=scores.device)
         return (scores.argmax(-1, keepdim=True) == labels).to(scores.dtype)

@@ -83,6 +83,16 @@ def assumptions(arithmetic: str, *activations: str) -> tuple[str, ...]:
     )
 
 
+def softmax_lead(labels: int, fmt: Format) -> float:
+    """The lead that a softmax, or its logarithm, is assumed not to round away.
+
+    The winner's share is at least 1 / labels, so its logarithm is at most ln(labels) in size. A
+    lead of d multiplies the ratio of two shares by exp(d), which a few roundings, each of at most
+    alpha / 4, cannot undo.
+    """
+    return 4 * fmt.alpha * max(1, (labels - 1).bit_length())
+
+
 def logistic(z: Floats) -> Box:
     """An enclosure of the true 1 / (1 + exp(-z)).
 

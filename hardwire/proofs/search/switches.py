@@ -20,7 +20,7 @@ def require_plain_units(net: FiniteNet, threshold: float) -> None:
     if net.stored.sparse_weights <= _DENSE * net.units or not net.alphabet:
         return
     off, random = off_value(net.activation), np.random.default_rng(0)
-    values = ideal = np.tile(net.h0, (_WORDS, 1))
+    values = ideal = np.tile(evaluate.start(net), (_WORDS, 1))
     lowest_on, highest_off = 1.0, off
     with np.errstate(all="ignore"):
         for letters in random.integers(len(net.alphabet), size=(_LENGTH, _WORDS)):
