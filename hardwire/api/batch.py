@@ -8,7 +8,9 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from hardwire.api.network import Network, load
+from hardwire.api.checkpoints import FLAGS, open_network
+from hardwire.api.machines import as_machine
+from hardwire.api.network import Network
 from hardwire.api.source import Source
 from hardwire.formats.read import read
 from hardwire.formats.recognise import EXTENSIONS
@@ -69,7 +71,8 @@ def batch(
             setting, so ``joblib.parallel_config(backend="dask")`` spreads the work over a
             cluster. Its workers must see the files under the same paths.
         output: For ``compile``, a folder to save the networks in. It is made if it is missing.
-        keywords: Those of the task's function, and of ``read``.
+        keywords: Those of the task's function, and of ``read``. For ``verify``, those of
+            ``from_torch`` that describe a checkpoint take the place of the reader's.
 
     Returns:
         An ``Outcome`` for each source, in order.
@@ -101,7 +104,7 @@ def _function(task: str) -> Any:
 def _split(task: str, keywords: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     """The keywords for the reader, and those for the task."""
     own, readers = (list(inspect.signature(f).parameters)[1:] for f in (_function(task), read))
-    known = own if task == "verify" else own + readers  # A saved network has no reader's options.
+    known = own + (list(FLAGS) if task == "verify" else readers)
     for name in keywords:
         require_choice(f"a keyword of {task}", name, known)
     settings = {name: value for name, value in keywords.items() if name in own}
@@ -112,9 +115,12 @@ def _job(
     task: str, reading: dict[str, Any], settings: dict[str, Any], item: object
 ) -> tuple[str, Any]:
     """What a worker does with one source. It gives the status and the result."""
-    if isinstance(item, str):
-        item = load(item) if task == "verify" else Source(item, None, reading).machine()
-    elif reading:
+    if isinstance(item, str) and task == "verify":
+        machine = settings.get("machine")
+        item = open_network(item, None if machine is None else as_machine(machine), **reading)
+    elif isinstance(item, str):
+        item = Source(item, None, reading).machine()
+    elif reading and task != "verify":
         item = read(item, **reading)
     result = _function(task)(item, **settings)
     return _status(task, result, settings), result

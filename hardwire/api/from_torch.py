@@ -15,6 +15,7 @@ from hardwire.networks.base import FiniteNet
 from hardwire.storage.bundle import wrap
 from hardwire.support.errors import HardwireError, HardwireWarning, naming, require_absent
 from hardwire.support.extras import require
+from hardwire.support.files import PathLike
 
 
 def from_torch(
@@ -58,13 +59,7 @@ def from_torch(
     functions = {"activation": activation, "head_activations": head_activations}
     if isinstance(module, str | os.PathLike | Mapping):
         require_absent("a checkpoint, which holds the whole model", head=head, embedding=embedding)
-        if isinstance(module, Mapping):
-            net = _from_checkpoint(module, special, **names, **functions)
-        else:
-            content = read_checkpoint(module)
-            with naming(module):
-                net = _from_checkpoint(content, special, **names, **functions)
-        return _wrapped(net)
+        return from_checkpoint(module, None, **special, **names, **functions)
     require("torch", "reading a torch module")
     from hardwire.export.modules.base import Trainable
 
@@ -78,6 +73,17 @@ def from_torch(
     return _wrapped(_from_modules(module, head, embedding, special, activation, **names))
 
 
+def from_checkpoint(
+    source: PathLike | Mapping[Any, Any], usual_rows: Sequence[str] | None, **description: Any
+) -> Network:
+    """``usual_rows`` name the input rows, where neither the caller nor the checkpoint does."""
+    if isinstance(source, Mapping):
+        return _wrapped(_from_content(source, usual_rows, **description))
+    content = read_checkpoint(source)
+    with naming(source):
+        return _wrapped(_from_content(content, usual_rows, **description))
+
+
 def _wrapped(*parts: Any) -> Network:
     network: Network = wrap(*parts)
     return network
@@ -89,14 +95,16 @@ def _inputs(alphabet: Any, special: Mapping[str, str | None]) -> Inputs:
     return Inputs.of(alphabet, **special)
 
 
-def _from_checkpoint(
+def _from_content(
     content: Any,
-    special: Mapping[str, str | None],
-    alphabet: Any,
-    output_labels: Any,
-    h0: Any,
-    activation: Any,
-    head_activations: Any,
+    usual_rows: Sequence[str] | None,
+    *,
+    alphabet: Any = None,
+    output_labels: Any = None,
+    h0: Any = None,
+    activation: Any = None,
+    head_activations: Any = None,
+    **special: str | None,
 ) -> FiniteNet:
     state = state_dict_in(content)
     if {"rnn", "head", "nonlinearity", "alphabet", "output_labels"} <= set(content):
@@ -104,7 +112,7 @@ def _from_checkpoint(
         alphabet = content["alphabet"] if alphabet is None else alphabet
         output_labels = content["output_labels"] if output_labels is None else output_labels
         activation = activation or content["nonlinearity"]
-    inputs = _inputs(alphabet, special)
+    inputs = _inputs(usual_rows if alphabet is None else alphabet, special)
     model = read_model(state, inputs, activation, head_activations)
     return assemble(model, inputs, output_labels, h0)
 

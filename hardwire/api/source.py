@@ -28,7 +28,17 @@ class Source:
     def is_network(self) -> bool:
         from hardwire.storage.saved import is_saved
 
-        return self.name is not None and len(self.name) < 256 and is_saved(self.name)
+        return self._may_be_file and (is_saved(self.name or "") or self.is_checkpoint)
+
+    @property
+    def is_checkpoint(self) -> bool:
+        from hardwire.export.importing.files import is_checkpoint
+
+        return self._may_be_file and is_checkpoint(self.name or "")
+
+    @property
+    def _may_be_file(self) -> bool:
+        return self.name is not None and len(self.name) < 256
 
     def machine(self) -> "Machine":
         if (self.name is None) == (self.regex is None):
@@ -40,6 +50,10 @@ class Source:
             return from_regex(self.regex or "", **self.options)
         if "tokens" in self.options:
             raise HardwireError("--tokens applies only to --regex. Leave it out.")
+        if self.is_checkpoint:
+            raise HardwireError(
+                f"{self.name}: a checkpoint holds no machine. 'hardwire extract' can recover one."
+            )
         if self.is_network:
             if (machine := self.network().machine) is None:
                 raise HardwireError(f"{self.name}: this network was saved without a machine.")
@@ -61,15 +75,18 @@ class Source:
 
         return read(self.name, **self.options)
 
-    def network(self) -> "Network":
-        """The saved network, or else the machine compiled with the default settings."""
+    def network(self, machine: "Machine | None" = None, **description: Any) -> "Network":
+        """What ``open_network`` gives, or else the machine compiled with the default settings."""
+        from hardwire.api.checkpoints import open_network, require_no_description
         from hardwire.api.compile import compile
-        from hardwire.api.network import load
 
         if not self.is_network or self.regex is not None:
+            require_no_description(self.name or "--regex", **description)
             return compile(self.machine())
+        if self.is_checkpoint and "alphabet" in self.options:
+            raise HardwireError("--alphabet is for a machine. Give a checkpoint --symbols.")
         self.allow_only("a saved network")
-        return load(self.name or "")
+        return open_network(self.name or "", machine, **description)
 
     def allow_only(self, subject: str, *allowed: str) -> None:
         for name in self.options:

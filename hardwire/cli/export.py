@@ -2,6 +2,7 @@
 
 import sys
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -9,8 +10,10 @@ from hardwire import export
 from hardwire.api.network import Network
 from hardwire.api.source import Source
 from hardwire.api.verify import verify
+from hardwire.cli.checkpoints import checkpoint_options
 from hardwire.cli.common import emit, example, json_option, require_new, source_options
 from hardwire.cli.summaries import network_facts
+from hardwire.export.importing.files import require_checkpoint_name
 from hardwire.support.errors import HardwireError
 from hardwire.support.extras import require
 
@@ -28,25 +31,44 @@ _FORMATS = {".onnx": "onnx", ".pt": "torch", ".pth": "torch", ".npz": "npz"}
 )
 @click.option("-o", "--output", metavar="FILE", required=True, help="A .onnx, .pt or .npz file.")
 @click.option("--sparse", is_flag=True, help="In a .npz file, list only the non-zero weights.")
+@click.option(
+    "--state-dict",
+    is_flag=True,
+    help="Write a .pt or .safetensors checkpoint, with the keys of the model that was read.",
+)
 @source_options
+@checkpoint_options
 @json_option
-def command(source: Source, output: str, sparse: bool, as_json: bool) -> None:
+def command(
+    source: Source,
+    output: str,
+    sparse: bool,
+    state_dict: bool,
+    description: dict[str, Any],
+    as_json: bool,
+) -> None:
     """Write a network in a form that needs no hardwire, and give the verdict on what was written.
 
-    SOURCE is a saved network, or a machine, which is compiled with the default settings. A .pt file
-    holds the state dicts of a stock torch.nn.RNN and torch.nn.Linear. A network that is refuted
-    or unproved is written too, but the exit status is then 1.
+    SOURCE is a saved network, a checkpoint, or a machine, which is compiled with the default
+    settings. A .pt file holds the state dicts of a stock torch.nn.RNN, GRU or LSTM, and of a
+    torch.nn.Linear. A network that is refuted or unproved is written too, but the exit status is
+    then 1.
     """
     require_new(output, source)
     form = _FORMATS.get(Path(output).suffix.lower())
+    if state_dict:
+        require_checkpoint_name(output)
+        form = "torch"
     if form is None:
         raise HardwireError(f"{output}: the name gives the format. End it in .onnx, .pt or .npz.")
     if sparse and form != "npz":
         raise HardwireError("--sparse is for .npz files. Leave it out.")
     if form != "npz":
         require(form, f"writing {output}")
-    network = source.network()
-    if form == "torch":
+    network = source.network(**description)
+    if state_dict:
+        network = _write_checkpoint(network, output)
+    elif form == "torch":
         network = _write_stock(network, output)
     elif form == "onnx":
         export.to_onnx(network, output)
@@ -61,6 +83,15 @@ def command(source: Source, output: str, sparse: bool, as_json: bool) -> None:
     facts = {**network_facts(network), "format": form, "output": output}
     emit(as_json, facts, f"{network}\nwritten to {output}")
     sys.exit(int(verdict is not None and verdict.status in ("refuted", "unknown")))
+
+
+def _write_checkpoint(network: Network, output: str) -> Network:
+    from hardwire.export.state_dict import checkpoint_form
+
+    written = checkpoint_form(network)
+    export.to_checkpoint(written, output)
+    assert isinstance(written, Network)
+    return written
 
 
 def _write_stock(network: Network, output: str) -> Network:

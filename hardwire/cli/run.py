@@ -15,6 +15,7 @@ import click
 
 from hardwire.api.network import Network
 from hardwire.api.source import Source
+from hardwire.cli.checkpoints import checkpoint_options
 from hardwire.cli.common import example, json_option, reader_options, to_json
 from hardwire.cli.summaries import run_text, trace_lines
 from hardwire.data.word_lists import Typed, in_batches, typed_word
@@ -42,6 +43,7 @@ _Results: TypeAlias = list[tuple[Word, Run | Trace]]
 @click.option("--max-steps", default=DEFAULT_MAX_STEPS, help="The most moves of a Turing machine.")
 @click.option("--trace", is_flag=True, help="Show the active units, and the stack or tape.")
 @reader_options
+@checkpoint_options
 @json_option
 def command(
     arguments: tuple[str, ...],
@@ -49,14 +51,15 @@ def command(
     max_steps: int,
     trace: bool,
     source_named: Callable[[str | None], Source],
+    description: dict[str, Any],
     as_json: bool,
 ) -> None:
     """Run words through a network.
 
-    NET is a saved network, or a machine, which is compiled first. A WORD is read by characters
-    when every symbol is one character. Otherwise it is split at spaces, or given as a JSON list.
-    A Turing machine refuses a space that could be a blank or a separator. FILE is streamed, and
-    an empty line in it is the empty word.
+    NET is a saved network, a checkpoint, or a machine, which is compiled first. A WORD is read by
+    characters when every symbol is one character. Otherwise it is split at spaces, or given as a
+    JSON list. A Turing machine refuses a space that could be a blank or a separator. FILE is
+    streamed, and an empty line in it is the empty word.
 
     The exit status is 1 if a Turing machine was still running.
     """
@@ -64,7 +67,7 @@ def command(
     source, texts = source_named(None), list(arguments)
     if not source.given and texts:
         source = source_named(texts.pop(0))
-    network = source.network()
+    network = source.network(**description)
     if not texts and path is None:
         raise HardwireError("give a word, or --words FILE. The empty word is ''.")
     batches: Iterator[Typed] = iter([Typed("word", 1, texts)] if texts else [])

@@ -1,16 +1,18 @@
 """``hardwire show``."""
 
 import re
-from dataclasses import replace
 from typing import Any
 
 import click
 
+from hardwire.api.checkpoints import require_no_description
 from hardwire.api.compile import compile
 from hardwire.api.draw import draw
 from hardwire.api.network import Network
 from hardwire.api.source import Source, flag
+from hardwire.automata.machine import Machine
 from hardwire.automata.turing import TuringMachine
+from hardwire.cli.checkpoints import checkpoint_options
 from hardwire.cli.common import emit, example, json_option, require_new, source_options
 from hardwire.cli.summaries import machine_facts, machine_text, network_facts
 from hardwire.pictures.picture import require_drawable
@@ -53,9 +55,12 @@ _TIMES = 4000  # In a trajectory: several for each pixel.
 )
 @click.option("--until", type=float, metavar="T", help="Where a trajectory ends.  [default: 10]")
 @source_options
+@checkpoint_options
 @json_option
-def command(source: Source, output: str | None, as_json: bool, **options: Any) -> None:
-    """Describe a machine or a saved network, or draw it with -o.
+def command(
+    source: Source, output: str | None, description: dict[str, Any], as_json: bool, **options: Any
+) -> None:
+    """Describe a machine, a saved network or a checkpoint, or draw it with -o.
 
     SOURCE is a file, a catalogue name or a bbchallenge one-liner. A machine is compiled first if a
     view needs its network.
@@ -67,13 +72,20 @@ def command(source: Source, output: str | None, as_json: bool, **options: Any) -
     if output is not None:
         require_drawable(output)
         require_new(output, source, given.get("against"))
-    subject = _subject(source, given.pop("memory", None), "until" in given)
+    if "against" in given:
+        reading = source.options if source.is_network else {}  # They are the first machine's.
+        given["against"] = Source(given["against"], None, reading).machine()
+    if source.is_network and "memory" not in given:
+        subject: Any = source.network(given.get("against"), **description)
+    else:
+        require_no_description(source.name or "--regex", **description)
+        subject = _subject(source, given.pop("memory", None), "until" in given)
     is_network = isinstance(subject, Network)
     if output is None:
         facts = network_facts(subject) if is_network else machine_facts(subject)
         emit(as_json, facts, str(subject) if is_network else machine_text(subject))
         return
-    picture = _picture(source, subject, **given)
+    picture = _picture(subject, **given)
     picture.save(output)
     facts = {"output": output, "captions": picture.captions}
     emit(as_json, facts, "\n".join([*picture.captions, f"saved to {output}"]))
@@ -81,8 +93,6 @@ def command(source: Source, output: str | None, as_json: bool, **options: Any) -
 
 def _subject(source: Source, memory: str | None, continuous: bool) -> Any:
     """A machine or a network."""
-    if source.is_network and memory is None:
-        return source.network()
     try:
         machine = source.machine()
     except HardwireError as refusal:
@@ -98,14 +108,13 @@ def _subject(source: Source, memory: str | None, continuous: bool) -> Any:
 
 
 def _picture(
-    source: Source,
     subject: Any,
     *,
     views: tuple[str, ...] = (),
     units: tuple[str, ...] = (),
     word: str | None = None,
     why_not: str | None = None,
-    against: str | None = None,
+    against: Machine | None = None,
     until: float | None = None,
     **settings: Any,
 ) -> Any:
@@ -118,7 +127,7 @@ def _picture(
         blank = scene.machine.blank if isinstance(scene.machine, TuringMachine) else None
         lit = parse(word, subject.alphabet, blank)
     elif against is not None:
-        subject, lit = _refuted(source, subject, against)
+        subject, lit = _refuted(subject, against)
     elif until is not None:
         subject = _integrated(scene, until)
     if why_not is not None or "memories" in names:
@@ -135,12 +144,10 @@ def _is_of(scene: Scene, memory: str | None) -> bool:
     return scene.network is not None and scene.network.memory == memory
 
 
-def _refuted(source: Source, subject: Any, against: str) -> tuple[Network, Any]:
+def _refuted(subject: Any, machine: Machine) -> tuple[Network, Any]:
     from hardwire.api.verify import verify
 
     network = subject if isinstance(subject, Network) else compile(subject)
-    options = source.options if source.is_network else {}  # They are the first machine's.
-    machine = replace(source, name=against, regex=None, options=options).machine()
     verdict = verify(network, machine)
     return wrap(network._net, machine), verdict
 

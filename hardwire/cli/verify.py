@@ -6,9 +6,10 @@ from typing import Any
 
 import click
 
-from hardwire.api.network import load
+from hardwire.api.checkpoints import open_network
 from hardwire.api.source import Source, flag
 from hardwire.api.verify import verify
+from hardwire.cli.checkpoints import checkpoint_options
 from hardwire.cli.common import emit, example, json_option
 from hardwire.cli.many import is_many, report_batch, sources_options
 from hardwire.proofs.attempts import DEFAULT_SECONDS
@@ -29,6 +30,7 @@ from hardwire.support.errors import HardwireError
 @click.option("--max-length", type=int, metavar="N", help="Leave out the longer words.")
 @click.option("--within", metavar="SOURCE", help="Leave out the words that this DFA rejects.")
 @sources_options("NET...", required=True)
+@checkpoint_options
 @json_option
 def command(
     names: tuple[str, ...],
@@ -40,11 +42,13 @@ def command(
     max_length: int | None,
     within: str | None,
     source_named: Callable[[str | None], Source],
+    description: dict[str, Any],
     as_json: bool,
 ) -> None:
     """Prove a saved network right from its weights, or find a word on which it fails.
 
-    Several files, or a folder, give one summary table.
+    NET may also be a .pt or .safetensors checkpoint of an RNN, a GRU or an LSTM. Several files, or
+    a folder, give one summary table.
     """
     source = source_named(against)
     if source.options and not source.given:
@@ -58,7 +62,9 @@ def command(
         "within": None if within is None else Source(within, None, {}).machine(),
     }
     if is_many(names):
-        report_batch("verify", names, as_json, jobs=jobs, machine=machine, **settings)
-    verdict = verify(load(names[0]), machine, **settings)
+        report_batch(
+            "verify", names, as_json, jobs=jobs, machine=machine, **settings, **description
+        )
+    verdict = verify(open_network(names[0], machine, **description), machine, **settings)
     emit(as_json, verdict, str(verdict))
     sys.exit(0 if verdict else 1)

@@ -16,7 +16,15 @@ if TYPE_CHECKING:
     from hardwire.storage.bundle import Bundle
     from hardwire.support.files import PathLike
 
-__all__ = ["to_npz", "to_onnx", "to_state_dict", "to_stock_torch", "to_torch"]
+__all__ = ["to_checkpoint", "to_npz", "to_onnx", "to_state_dict", "to_stock_torch", "to_torch"]
+
+
+def to_checkpoint(net: "Bundle", path: "PathLike") -> None:
+    """Write ``to_state_dict(net)`` as a .pt or a .safetensors file, whole or not at all."""
+    require("torch", "writing a checkpoint")
+    from hardwire.export.state_dict import write
+
+    write(net, path)
 
 
 def to_npz(net: "Bundle", path: "PathLike", *, sparse: bool = False) -> None:

@@ -1,10 +1,15 @@
 """A network's weights under the keys of the model that it was read from."""
 
+import io
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+import safetensors.torch
+import torch
 from torch import Tensor
 
+from hardwire.export.importing.files import require_checkpoint_name
 from hardwire.export.modules.tensors import to_tensor
 from hardwire.export.stock import stock_modules
 from hardwire.export.stock_form import stock_form
@@ -12,16 +17,37 @@ from hardwire.networks.imported_rnn import ImportedRNN
 from hardwire.networks.stock import Origin, StockNet
 from hardwire.storage.bundle import Bundle, bare
 from hardwire.support.errors import HardwireError
+from hardwire.support.files import PathLike, write_bytes
+
+
+def checkpoint_form(network: Bundle) -> Bundle:
+    """The network whose weights a state dict holds. Only an imported one is always itself."""
+    return network if _imported(network) else stock_form(network)
 
 
 def state_dict(network: Bundle) -> dict[str, Tensor]:
+    if (imported := _imported(network)) is not None:
+        return {key: to_tensor(array) for key, array in _arrays(*imported).items()}
+    rnn, head = stock_modules(stock_form(network))
+    return dict(rnn.state_dict(prefix="rnn.")) | dict(head.state_dict(prefix="head."))
+
+
+def write(network: Bundle, path: PathLike) -> None:
+    require_checkpoint_name(path)
+    tensors = {key: tensor.contiguous() for key, tensor in state_dict(network).items()}
+    if Path(path).suffix.lower() == ".safetensors":
+        content = safetensors.torch.save(tensors, metadata={"format": "pt"})
+    else:
+        torch.save(tensors, stream := io.BytesIO())
+        content = stream.getvalue()
+    write_bytes(path, content)
+
+
+def _imported(network: Bundle) -> tuple[StockNet, Origin] | None:
     net = bare(network)
     if isinstance(net, ImportedRNN):
         net = net.original
-    if isinstance(net, StockNet) and net.origin is not None:
-        return {key: to_tensor(array) for key, array in _arrays(net, net.origin).items()}
-    rnn, head = stock_modules(stock_form(network))
-    return dict(rnn.state_dict(prefix="rnn.")) | dict(head.state_dict(prefix="head."))
+    return (net, net.origin) if isinstance(net, StockNet) and net.origin is not None else None
 
 
 def _arrays(net: StockNet, origin: Origin) -> dict[str, Any]:

@@ -14,9 +14,10 @@ from hardwire.networks.floats import numpy_type
 from hardwire.support import limits
 from hardwire.support.errors import HardwireError
 from hardwire.support.extras import require
-from hardwire.support.files import PathLike, reading
+from hardwire.support.files import PathLike, reading, require_path
 
-SUFFIXES = (".pt", ".pth", ".ckpt", ".bin", ".npz")
+_TORCH_SUFFIXES = (".pt", ".pth", ".ckpt", ".bin")
+_SUFFIXES = (*_TORCH_SUFFIXES, ".pth.tar", ".npz")
 
 _SAVE = "Save the weights alone, with torch.save(model.state_dict(), FILE)."
 _SAFETENSORS, _ZIP, _PICKLE = b'\0\0\0\0{"', b"PK\3\4", b"\x80"
@@ -26,16 +27,26 @@ def is_checkpoint(path: PathLike) -> bool:
     """Whether ``path`` is meant as someone's weights, and is no network that hardwire saved."""
     with reading(path) as file:
         if not file.is_file():
-            return file.suffix.lower() in SUFFIXES
+            return file.suffix.lower() in _SUFFIXES
         beginning = _beginning(file)
         if beginning[4:] == _SAFETENSORS:
             return _is_foreign(file)
-        return file.suffix.lower() in SUFFIXES or beginning.startswith(_ZIP)
+        if beginning.startswith(_ZIP) and b"/data.pkl" in _beginning(file, 512):
+            return True
+        if file.suffix.lower() == ".bin":  # Many other files are named so.
+            return beginning.startswith(_PICKLE)
+        return file.name.lower().endswith(_SUFFIXES)
 
 
-def _beginning(file: Path) -> bytes:
+def require_checkpoint_name(path: PathLike) -> None:
+    """Refuse a name that does not say in which format a checkpoint is to be written."""
+    if require_path(path).suffix.lower() not in (*_TORCH_SUFFIXES, ".safetensors"):
+        raise HardwireError(f"{path}: the name gives the format. End it in .pt or .safetensors.")
+
+
+def _beginning(file: Path, size: int = 10) -> bytes:
     with file.open("rb") as stream:
-        return stream.read(10)
+        return stream.read(size)
 
 
 def _is_foreign(file: Path) -> bool:
