@@ -3,16 +3,63 @@
 import json
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import chain, islice
+from operator import length_hint
 from typing import Any, TypeAlias
 
 import numpy as np
 
+from hardwire.support import limits
 from hardwire.support.arrays import Ints, boundaries
 from hardwire.support.errors import HardwireError, HardwireWarning, listing, naming
 from hardwire.support.text import LAMBDA_SIGNS, plain
 
 Word: TypeAlias = Sequence[str]
+
+_PIECE = 1 << 16  # Characters or words that are handled at a time.
+
+
+@dataclass(frozen=True, eq=False)
+class _Lookup:
+    """What each word would otherwise have to find out by going through the whole alphabet.
+
+    Hashing a tuple goes through it too, so two of these are equal if they hold the very same one.
+    """
+
+    alphabet: tuple[str, ...]
+
+    def __hash__(self) -> int:
+        return id(self.alphabet)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Lookup) and other.alphabet is self.alphabet
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        return {symbol: number for number, symbol in enumerate(self.alphabet)}
+
+    @cached_property
+    def by_characters(self) -> bool:
+        return all(len(symbol) == 1 for symbol in self.alphabet)
+
+    @cached_property
+    def by_code_point(self) -> Ints:
+        """Each character's index, or -1. The last entry is -1, and stands for all later ones."""
+        known = {ord(symbol): number for symbol, number in self.index.items() if len(symbol) == 1}
+        table = np.full(max(known, default=0) + 2, -1, dtype=np.int32)
+        table[list(known)] = list(known.values())
+        return table
+
+
+@lru_cache(maxsize=16)
+def _first_equal(lookup: _Lookup) -> _Lookup:
+    return lookup
+
+
+def _lookup(alphabet: Sequence[str]) -> _Lookup:
+    return _first_equal(_Lookup(tuple(alphabet)))
 
 
 def unknown_symbol(symbol: object, position: int, alphabet: Sequence[str]) -> HardwireError:
@@ -34,16 +81,23 @@ def _is_word(word: object) -> bool:
     return np.iterable(word) and not isinstance(word, set | frozenset)
 
 
+def _symbols(word: Iterable[str]) -> list[str]:
+    """``word`` as a list. An iterator may have no length, and no end."""
+    limits.WORD_SYMBOLS.check(length_hint(word), "the word")
+    symbols = list(islice(word, limits.WORD_SYMBOLS.value + 1))
+    limits.WORD_SYMBOLS.check(len(symbols), "the word")
+    return symbols
+
+
 def encode(word: Word, alphabet: Sequence[str]) -> Ints:
     """The index of each symbol of ``word``."""
     if not _is_word(word):
         raise HardwireError(f"{word!r:.60} is not a word. Give a string, or a list of symbols.")
     if isinstance(word, str) and len(word) > 256:
         return _encode_characters(word, alphabet)
-    index = {symbol: number for number, symbol in enumerate(alphabet)}
-    symbols = list(word)
+    index, symbols = _lookup(alphabet).index, _symbols(word)
     try:
-        return np.array([index[symbol] for symbol in symbols], dtype=np.int32)
+        return np.fromiter(map(index.__getitem__, symbols), np.int32, len(symbols))
     except (KeyError, TypeError):
         position = next(
             i for i, item in enumerate(symbols) if not isinstance(item, str) or item not in index
@@ -58,7 +112,7 @@ def decode(letters: Iterable[int], alphabet: Sequence[str]) -> tuple[str, ...]:
 
 def encode_openly(word: Word, alphabet: Sequence[str], is_open: bool) -> tuple[list[str], Ints]:
     """The symbols of ``word`` and their indices. If ``is_open``, a new one is ``len(alphabet)``."""
-    symbols = list(word) if _is_word(word) else word
+    symbols = _symbols(word) if _is_word(word) else word
     if is_open and isinstance(symbols, list):
         new = {item for item in symbols if isinstance(item, str) and item}.difference(alphabet)
         if "*" in new:
@@ -75,12 +129,11 @@ def encode_openly(word: Word, alphabet: Sequence[str], is_open: bool) -> tuple[l
 
 def _encode_characters(word: str, alphabet: Sequence[str]) -> Ints:
     """A long string, looked up by code point without a Python loop."""
-    points = np.frombuffer(word.encode("utf-32-le", "surrogatepass"), dtype=np.uint32)
-    index = np.full(int(points.max()) + 1, -1, dtype=np.int32)
-    for number, symbol in enumerate(alphabet):
-        if len(symbol) == 1 and ord(symbol) < len(index):
-            index[ord(symbol)] = number
-    letters = index.take(points)
+    limits.WORD_SYMBOLS.check(len(word), "the word")
+    table, letters = _lookup(alphabet).by_code_point, np.empty(len(word), dtype=np.int32)
+    for begin in range(0, len(word), _PIECE):
+        piece = word[begin : begin + _PIECE].encode("utf-32-le", "surrogatepass")
+        table.take(np.frombuffer(piece, np.uint32), mode="clip", out=letters[begin:][:_PIECE])
     if letters.min() < 0:
         position = int(np.argmin(letters))
         raise unknown_symbol(word[position], position, alphabet)
@@ -98,6 +151,7 @@ def index_rows(words: object, alphabet: Sequence[str]) -> Ints | None:
             f"an array of words must hold integers and have shape (batch, length), but this is "
             f"{rows.dtype} with shape {rows.shape}."
         )
+    limits.WORD_SYMBOLS.check(rows.size, "this array of words")
     if rows.size and not 0 <= rows.min() <= rows.max() < len(alphabet):
         word, position = np.argwhere((rows < 0) | (rows >= len(alphabet)))[0]
         raise HardwireError(
@@ -112,7 +166,7 @@ def encode_many(words: Iterable[Word] | Ints, alphabet: Sequence[str]) -> tuple[
     rows = index_rows(words, alphabet)
     if rows is not None:
         return rows.astype(np.int32, order="C").ravel(), np.arange(len(rows) + 1) * rows.shape[1]
-    listed: list[Any] = [list(word) if isinstance(word, Iterator) else word for word in words]
+    listed = _listed(words)
     try:
         strings = all(isinstance(word, str) for word in listed)
         if not strings and not all(map(_is_word, listed)):
@@ -126,10 +180,23 @@ def encode_many(words: Iterable[Word] | Ints, alphabet: Sequence[str]) -> tuple[
         raise
 
 
+def _listed(words: Iterable[Any]) -> list[Any]:
+    """The words as a list, in which none is an iterator."""
+    listed: list[Any] = []
+    remaining, total = iter(words), 0
+    while piece := [
+        _symbols(word) if isinstance(word, Iterator) else word for word in islice(remaining, _PIECE)
+    ]:
+        total += len(piece) + sum(map(length_hint, piece))  # An empty word takes room too.
+        limits.WORD_SYMBOLS.check(total, "this list of words")
+        listed += piece
+    return listed
+
+
 def spell(word: Word, alphabet: Sequence[str]) -> str:
     """``word`` as :func:`parse` reads it back."""
     simple = all(s.isprintable() and s.split() == [s] for s in set(word))
-    text = ("" if all(len(symbol) == 1 for symbol in alphabet) else " ").join(word)
+    text = ("" if _lookup(alphabet).by_characters else " ").join(word)
     if word and simple and not text.startswith('["') and text != "[]":
         return text
     return plain(json.dumps(list(word), ensure_ascii=False))
@@ -137,8 +204,9 @@ def spell(word: Word, alphabet: Sequence[str]) -> str:
 
 def parse(text: str, alphabet: Sequence[str], blank: str | None = None) -> tuple[str, ...]:
     """A typed word: a JSON list, else by characters if every symbol is one, else at spaces."""
-    by_characters = all(len(symbol) == 1 for symbol in alphabet)
-    if by_characters and set(text) <= set(alphabet):
+    lookup = _lookup(alphabet)
+    by_characters, known = lookup.by_characters, lookup.index.keys()
+    if by_characters and set(text) <= known:
         return tuple(text)
     if text.lstrip().startswith("["):
         try:
@@ -148,11 +216,11 @@ def parse(text: str, alphabet: Sequence[str], blank: str | None = None) -> tuple
         else:
             if all(isinstance(item, str) for item in items):
                 return tuple(items)
-    if by_characters and blank is not None and " " not in alphabet and any(map(str.isspace, text)):
+    if by_characters and blank is not None and " " not in known and any(map(str.isspace, text)):
         raise HardwireError(
             f"the space in {text!r:.60} could be a blank cell or could just separate symbols. "
             f"Leave out the spaces, and write a blank as {blank!r}."
         )
     if by_characters:
-        return tuple(text if " " in alphabet else "".join(text.split()))
-    return (text,) if text in alphabet else tuple(text.split())
+        return tuple(text if " " in known else "".join(text.split()))
+    return (text,) if text in known else tuple(text.split())

@@ -6,9 +6,12 @@ from dataclasses import dataclass, replace
 from hardwire import compiler
 from hardwire.analysis.findings import FewestUnits, Finding
 from hardwire.automata.finite import DFA, FiniteMachine, Mealy, Moore, lower
+from hardwire.automata.lowering import controller_size
 from hardwire.automata.machine import Machine
 from hardwire.automata.monoid import find_cycle
+from hardwire.automata.pushdown import DPDA
 from hardwire.automata.reduced import reduced
+from hardwire.automata.turing import TuringMachine
 from hardwire.automata.windows import least_window, window_units
 from hardwire.automata.witnesses import Counting, Cycle, Lookalikes
 from hardwire.encodings import window as windows
@@ -79,7 +82,11 @@ def _compile_seconds(machine: Machine, memory: str) -> float:
     moves = lower(machine).delta.size if isinstance(machine, FiniteMachine) else len(machine.moves)
     if MEMORIES[memory].holds == "finite":
         return moves * (len(machine.alphabet) + 8) / 1e6
-    return moves * (moves + 1000) / (8e6 if MEMORIES[memory].holds == "pushdown" else 8e5)
+    seconds = moves * (moves + 1000) / (8e6 if MEMORIES[memory].holds == "pushdown" else 8e5)
+    if isinstance(machine, DPDA | TuringMachine):  # A few moves can make a large table.
+        states, rows = controller_size(machine)
+        return max(seconds, states * rows * (states + 200) / 1e6)
+    return seconds
 
 
 def cascade_finding(question: Question) -> Finding:

@@ -1,6 +1,6 @@
 """The finite controller that pushdown automata and Turing machines are lowered to."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from math import prod
 
@@ -11,6 +11,7 @@ from hardwire.support import limits
 from hardwire.support.arrays import Array, Ints
 
 STOPS, NEVER = -1, -2
+_PLAIN_ROWS = 64  # Up to this many rows of a state get a rule each.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, eq=False)
@@ -53,7 +54,7 @@ class Controller:
 
 @dataclass(frozen=True, slots=True)
 class Rule:
-    """A row of the table. ``tests`` maps each device that its state looks at to a symbol."""
+    """A row of the table. ``tests`` maps each device that it looks at to a symbol."""
 
     state: int
     tests: dict[int, int]
@@ -67,14 +68,26 @@ class Rule:
 
 
 def rules(controller: Controller) -> Iterator[Rule]:
-    """The rows of the table, with the devices left out that their state never looks at."""
-    sizes = controller.wiring.sizes
+    """The rows of the table, with the devices left out that make no difference to them."""
     for state in range(len(controller.target)):
         parts = controller.target[state], controller.write[state], controller.move[state]
-        watched = [d for d in range(len(sizes)) if any(np.diff(p, axis=d).any() for p in parts)]
-        for shown in np.ndindex(*(size if d in watched else 1 for d, size in enumerate(sizes))):
-            target, write, move = (part[shown] for part in parts)
-            yield Rule(state, {d: shown[d] for d in watched}, int(target), write, move)
+        yield from _rules(state, {}, parts)
+
+
+def _rules(state: int, tests: dict[int, int], parts: Sequence[Ints]) -> Iterator[Rule]:
+    """The rules for the ``parts`` of a state's table that pass ``tests``."""
+    sizes = parts[0].shape
+    watched = [d for d in range(len(sizes)) if any(np.diff(p, axis=d).any() for p in parts)]
+    if len(watched) > 2 and prod(sizes[d] for d in watched) > _PLAIN_ROWS:
+        # With many tapes, most rows are alike once a few of the tapes have been looked at.
+        device = watched[0]
+        for symbol in range(sizes[device]):
+            rest = [part.take([symbol], axis=device) for part in parts]
+            yield from _rules(state, tests | {device: symbol}, rest)
+        return
+    for shown in np.ndindex(*(size if d in watched else 1 for d, size in enumerate(sizes))):
+        target, write, move = (part[shown] for part in parts)
+        yield Rule(state, tests | {d: shown[d] for d in watched}, int(target), write, move)
 
 
 @dataclass(frozen=True, slots=True, eq=False)

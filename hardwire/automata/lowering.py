@@ -1,14 +1,14 @@
 """From a machine to its controller. ``proofs.checker.lowering`` checks the result."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from hardwire.automata.controller import NEVER, Controller, Summaries, summarise
 from hardwire.automata.finite import DFA
-from hardwire.automata.pushdown import BOTTOM, DPDA, StackMove, without_stack
+from hardwire.automata.pushdown import BOTTOM, DPDA, without_stack
 from hardwire.automata.turing import SHIFTS, TuringMachine
 from hardwire.device_layout import KEEP, NAMELESS, UNBOUNDED, Device, DeviceLayout, Ending
 from hardwire.support import limits
@@ -108,24 +108,26 @@ class _Step(NamedTuple):
 
 
 def _lower_pushdown(machine: DPDA, kind: str) -> Lowered:
+    _require_short_moves(machine)
     letters, tops = (NAMELESS, *machine.alphabet), (BOTTOM, *machine.stack_alphabet)
     places = [_Place(machine.start, machine.initial_stack)]
     # The two endings are numbered from the end, since the places are not yet counted.
     number = {places[0]: 0, _Place(ACCEPT): -2, _Place(REJECT): -1}
     column = {None: KEEP} | {symbol: s for s, symbol in enumerate(tops)}
+
+    def row(step: _Step) -> tuple[int, ...]:
+        if step.place not in number:
+            number[step.place] = len(places)
+            places.append(step.place)
+        return number[step.place], KEEP, column[step.pushed], step.advance, step.action
+
     rows = []
     for place in places:  # Grows as new places are reached.
         limits.CONTROLLER_ROWS.check(len(places) * len(letters) * len(tops), "the controller")
-        moves = machine._moves_from[place.state] if isinstance(place.state, str) else ()
-        for letter in letters:
-            fitting = [move for move in moves if _fits(move.read, place.read, letter)]
-            for top in tops:
-                step = _step(machine, place, fitting, letter, top)
-                if step.place not in number:
-                    number[step.place] = len(places)
-                    places.append(step.place)
-                writes, shifts = (KEEP, column[step.pushed]), (step.advance, step.action)
-                rows.append((number[step.place], *writes, *shifts))
+        if place.owes or isinstance(place.state, Ending):  # It pushes, whatever it is shown.
+            rows += [row(_pushing(place.state, place.owes))] * (len(letters) * len(tops))
+        else:
+            rows += [row(_step(machine, place, *shown)) for shown in product(letters, tops)]
     table = np.array(rows, dtype=np.int32).reshape(len(places), len(letters), len(tops), 5)
     wiring = DeviceLayout(
         kind=kind,
@@ -150,14 +152,40 @@ def _lower_pushdown(machine: DPDA, kind: str) -> Lowered:
     return Lowered(controller, uncut, summaries, stands_for)
 
 
-def _step(machine: DPDA, place: _Place, moves: Sequence[StackMove], letter: str, top: str) -> _Step:
-    """One row of the table. ``moves`` are those of the state that fit the input so far."""
-    state, owes, read, popped = place
-    if owes or isinstance(state, Ending):
-        return _pushing(state, owes)
+def controller_size(machine: DPDA | TuringMachine) -> tuple[int, int]:
+    """About how many states the controller will have, and how many rows each has."""
+    if isinstance(machine, TuringMachine):
+        return len(machine.states), len(machine.alphabet) ** machine.tapes
+    waiting = sum(max(length - 2, 0) for length in _lengths(machine))
+    rows = (len(machine.alphabet) + 1) * (len(machine.stack_alphabet) + 1)
+    return len(machine.states) + waiting, rows
+
+
+def _lengths(machine: DPDA) -> list[int]:
+    """The length of each distinct word that the machine reads, pops or pushes at once."""
+    parts = {part for move in machine.moves for part in (move.read, move.sees, move.push)}
+    return [len(part) for part in (*parts, machine.initial_stack)]
+
+
+def _require_short_moves(machine: DPDA) -> None:
+    """A move of n symbols passes through n places, which remember n/2 of them on average."""
+    lengths = _lengths(machine)
+    owed = sum(length * (length - 1) // 2 for length in lengths)
+    limits.OWED.check(owed, f"a machine that moves {max(lengths):,} symbols at once")
+
+
+def _step(machine: DPDA, place: _Place, letter: str, top: str) -> _Step:
+    """One row of the table, for a place that owes nothing."""
+    state, _, read, popped = place
+    assert isinstance(state, str)
     if letter == NAMELESS and not (read or popped) and machine._qualifies(state, top == BOTTOM):
         return _Step(_Place(ACCEPT))
-    moves = [move for move in moves if _fits(move.sees, popped, top)]
+    first_letter, first_top = (*read, letter)[0], (*popped, top)[0]
+    moves = [
+        move
+        for move in machine._moves_on(state, first_letter, first_top)
+        if _fits(move.read, read, letter) and _fits(move.sees, popped, top)
+    ]
     if not moves:
         return _pushing(REJECT, popped)  # Put back what the unfinished move took.
     advance = all(len(move.read) > len(read) for move in moves)

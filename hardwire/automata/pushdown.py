@@ -3,13 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import product
 from typing import Any
 
 from hardwire.automata.finite import DFA
 from hardwire.automata.multigraph import MultiGraph, empty_graph, mark
 from hardwire.automata.names import choose_alphabet, require_strings
 from hardwire.automata.rows import by_state, choose_states, five_parts, some_states, symbols_of
+from hardwire.device_layout import NAMELESS
 from hardwire.results import Run, step_limit
 from hardwire.support import limits
 from hardwire.support.display import Displayable
@@ -115,6 +117,24 @@ class DPDA(Displayable):
         return by_state(self.moves, self.states)
 
     @cached_property
+    def _filed(self) -> dict[tuple[str, tuple[str, ...], tuple[str, ...]], list[StackMove]]:
+        """The moves by their state, and by the first letter and the top that they need, if any."""
+        filed = defaultdict(list)
+        for move in self.moves:
+            filed[move.state, move.read[:1], move.sees[:1]].append(move)
+        return dict(filed)
+
+    def _moves_on(self, state: str, letter: str, top: str) -> list[StackMove]:
+        """The moves of ``state`` that the next letter and the top of the stack do not rule out."""
+        keys = product([state], [(letter,), ()], [(top,), ()])
+        return [move for key in keys for move in self._filed.get(key, ())]
+
+    @cached_property
+    def _reach(self) -> int:
+        """One more than the most stack symbols that a move looks at."""
+        return max((len(move.sees) for move in self.moves), default=0) + 1
+
+    @cached_property
     def _final(self) -> frozenset[str]:
         return frozenset(self.accepting)
 
@@ -137,14 +157,15 @@ class DPDA(Displayable):
         """
         step_limit(max_steps)
         text = decode(encode(word, self.alphabet).tolist(), self.alphabet)
-        reach = max((len(move.sees) for move in self.moves), default=0) + 1
+        reach, moves_on = self._reach, cache(self._moves_on)
         state, position, stack = self.start, 0, [BOTTOM, *reversed(self.initial_stack)]
         # Lambda moves never end if a state and the top `reach` symbols recur, and the stack was
         # no lower in between: the same moves then follow again. Heights here only increase.
         visited: dict[tuple[str, tuple[str, ...]], int] = {}
         while not (position == len(text) and self._qualifies(state, len(stack) == 1)):
             top = tuple(reversed(stack[-reach:]))
-            for move in self._moves_from[state]:
+            letter = text[position] if position < len(text) else NAMELESS
+            for move in moves_on(state, letter, top[0]):
                 ahead = text[position : position + len(move.read)]
                 if ahead == move.read and top[: len(move.sees)] == move.sees:
                     break

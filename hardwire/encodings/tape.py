@@ -56,11 +56,14 @@ def build(machine: Acceptor, request: Request) -> Iterator[Built]:
     first_read = boundaries(np.array(wiring.sizes))
     links = [(port.unchanged, k) for port in ports for k in range(len(wiring.states))]
     links = [link for link in links if link[0] != ABSENT]
-    reads = []
+    reads, first_command = [], len(wiring.names)
+    shape = (len(table), len(ports))
+    writes = np.reshape([rule.write for rule in table], shape)
+    commands = levels(ports, writes, np.reshape([rule.move for rule in table], shape))
     for unit, rule in enumerate(table, first_rule):
-        issued = np.flatnonzero(levels(ports, rule.write[None], rule.move[None]))
+        issued = np.flatnonzero(commands[unit - first_rule])
         links += [(unit, rule.state), (rule.target, unit)]
-        links += [(len(wiring.names) + command, unit) for command in issued.tolist()]
+        links += [(first_command + command, unit) for command in issued.tolist()]
         reads += [(unit, first_read[device] + symbol) for device, symbol in rule.tests.items()]
     linked, read = (np.array(pairs, dtype=np.int64).reshape(-1, 2).T for pairs in (links, reads))
     fan_in = np.bincount(linked[0], minlength=units)[:first_rule]

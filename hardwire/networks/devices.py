@@ -186,6 +186,14 @@ class DeviceNet(WiredNet):
         """The matrix and the biases of a tick on these symbols. The first units feed the matrix."""
 
     @abstractmethod
+    def affine_many(self, numbers: range) -> tuple[Matrix, list[Array]]:
+        """:meth:`affine` for consecutive combinations of symbols, in the order of ``np.ndindex``.
+
+        There is one matrix that they share, or else theirs stand one above another. Each bias has
+        a row for each combination, or one for all.
+        """
+
+    @abstractmethod
     def columns(self) -> Columns:
         """The weights of :meth:`affine`, for all symbols at once."""
 

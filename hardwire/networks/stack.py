@@ -81,6 +81,13 @@ class StackNet(DeviceNet):
         letter, top = shown
         return self._block(letter * len(self.wiring.devices[1].symbols) + top, 1), [self.bias]
 
+    def affine_many(self, numbers: range) -> tuple[Matrix, list[Array]]:
+        part = self.w.row_range(numbers.start * self.states, numbers.stop * self.states)
+        pair, source = np.divmod(part.rows, self.states)
+        shape, targets = (len(numbers) * self.units, self.states), pair * self.units + part.columns
+        blocks = Matrix.from_entries(shape, targets, source, part.values, self.dtype)
+        return replace(blocks, fill=self.w.fill, filled=self.states), [self.bias[None]]
+
     def columns(self) -> Columns:
         no_reads = np.zeros((0, self.units), dtype=self.bias.dtype)
         return Columns(self.w, self.states, (self.wiring.sizes[1], 1), no_reads)

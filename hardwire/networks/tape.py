@@ -47,6 +47,11 @@ class TapeNet(DeviceNet):
             self.bias,
         ]
 
+    def affine_many(self, numbers: range) -> tuple[Matrix, list[Array]]:
+        shown = np.unravel_index(np.asarray(numbers), self.wiring.sizes)
+        reads = [rows[symbols] for rows, symbols in zip(self.reads, shown, strict=True)]
+        return self.w_rec, [*reads, self.bias[None]]
+
     def columns(self) -> Columns:
         w = self.w_rec.sparse().tocoo()
         transposed = Matrix.from_entries(w.shape, w.col, w.row, w.data, self.dtype)

@@ -10,6 +10,8 @@ from hardwire.support import limits
 from hardwire.support.errors import NotCertified
 from hardwire.support.progress import progress
 
+_GRACE = 0.05  # Seconds. A step as short as this is always taken.
+
 
 class OutOfBudget(NotCertified):
     """A search stopped before it had an answer."""
@@ -40,6 +42,11 @@ class Budget:
     def share(self, fraction: float) -> Self:
         """A part of the time that is left, so that one search cannot starve the next."""
         return self.of(self.left * fraction, self.remedy)
+
+    def require_time(self, seconds: float, task: str) -> None:
+        """Do not begin a step of about ``seconds`` that cannot be stopped and would end late."""
+        if seconds > self.left + _GRACE:
+            raise OutOfBudget(f"{task} needs over {seconds:,.1f} s. For more time, {self.remedy}.")
 
     @contextmanager
     def search(self, task: str, unit: str) -> Iterator[Callable[[int], None]]:

@@ -28,6 +28,16 @@ def estimate(table: Table, kind: str, units: int) -> int:
     return int(codes * (letters * (codes * (size + 1) + units * partners) + size**2))
 
 
+def estimate_bytes(table: Table, kind: str, units: int) -> int:
+    """About the most memory that :class:`Formula`'s arrays take. They are dense."""
+    letters = table.delta.shape[1]
+    rows = 2**units * letters
+    if kind in (FIRST_ORDER, CASCADE):
+        width = units + letters
+        return 8 * rows * width * (units + 4) + 2 * rows**2 * (width + 16)
+    return 8 * rows * letters * (units + 1) * (units + 4)
+
+
 def states_with_own_codes(table: Table) -> Ints:
     """States of a minimal machine no two of which can share a code.
 

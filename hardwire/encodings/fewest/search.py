@@ -13,7 +13,13 @@ import numpy as np
 
 from hardwire.automata.graphs import in_order_of_reaching
 from hardwire.automata.table import Table
-from hardwire.encodings.fewest.clauses import CASCADE, Formula, estimate, states_with_own_codes
+from hardwire.encodings.fewest.clauses import (
+    CASCADE,
+    Formula,
+    estimate,
+    estimate_bytes,
+    states_with_own_codes,
+)
 from hardwire.encodings.linear import Conflict, solve
 from hardwire.networks.threshold import least_bits
 from hardwire.support import extras, limits
@@ -23,6 +29,7 @@ from hardwire.support.errors import HardwireError
 
 # Work is counted in conflicts, not seconds, so that the same machine always gives the same net.
 _CONFLICTS = 100_000  # For one size: 5 to 15 s. Then the next size is tried.
+_BYTES_A_SECOND = 3e8  # Measured: how fast the formula's arrays are made and sorted.
 _SLICE = 500  # Conflicts between looks at the clock.
 
 
@@ -77,6 +84,9 @@ def attempt(
 
     task = f"the search for a network of {units} units"
     require_room(limits.CLAUSES, estimate(table, kind, units), task)
+    size = estimate_bytes(table, kind, units)
+    require_room(limits.SEARCH_BYTES, size, task)
+    budget.require_time(size / _BYTES_A_SECOND, task)
     formula = Formula(table, kind, units)
     with Solver(name="glucose4") as solver, budget.search(task, "conflicts") as spend:
         for clauses in formula.clauses():

@@ -9,7 +9,7 @@ start state's box. By induction, network and controller agree on every sequence 
 on every word and at any depth of memory.
 """
 
-from math import inf
+from math import inf, prod
 from typing import NamedTuple
 
 import numpy as np
@@ -134,18 +134,37 @@ def sweep(net: DeviceNet, controller: Controller, invariant: Invariant, fmt: For
     """Push every box through every step, on devices that show one symbol each."""
     require_wiring(net, controller)
     ledger = Ledger(net, controller.start, invariant, fmt)
+    combinations, devices = range(prod(net.wiring.sizes)), len(net.ports)
+    target = controller.target.reshape(-1, len(combinations))
+    write, move = (
+        part.reshape(*target.shape, devices) for part in (controller.write, controller.move)
+    )
     for states in batches(np.full(len(net.wiring.states), net.units), _BATCH):
-        before = invariant.boxes(states)
-        for shown in np.ndindex(*net.wiring.sizes):
-            matrix, biases = net.affine(shown)
-            box = image(matrix, biases, before, fmt, net.activation)
-            for _ in range(net.ticks - 1):
-                ledger.idle(box)
-                box = image(matrix, biases, box, fmt, net.activation)
-            rows = (states, *shown)
-            ledger.command(box, controller.write[rows], controller.move[rows])
-            ledger.arrive(box, controller.target[rows])
+        before, size = invariant.boxes(states), max(_BATCH // (len(states) * net.units), 1)
+        for first in combinations[::size]:
+            box = _after_step(net, before, combinations[first : first + size], ledger, fmt)
+            rows = (states, slice(first, first + size))
+            ledger.command(box, write[rows].reshape(-1, devices), move[rows].reshape(-1, devices))
+            ledger.arrive(box, target[rows].ravel())
     return ledger
+
+
+def _after_step(net: DeviceNet, before: Box, shown: range, ledger: Ledger, fmt: Format) -> Box:
+    """The units after a step, with a row for each box and, within that, each of ``shown``."""
+    matrix, given = net.affine_many(shown)
+    # A shared matrix takes each box once for each combination. Stacked ones take it once.
+    copies = len(shown) * net.units // matrix.shape[0]
+    box = Box(*(np.repeat(end, copies, axis=0) for end in before))
+    biases = []
+    for bias in given:
+        for_one_box = np.broadcast_to(bias, (len(shown), net.units)).reshape(copies, -1)
+        biases.append(for_one_box if copies == 1 else np.tile(for_one_box, (len(before.low), 1)))
+    for tick in range(net.ticks):
+        if tick > 0:
+            ledger.idle(box)
+        units = image(matrix, biases, box, fmt, net.activation)
+        box = Box(*(end.reshape(-1, net.units) for end in units))
+    return box
 
 
 def require_wiring(net: WiredNet, controller: Controller) -> None:

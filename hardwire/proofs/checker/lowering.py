@@ -243,7 +243,7 @@ class _Paths:
         at_the_end, is_empty = text[0] == NAMELESS, cells[0] == BOTTOM
         if at_the_end and self.machine._qualifies(state, is_empty):
             return outcome is True and path.stack == cells
-        for move in self.machine._moves_from[state]:
+        for move in self.machine._moves_on(state, text[0], cells[0]):
             if _agree(move.read, text) and _agree(move.sees, cells):
                 # The move may apply, so the path must have seen enough to know that it does.
                 applies = len(move.read) <= len(text) and len(move.sees) <= len(cells)
