@@ -66,6 +66,15 @@ def certified(machine):
     return net
 
 
+def ctrn():
+    """Compile 5 states and 2,560 symbols to `ctrn`"""
+    hw.compile(hw.catalog.get("tomita4"), "ctrn")
+    machines = [hw.catalog.random_dfa(5, symbols) for symbols in (2560, 25_600)]
+    few, many = (min(timed(hw.compile, dfa, "ctrn") for _ in range(3)) for dfa in machines)
+    result = f"{few:.2f} s, and {many / few:.1f} times that for 10 times the symbols"
+    return result, "linear: at most 15 times", many <= 15 * few
+
+
 def words():
     """`run --words`, 5,000 one-character symbols"""
     narrow, wide = (seconds_for_words(symbols) for symbols in (2, 5000))
@@ -129,7 +138,7 @@ def long_word():
     return max((done_or_refused(job) for job in too_long), key=lambda row: (not row[2], row[0]))
 
 
-JOBS = {job.__name__: job for job in (analyze, brackets, words, push, tapes, long_word)}
+JOBS = {job.__name__: job for job in (analyze, brackets, ctrn, words, push, tapes, long_word)}
 
 
 def row(name):

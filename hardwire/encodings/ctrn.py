@@ -1,14 +1,18 @@
 """Any finite machine as a strobed continuous-time network.
 
-There is a neuron for each pair (q, a) such that a move on a enters q. While the strobe of symbol
-a is on, neuron (q, a) fires if one of its predecessors fired a symbol earlier: a neuron (q', b)
-with δ(q', a) = q. The delay brings that earlier pulse in line with the strobe, and the strobe
-times every edge afresh, so timing errors never add up. ``proofs.checker.ctrn`` has the argument.
+A neuron stands for some of the moves into one state: those on one symbol, or else those from one
+state, whichever takes fewer neurons. The second way keeps the weights linear in the symbols.
+
+While the strobe of one of its symbols is on, a neuron fires if one of its predecessors fired a
+symbol earlier: a neuron of a state that its moves leave. The delay brings that earlier pulse in
+line with the strobe, and the strobe times every edge afresh, so timing errors never add up.
+``proofs.checker.ctrn`` has the argument.
 """
 
 from collections.abc import Iterator
 from fractions import Fraction
 from math import exp, log
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,7 +26,7 @@ from hardwire.networks.floats import rounded
 from hardwire.networks.matrix import Matrix
 from hardwire.networks.reals import Reals
 from hardwire.support import limits
-from hardwire.support.arrays import Floats, boundaries
+from hardwire.support.arrays import Floats, Ints, boundaries
 
 _K = 0.2  # The paper's least. A pulse then peaks at 0.918, and decays to 1/148 in a symbol.
 _STROBE = Fraction(1, 2)
@@ -34,25 +38,50 @@ _LEAK = 0.02  # What all the quiet neurons together may add to a sum, where a pu
 _SUM_ERRORS = (0.01, 0.06, 0.13)  # Room for rounding, out of a half-gap of 0.15. Costs weight.
 
 
+class _Neurons(NamedTuple):
+    """The ``state`` that each neuron's moves enter, and the neuron ``of_move[state, symbol]``."""
+
+    state: Ints
+    of_move: Ints
+    names: tuple[str, ...]
+
+
 def build(machine: FiniteMachine, request: Request) -> Iterator[Built]:
     """Networks with more and more room for the rounding of their weights."""
     table = lower(machine)
+    states, symbols = table.delta.shape
+    by_symbol = _grouped(table, np.arange(symbols), [f" on {name}" for name in table.alphabet])
+    by_source = _grouped(
+        table, np.arange(states)[:, None], [f" from {name}" for name in table.names]
+    )
+    neurons = by_source if len(by_source.state) < len(by_symbol.state) else by_symbol
     for sum_error in _SUM_ERRORS:
-        yield _wire(table, sum_error, request.dtype)
+        yield _wire(table, neurons, sum_error, request.dtype)
 
 
-def _wire(table: Table, sum_error: float, dtype: str) -> Built:
-    p = len(table.alphabet)
-    live = reachable(table.delta, table.start)
-    # The pair (q, a) is the number q (p + 1) + a. The letter p marks a start that no move enters.
-    entering = table.delta.astype(np.int64) * (p + 1) + np.arange(p)
-    pairs = np.unique(entering[live])
-    if table.start not in pairs // (p + 1):
-        pairs = np.union1d(pairs, [table.start * (p + 1) + p])
-    state, letter = np.divmod(pairs, p + 1)
-    n = len(pairs)
+def _grouped(table: Table, tags: Ints, suffixes: list[str]) -> _Neurons:
+    """A neuron for the moves that share a target and a tag, and one for a start that has none."""
+    suffixes = [*suffixes, " at the start"]
+    width = len(suffixes)
+    keys = table.delta.astype(np.int64) * width + tags
+    used = np.unique(keys[reachable(table.delta, table.start)])
+    if table.start not in used // width:
+        used = np.union1d(used, [table.start * width + width - 1])
+    state, tag = np.divmod(used, width)
+    pairs = zip(state.tolist(), tag.tolist(), strict=True)
+    names = tuple(table.names[q] + suffixes[index] for q, index in pairs)
+    return _Neurons(state, np.searchsorted(used, keys), names)
+
+
+def _wire(table: Table, neurons: _Neurons, sum_error: float, dtype: str) -> Built:
+    state, n, p = neurons.state, len(neurons.state), len(table.alphabet)
     limits.WEIGHTS.check(3 * n * p, "the continuous-time network")
-    targets = np.searchsorted(pairs, entering[state]).ravel()
+    successor = neurons.of_move[state]
+    # A neuron follows a predecessor on all of its symbols, so any one of them finds each link once.
+    letter = np.zeros(n, dtype=np.int64)
+    letter[successor] = np.arange(p)
+    sources, letters = np.nonzero(letter[successor] == np.arange(p))
+    targets = successor[sources, letters]
     fan_in = np.bincount(targets, minlength=n)
 
     epsilon = _LEAK / n
@@ -62,7 +91,8 @@ def _wire(table: Table, sum_error: float, dtype: str) -> Built:
     scale = log(1 / epsilon - 1) / (GAIN * (high - low - 2 * sum_error))
     weight = float(_stored(np.array(scale / 2), dtype))
     strobe = everything - low
-    v = 2 * weight * strobe * (letter[:, None] == np.arange(p))
+    v = np.zeros((n, p))
+    v[successor, np.arange(p)] = 2 * weight * strobe
     theta = 2 * weight * ((high + low) / 2 + strobe - fan_in / 2)
     history = np.full(n, -1.0)
     history[np.argmax(state == table.start)] = 2 * peak - 1
@@ -73,19 +103,16 @@ def _wire(table: Table, sum_error: float, dtype: str) -> Built:
         weights=Matrix.from_entries((len(table.labels), n), label, np.arange(n), 1 / 4, "float64"),
         bias=np.bincount(label, minlength=len(table.labels)) / 4,
     )
-    names = [*(f" on {symbol}" for symbol in table.alphabet), " at the start"]
     net = ContinuousNet(
         alphabet=table.alphabet,
         output_labels=table.labels,
-        unit_names=tuple(
-            table.names[q] + names[a] for q, a in zip(state.tolist(), letter.tolist(), strict=True)
-        ),
+        unit_names=neurons.names,
         activation="tanh",
         dtype="float64",
         first=boundaries(fan_in),
-        sources=np.argsort(targets, kind="stable") // max(p, 1),
-        w=Reals(np.full(n * p, weight)),
-        tau=Reals(np.full(n * p, _DELAY)),
+        sources=sources[np.argsort(targets, kind="stable")],
+        w=Reals(np.full(len(sources), weight)),
+        tau=Reals(np.full(len(sources), _DELAY)),
         theta=Reals(theta),
         k=Reals(np.full(n, _K)),
         gain=Reals(np.array(GAIN)),

@@ -13,7 +13,7 @@ from hardwire.networks.ctrn import ContinuousNet, Input
 from hardwire.networks.reals import Reals
 from hardwire.proofs import attempts
 from hardwire.proofs.checker.arithmetic import Rejected
-from hardwire.proofs.checker.ctrn import check
+from hardwire.proofs.checker.ctrn import _wiring, check
 from hardwire.storage.bundle import bare, wrap
 
 TOMITA6 = hw.catalog.get("tomita6")
@@ -61,7 +61,7 @@ def test_tomita_keeps_its_certified_margin_on_a_live_word_of_10000_symbols(numbe
 @given(
     st.sampled_from([hw.catalog.random_dfa, hw.catalog.random_moore, hw.catalog.random_mealy]),
     st.integers(1, 6),
-    st.integers(1, 3),
+    st.integers(1, 8),
     st.integers(0, 99),
 )
 def test_any_finite_machine_runs_like_its_network(draw, states, symbols, seed):
@@ -270,3 +270,78 @@ def test_a_strobe_too_short_to_be_read_is_not_certified():
     net = bare(WIRED)
     brief = replace(net, reader=replace(net.reader, strobe=Fraction(3, 1000)))
     assert not hw.verify(wrap(brief), TOMITA6, seconds=0)
+
+
+# Three states and twelve symbols, so each neuron stands for the moves between two states.
+BROAD = hw.catalog.random_dfa(3, 12, seed=1)
+SHARED = hw.compile(BROAD, memory="ctrn")
+
+
+@pytest.mark.parametrize("dtype", ["float64", "bfloat16"])
+def test_a_wide_alphabet_costs_no_neurons_and_keeps_its_margin(dtype):
+    machine = hw.catalog.random_dfa(5, 2560)
+    net = hw.compile(machine, memory="ctrn", dtype=dtype)
+    assert net.units == 25
+    assert 0.43 < net.certificate.margin <= leads(net, machine, live_word(machine, 500)).min()
+
+
+def test_a_word_may_use_all_of_a_very_wide_alphabet():
+    table = np.array([np.arange(20_000) % 2, 1 - np.arange(20_000) % 2])
+    machine = hw.DFA.from_table(table, [True, False])
+    net = hw.compile(machine, memory="ctrn")
+    assert net.run(machine.alphabet) == machine.run(machine.alphabet)
+
+
+def test_the_high_precision_solution_reads_the_right_lines_of_a_wide_alphabet():
+    word = [BROAD.alphabet[letter] for letter in (9, 2)]
+    precise = SHARED.integrate([1, 2], word=word, digits=10).astype(float)
+    levels = np.eye(12)
+    pulses = [(0.5, levels[9]), (1, 0 * levels[9]), (1.5, levels[2])]
+    assert abs(precise - SHARED.integrate([1, 2], inputs=pulses)).max() < 1e-10
+
+
+@pytest.mark.parametrize("factor", [0, 0.6, 1.5])
+def test_each_of_a_neurons_symbols_is_checked(factor):
+    for place in np.argwhere(SHARED.weights()["v"]):
+
+        def damage(weights, place=tuple(place)):
+            weights["v"][place] *= factor
+
+        assert not hw.verify(edited(damage, SHARED), BROAD, seconds=0)
+
+
+def test_shared_neurons_that_are_only_just_certified_keep_their_margin():
+    random, word, base = np.random.default_rng(2), live_word(BROAD, 200), SHARED.weights()
+    for _ in range(6):
+        move, size, last = random.normal(size=base["v"].shape), 0.0, SHARED
+        for step in 0.5 ** np.arange(8):
+            v = base["v"] + (size + step) * move
+            net = edited(lambda weights, v=v: weights.update(v=v), SHARED)
+            if hw.verify(net, BROAD, seconds=0):
+                size, last = size + step, net
+        assert 0.01 < size < 1.9
+        assert leads(last, BROAD, word).min() >= hw.verify(last, BROAD).margin
+
+
+def test_a_neuron_that_follows_another_on_only_some_of_its_symbols_is_refused():
+    net = bare(SHARED)
+    neurons = attempts.direct(net, BROAD, "float64").proof.neurons
+    for letter, target in product(range(12), range(net.units)):
+        successor = neurons.successor.copy()
+        if successor[0, letter] != target:
+            successor[0, letter] = target
+            with pytest.raises(Rejected, match="only some of"):
+                check(net, replace(neurons, successor=successor))
+
+
+def test_the_wiring_is_accepted_exactly_if_each_neuron_follows_on_all_its_symbols():
+    net = bare(hw.CTRN(w=np.ones((3, 3)), theta=0, k=1))
+    for one, other in product(product(range(3), repeat=3), repeat=2):
+        successor = np.array([one, other, one])
+        own = [(successor == target).any(axis=0) for target in range(3)]
+        if all((row[own[target]] == target).all() for row in successor for target in row):
+            _, main = _wiring(net, successor)
+            assert main.tolist() == [target in row for target in range(3) for row in successor]
+        else:
+            with pytest.raises(Rejected, match="only some of"):
+                _wiring(net, successor)

@@ -11,13 +11,15 @@ is 0 up to s = -D, then min(1 - exp(-(s + D) / k), P exp(-s / k)), with P = 1 - 
 start neuron's history, which is constant up to time 0 and then decays, serves as pulse 0.
 
 Call a connection from a neuron to one of its successors *main*. Any other adds between 0 and
-twice its weight, whatever its delay. Main delays lie in [D, 1), so the claim extends by D at a
+twice its weight, whatever its delay. A neuron's *own* symbols are those on which it is a
+successor, and it must succeed each of its predecessors on all of them. So in an own strobe, u is
+u_m exactly if u_(m-1) is a predecessor. Main delays lie in [D, 1), so the claim extends by D at a
 time, if for each neuron u:
 
-1. In the strobe of u's symbol, when u_(m-1) is a predecessor, u sees pulse m - 1 at an s from
+1. In an own strobe, when u_(m-1) is a predecessor, u sees pulse m - 1 at an s from
    1 - D - delay to 1 - delay, and that alone lifts the drive to 1 - ε.
-2. In that strobe otherwise, pulse m has not reached u, and all pulses up to m - 2, with the leaks,
-   leave the drive below ε.
+2. In an own strobe otherwise, pulse m has not reached u, and all pulses up to m - 2, with the
+   leaks, leave the drive below ε.
 3. At any other time, all pulses together do so too.
 
 At time m, then, z is pulse m's peak on u_m, plus leaks and older pulses, which bounds the scores.
@@ -33,7 +35,7 @@ from mpmath.ctx_iv import MPIntervalContext
 
 from hardwire.networks.ctrn import ContinuousNet, Reader
 from hardwire.proofs.checker.arithmetic import Rejected, own_error
-from hardwire.support.arrays import Floats, Ints
+from hardwire.support.arrays import Bools, Floats, Ints
 
 _INTERVALS = MPIntervalContext()  # Our own, so that no caller's precision matters.
 _TINY = 2.0**-900  # More than underflow can lose in any sum here.
@@ -86,18 +88,32 @@ def check(net: ContinuousNet, neurons: NeuronTable, delay_error: float = 0.0) ->
         and delay_error >= 0
     ):
         raise Rejected("the table of neurons does not fit the network")
-    letter = np.full(n, p)
-    letter[successor] = np.arange(p)
-    _require(net, (letter[successor] == np.arange(p)).all(axis=1), "feeds a neuron of two symbols")
-    targets, fed = net.targets, letter[net.targets] < p
-    main = np.zeros(len(targets), dtype=bool)
-    main[fed] = successor[net.sources[fed], letter[targets[fed]]] == targets[fed]
-    main &= net.w.nearest > 0
-    _require(net, np.bincount(net.sources[main], minlength=n) == p, "lacks a connection onward")
+    own, main = _wiring(net, successor)
     pulses = _pulses(net, net.reader, neurons, net.tau.nearest[main], delay_error)
     with np.errstate(over="ignore", invalid="ignore"):
-        room = _room(net, letter, main, neurons.epsilon, pulses)
+        room = _room(net, own, main, neurons.epsilon, pulses)
         return Proof(_margin(net, net.reader, neurons, pulses), room)
+
+
+def _wiring(net: ContinuousNet, successor: Ints) -> tuple[Bools, Bools]:
+    """``own[u, a]``, and whether each connection is main. All main ones must be there."""
+    n, p = successor.shape
+    own = np.zeros((n, p), dtype=bool)
+    own[successor, np.arange(p)] = True
+    if not p:
+        return own, np.zeros(len(net.sources), dtype=bool)
+    # Each successor must follow on its first own symbol, so ``once`` marks it once in a row. Then
+    # their own symbols add up to p only if each follows on all of them.
+    first, counts = own.argmax(axis=1), own.sum(axis=1)
+    on_first = np.take_along_axis(successor, first[successor], axis=1) == successor
+    once = first[successor] == np.arange(p)
+    whole = on_first.all(axis=1) & (counts[successor].sum(axis=1, where=once) == p)
+    _require(net, whole, "feeds a neuron on only some of that neuron's symbols")
+    targets = net.targets
+    main = (successor[net.sources, first[targets]] == targets) & (net.w.nearest > 0)
+    present = np.bincount(net.sources[main], minlength=n)
+    _require(net, present == once.sum(axis=1), "lacks a connection onward")
+    return own, main
 
 
 def _pulses(
@@ -143,24 +159,26 @@ def _pulses(
     )
 
 
-def _room(net: ContinuousNet, letter: Ints, main: Any, epsilon: float, pulses: _Pulses) -> float:
+def _room(net: ContinuousNet, own: Bools, main: Bools, epsilon: float, pulses: _Pulses) -> float:
     """The least slack in conditions 1 to 3. In z, a sum is ``rest + Σ 2 w z + v x``."""
     n, targets, w, v = net.units, net.targets, net.w.nearest, net.v.nearest
-    own = letter[:, None] == np.arange(v.shape[1])
     rest = -net.theta.nearest - np.bincount(targets, w, n)
     weakest, strongest = np.full(n, inf), np.zeros(n)
     np.minimum.at(weakest, targets[main], 2 * w[main])
     np.maximum.at(strongest, targets[main], 2 * w[main])
     least = rest + np.bincount(targets, 2 * np.minimum(w, 0), n)
     most = rest + np.bincount(targets, 2 * np.maximum(w, 0) * np.where(main, epsilon, 1), n)
-    strobe, other = np.where(own, v, 0).sum(axis=1), np.where(own, 0, v).max(axis=1, initial=0)
+    least_own = v.min(axis=1, where=own, initial=inf)
+    most_own = v.max(axis=1, where=own, initial=-inf)
+    other = v.max(axis=1, where=~own, initial=0)
 
     # This covers our roundings, and the half ulp between a parameter and its nearest float.
-    size = abs(net.theta.nearest) + 3 * np.bincount(targets, abs(w), n) + abs(strobe) + other
+    size = abs(net.theta.nearest) + 3 * np.bincount(targets, abs(w), n) + other
+    size = size + abs(v).max(axis=1, where=own, initial=0)
     size = size + strongest * (1 + pulses.stale + pulses.everything) + pulses.saturation
     needed = pulses.saturation + own_error(np.diff(net.first).astype(np.float64), size) + _TINY
-    fires = np.where(letter < v.shape[1], least + strobe + weakest * pulses.seen, inf) - needed
-    waits = -(most + strobe + strongest * pulses.stale) - needed
+    fires = np.where(own.any(axis=1), least + least_own + weakest * pulses.seen, inf) - needed
+    waits = -(most + most_own + strongest * pulses.stale) - needed
     rests = -(most + other + strongest * pulses.everything) - needed
     _require(net, fires > 0, "may fail to fire in its turn")
     _require(net, waits > 0, "may fire on its symbol out of turn")

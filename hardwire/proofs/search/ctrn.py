@@ -18,13 +18,14 @@ from hardwire.proofs.failures.ctrn import wrong_prefixes
 from hardwire.proofs.search import Proposals
 from hardwire.proofs.verdicts import Counterexample
 from hardwire.simulation import ctrn as simulation
-from hardwire.support.arrays import Ints
+from hardwire.support.arrays import Bools, Ints, batches, boundaries, spans
 from hardwire.support.budget import Budget
 from hardwire.support.errors import HardwireError
 from hardwire.words import decode
 
 # The totals of ε over all neurons to try. The first leaves room for both a margin and errors.
 _LEAKS = (0.02, 0.005, 0.05, 0.15, 0.4, 1e-3, 1e-5)
+_BATCH = 1 << 20  # Pairs of a connection and a symbol that are in memory at once.
 _SHORT_WORDS = 2048  # Words tried in order of length, before long random ones join them.
 
 
@@ -36,13 +37,9 @@ def propose(net: ContinuousNet, machine: FiniteMachine, fmt: Format, budget: Bud
 
 
 def _read_neurons(net: ContinuousNet) -> NeuronTable:
-    """A guess: a neuron's symbol is its strongest input, and so on for successors and labels."""
-    n, p, out = net.units, len(net.alphabet), simulation.reader_of(net).out
-    successor = np.zeros((n, p), dtype=np.int64)
-    if p:
-        rising = np.argsort(net.w.nearest, kind="stable")
-        targets = net.targets[rising]
-        successor[net.sources[rising], net.v.nearest.argmax(axis=1)[targets]] = targets
+    """A guess at the table that the network follows."""
+    n, out = net.units, simulation.reader_of(net).out
+    successor = _successors(net)
     # The label that leads when this neuron alone is at +1.
     matrix, quiet = out.weights, out.apply(-np.ones((1, n)))[0]
     scores = quiet[matrix.rows] + 2 * matrix.values
@@ -52,6 +49,35 @@ def _read_neurons(net: ContinuousNet) -> NeuronTable:
     output[matrix.columns[rising]] = matrix.rows[rising]
     start = int(net.history.nearest.argmax())
     return NeuronTable(start=start, successor=successor, output=output, epsilon=0.0)
+
+
+def _successors(net: ContinuousNet) -> Ints:
+    """For each neuron and symbol, the neuron that it feeds most, of those that own the symbol."""
+    successor = np.zeros(net.v.shape, dtype=np.int64)
+    if not net.alphabet:
+        return successor
+    own = _own_symbols(net)
+    counts, letters = own.sum(axis=1), np.nonzero(own)[1]
+    first = boundaries(counts)
+    rising = np.argsort(net.w.nearest, kind="stable")
+    sources, targets = net.sources[rising], net.targets[rising]
+    for batch in batches(counts[targets], _BATCH):
+        place, item = spans(first, targets[batch])
+        successor[sources[batch][place], letters[item]] = targets[batch][place]
+    return successor
+
+
+def _own_symbols(net: ContinuousNet) -> Bools:
+    """Each neuron's strongest input, and any other with which the peak of a pulse fires it."""
+    n, w, v = net.units, net.w.nearest, net.v.nearest
+    strongest = np.zeros(n)
+    np.maximum.at(strongest, net.targets, w)
+    with np.errstate(over="ignore", invalid="ignore"):
+        peak = -np.expm1(-float(simulation.reader_of(net).strobe) / net.k.nearest.max())
+        lacking = net.theta.nearest + np.bincount(net.targets, w, n) - 2 * strongest * peak
+    own: Bools = v > lacking[:, None]
+    own[np.arange(n), v.argmax(axis=1)] = True
+    return own
 
 
 def investigate(
