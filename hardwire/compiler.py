@@ -1,42 +1,80 @@
 """From a machine to the first of a builder's networks that is proved right."""
 
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import fields
+from dataclasses import fields, replace
+from typing import NamedTuple, TypeGuard
 
 from hardwire.automata.finite import FiniteMachine
 from hardwire.automata.machine import Machine, has_room
 from hardwire.automata.pushdown import DPDA
-from hardwire.encodings.request import Built, Obstructed, Request
+from hardwire.encodings.request import Obstructed, Recipe, Request
 from hardwire.memories import MEMORIES, lookup
 from hardwire.networks.activations import ACTIVATIONS
 from hardwire.networks.floats import DTYPES
+from hardwire.networks.lookup import LookupNet
 from hardwire.proofs import attempts, verdicts
+from hardwire.proofs.symbols import Stored, is_tabled, narrowed
 from hardwire.results import Verdict
 from hardwire.support.budget import Budget, OutOfBudget
 from hardwire.support.errors import HardwireError, NotCertified, require_choice
+from hardwire.support.sharing import FEW_SYMBOLS
 
 _COUNTING_SECONDS = 1.0  # The refusal stands without a witness, so it should not wait long for one.
 _ALWAYS_HONOURED = ("memory", "dtype", "budget", "max_length")  # All lengths cover any max_length.
 
 
+class Compiled(NamedTuple):
+    net: Stored
+    recipe: Recipe
+    verdict: Verdict | None
+
+
 def build(
     machine: Machine, request: Request, *, certify: bool = True, minimize: bool = False
-) -> tuple[Built, Verdict | None]:
+) -> Compiled:
     """Unless ``certify``, the builder's first network, with no verdict."""
     _validate(request)
     _require_room(request.memory, machine)
     source, verdict = _minimal(machine) if minimize else machine, None
     try:
-        for built in lookup(request.memory).part("build")(source, request):
+        for net, recipe in _candidates(source, request):
             if not certify:
-                return built, None
-            verdict = attempts.direct(built.net, machine, built.net.dtype, request.budget).verdict
+                return Compiled(net, recipe, None)
+            asked = narrowed(net, machine)
+            outcome = attempts.direct(asked.net, asked.machine, asked.net.dtype, request.budget)
+            verdict = asked.widen(outcome.verdict)
             if _suffices(verdict, request.max_length):
-                return built, verdict
+                return Compiled(net, recipe, verdict)
     except Obstructed as obstacle:
         assert isinstance(machine, FiniteMachine)
         raise verdicts.impossible(request.memory, machine, obstacle.witness) from None
     raise NotCertified(_failure(request, verdict))
+
+
+def _candidates(machine: Machine, request: Request) -> Iterator[tuple[Stored, Recipe]]:
+    """The builder's networks. It sees a large alphabet as one symbol of each class."""
+    entry = lookup(request.memory)
+    if _is_worth_sharing(machine, request):
+        shared, asked = machine.shared(), request
+        if "bounds" in entry.options and not request.fewest_units:
+            asked = replace(request, bounds="tight")  # Each unit costs a weight for every symbol.
+        with suppress(Obstructed):  # A witness must number the machine's own letters.
+            for built in entry.part("build")(shared.narrow, asked):
+                yield replace(shared, narrow=built.net), built.recipe
+            return
+    for built in entry.part("build")(machine, request):
+        yield built.net, built.recipe
+
+
+def _is_worth_sharing(machine: Machine, request: Request) -> TypeGuard[FiniteMachine]:
+    wants_thesis = request.bounds == "thesis" or request.epsilon or request.gain
+    return (
+        len(machine.alphabet) > FEW_SYMBOLS
+        and is_tabled(machine)
+        and issubclass(lookup(request.memory).part("net"), LookupNet)
+        and not wants_thesis
+    )
 
 
 def _require_room(memory: str, machine: Machine) -> None:

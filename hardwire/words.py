@@ -2,7 +2,7 @@
 
 import json
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import chain, islice
@@ -13,7 +13,7 @@ import numpy as np
 
 from hardwire.support import limits
 from hardwire.support.arrays import Ints, boundaries
-from hardwire.support.errors import HardwireError, HardwireWarning, listing, naming
+from hardwire.support.errors import HardwireError, HardwireWarning, UnknownSymbol, listing, naming
 from hardwire.support.text import LAMBDA_SIGNS, plain
 
 Word: TypeAlias = Sequence[str]
@@ -62,6 +62,10 @@ def _lookup(alphabet: Sequence[str]) -> _Lookup:
     return _first_equal(_Lookup(tuple(alphabet)))
 
 
+def index_of(alphabet: Sequence[str]) -> Mapping[str, int]:
+    return _lookup(alphabet).index
+
+
 def unknown_symbol(symbol: object, position: int, alphabet: Sequence[str]) -> HardwireError:
     advice = "Widen the alphabet when reading the machine, or correct the word."
     if not isinstance(symbol, str):
@@ -70,13 +74,14 @@ def unknown_symbol(symbol: object, position: int, alphabet: Sequence[str]) -> Ha
         advice = "If you meant the empty word, that is ''."
     elif len(symbol) == 1 and any(len(known) > 1 for known in alphabet):
         advice = "A string is read one character at a time; pass a list to use longer symbols."
-    return HardwireError(
+    kind = UnknownSymbol if isinstance(symbol, str) else HardwireError
+    return kind(
         f"symbol {symbol!r} at position {position} is not in the alphabet "
         f"{listing(alphabet)}. {advice}"
     )
 
 
-def _is_word(word: object) -> bool:
+def is_word(word: object) -> bool:
     """Whether ``word`` gives symbols in an order. A set would give another in each process."""
     return np.iterable(word) and not isinstance(word, set | frozenset)
 
@@ -91,11 +96,11 @@ def _symbols(word: Iterable[str]) -> list[str]:
 
 def encode(word: Word, alphabet: Sequence[str]) -> Ints:
     """The index of each symbol of ``word``."""
-    if not _is_word(word):
+    if not is_word(word):
         raise HardwireError(f"{word!r:.60} is not a word. Give a string, or a list of symbols.")
     if isinstance(word, str) and len(word) > 256:
         return _encode_characters(word, alphabet)
-    index, symbols = _lookup(alphabet).index, _symbols(word)
+    index, symbols = index_of(alphabet), _symbols(word)
     try:
         return np.fromiter(map(index.__getitem__, symbols), np.int32, len(symbols))
     except (KeyError, TypeError):
@@ -112,7 +117,7 @@ def decode(letters: Iterable[int], alphabet: Sequence[str]) -> tuple[str, ...]:
 
 def encode_openly(word: Word, alphabet: Sequence[str], is_open: bool) -> tuple[list[str], Ints]:
     """The symbols of ``word`` and their indices. If ``is_open``, a new one is ``len(alphabet)``."""
-    symbols = _symbols(word) if _is_word(word) else word
+    symbols = _symbols(word) if is_word(word) else word
     if is_open and isinstance(symbols, list):
         new = {item for item in symbols if isinstance(item, str) and item}.difference(alphabet)
         if "*" in new:
@@ -169,7 +174,7 @@ def encode_many(words: Iterable[Word] | Ints, alphabet: Sequence[str]) -> tuple[
     listed = _listed(words)
     try:
         strings = all(isinstance(word, str) for word in listed)
-        if not strings and not all(map(_is_word, listed)):
+        if not strings and not all(map(is_word, listed)):
             raise TypeError
         joined = "".join(listed) if strings else list(chain.from_iterable(listed))
         return encode(joined, alphabet), boundaries(np.fromiter(map(len, listed), np.int64))

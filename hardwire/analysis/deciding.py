@@ -21,6 +21,7 @@ from hardwire.encodings.fewest.search import fewest
 from hardwire.encodings.request import Built, Request
 from hardwire.memories import MEMORIES
 from hardwire.proofs import attempts, verdicts
+from hardwire.proofs.symbols import as_kept
 from hardwire.support.budget import Budget, OutOfBudget
 from hardwire.support.errors import HardwireError, Impossible
 
@@ -69,12 +70,13 @@ def universal_finding(question: Question) -> Finding:
         return _guaranteed(memory, late)
     try:
         request = replace(question.request, budget=budget)
-        built, verdict = compiler.build(machine, request, certify=needed < left)
+        net, _, verdict = compiler.build(machine, request, certify=needed < left)
     except HardwireError as error:
         return _guaranteed(memory, error)
+    units = as_kept(net).units
     if verdict:
-        return Finding(verdict="possible", basis="certified", units=built.net.units)
-    return replace(_guaranteed(memory, late), units=built.net.units)
+        return Finding(verdict="possible", basis="certified", units=units)
+    return replace(_guaranteed(memory, late), units=units)
 
 
 def _compile_seconds(machine: Machine, memory: str) -> float:

@@ -71,8 +71,8 @@ def compile(
         max_length=None if max_length is None else require_whole("max_length", max_length),
         stack=stack,
     )
-    built, verdict = compiler.build(source, request, certify=certify, minimize=minimize)
-    network: Network = wrap(built.net, source, built.recipe, verdict)
+    net, recipe, verdict = compiler.build(source, request, certify=certify, minimize=minimize)
+    network: Network = wrap(net, source, recipe, verdict)
     return network
 
 

@@ -1,22 +1,28 @@
 """The network that users hold."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from itertools import pairwise
 from typing import Any, Self, cast
 
 import numpy as np
 
+from hardwire.api.strays import UNKNOWN, offering_rejection, runs_rejecting
 from hardwire.automata.machine import describe
 from hardwire.memories import lookup
+from hardwire.networks.devices import wiring_of
 from hardwire.networks.floats import dtype_name
 from hardwire.networks.matrix import Matrix
+from hardwire.proofs.symbols import Stored
 from hardwire.results import DEFAULT_MAX_STEPS, Run, Trace, is_acceptor
 from hardwire.storage import saved
 from hardwire.storage.bundle import Bundle
 from hardwire.support.arrays import Bools, Ints
-from hardwire.support.errors import HardwireError, naming
+from hardwire.support.errors import HardwireError, naming, require_choice
 from hardwire.support.files import PathLike
+from hardwire.support.sharing import Shared
 from hardwire.support.text import plain
-from hardwire.words import Word, index_rows
+from hardwire.words import Word, decode, encode, encode_many, index_rows
 
 
 class Network(Bundle):
@@ -45,49 +51,106 @@ class Network(Bundle):
     def _simulator(self) -> Any:
         return lookup(self.memory).part("simulate")
 
-    def run(self, word: Word, *, max_steps: int = DEFAULT_MAX_STEPS) -> Run:
-        """Run ``word``. ``max_steps`` limits the moves of a Turing machine."""
-        run: Run = self._simulator.run(self._net, word, max_steps)
-        return run
+    def run(self, word: Word, *, max_steps: int = DEFAULT_MAX_STEPS, unknown: str = "error") -> Run:
+        """Run ``word``. ``max_steps`` limits the moves of a Turing machine.
+
+        A symbol that is not in the alphabet is an error. With ``unknown="reject"`` it rejects the
+        word instead, or leaves a transducer stuck.
+        """
+
+        def run_each(words: list[Word]) -> list[Run]:
+            return [self._run(word, max_steps) for word in words]
+
+        return self._runs([word], run_each, unknown)[0]
 
     def run_many(
-        self, words: Iterable[Word] | Ints, *, max_steps: int = DEFAULT_MAX_STEPS
+        self,
+        words: Iterable[Word] | Ints,
+        *,
+        max_steps: int = DEFAULT_MAX_STEPS,
+        unknown: str = "error",
     ) -> list[Run]:
         """Run words of any lengths, or an int array (batch, length) of alphabet indices."""
-        if hasattr(self._simulator, "run_many"):
-            return list(self._simulator.run_many(self._net, words))
-        runs = []
-        for number, word in enumerate(self._spelled(words)):
-            with naming(f"word {number}"):
-                runs.append(self.run(word, max_steps=max_steps))
-        return runs
+        return self._runs(words, lambda some: self._run_many(some, max_steps), unknown)
 
-    def accepts(self, word: Word, *, max_steps: int = DEFAULT_MAX_STEPS) -> bool:
+    def accepts(
+        self, word: Word, *, max_steps: int = DEFAULT_MAX_STEPS, unknown: str = "error"
+    ) -> bool:
         """Whether ``word`` is accepted. Running out of steps is an error, not a rejection."""
-        return _verdict(self.run(word, max_steps=max_steps))
+        return _verdict(self.run(word, max_steps=max_steps, unknown=unknown))
 
     def accepts_many(
-        self, words: Iterable[Word] | Ints, *, max_steps: int = DEFAULT_MAX_STEPS
+        self,
+        words: Iterable[Word] | Ints,
+        *,
+        max_steps: int = DEFAULT_MAX_STEPS,
+        unknown: str = "error",
     ) -> Bools:
         """A bool for each word. It takes the same words as :meth:`run_many`."""
-        if hasattr(self._simulator, "accepts_many") and is_acceptor(self.output_labels):
-            return np.asarray(self._simulator.accepts_many(self._net, words))
-        runs = self.run_many(words, max_steps=max_steps)
+        is_direct = hasattr(self._simulator, "accepts_many") and is_acceptor(self.output_labels)
+        if is_direct and unknown == "error":
+            with offering_rejection():
+                return np.asarray(
+                    self._simulator.accepts_many(self._narrow, self._all_in_letters(words))
+                )
+        runs = self.run_many(words, max_steps=max_steps, unknown=unknown)
         return np.array([_verdict(run) for run in runs], dtype=bool)
 
     def trace(self, word: Word, *, max_steps: int = DEFAULT_MAX_STEPS) -> Trace:
         """Run ``word``, and keep every unit's value at every tick."""
-        trace: Trace = self._simulator.trace(self._net, word, max_steps)
-        return trace
+        word = list(word) if isinstance(word, Iterator) else word
+        trace: Trace = self._simulator.trace(self._narrow, self._in_letters(word), max_steps)
+        return replace(trace, inputs=("", *word)) if isinstance(self._stored, Shared) else trace
 
     def astype(self, dtype: str) -> Self:
         """The network with its weights rounded to ``dtype``. It gets a certificate of its own."""
-        net = self._net.astype(dtype_name(dtype))
+        net: Stored = self._narrow.astype(dtype_name(dtype))
+        if isinstance(self._stored, Shared):
+            net = replace(self._stored, narrow=net)
         return self._wrap(net, self.machine, self._recipe, invariant=self._invariant)
 
     def save(self, path: PathLike) -> None:
         """Write one safetensors file. An old file stays whole until the new one is."""
         saved.save(self, path)
+
+    def _runs(self, words: Any, run_many: Callable[[Any], list[Run]], unknown: str) -> list[Run]:
+        require_choice("unknown", unknown, UNKNOWN)
+        wiring = wiring_of(self._narrow)
+        reads_anything = wiring is not None and wiring.devices[0].is_open
+        if unknown == "error" or reads_anything or index_rows(words, self.alphabet) is not None:
+            with offering_rejection():
+                return run_many(words)
+        accepts = is_acceptor(self.output_labels) or lookup(self.memory).predicts
+        return runs_rejecting(words, self.alphabet, run_many, transduces=not accepts)
+
+    def _run(self, word: Word, max_steps: int) -> Run:
+        run: Run = self._simulator.run(self._narrow, self._in_letters(word), max_steps)
+        return run
+
+    def _run_many(self, words: Iterable[Word] | Ints, max_steps: int) -> list[Run]:
+        if hasattr(self._simulator, "run_many"):
+            return list(self._simulator.run_many(self._narrow, self._all_in_letters(words)))
+        runs = []
+        for number, word in enumerate(self._spelled(words)):
+            with naming(f"word {number}"):
+                runs.append(self._run(word, max_steps))
+        return runs
+
+    def _in_letters(self, word: Word) -> Word:
+        """``word``, with each symbol replaced by the letter whose weights it shares."""
+        if not isinstance(self._stored, Shared):
+            return word
+        classes = self._stored.class_of[encode(word, self.alphabet)]
+        return decode(classes.tolist(), self._narrow.alphabet)
+
+    def _all_in_letters(self, words: Iterable[Word] | Ints) -> Iterable[Word] | Ints:
+        if not isinstance(self._stored, Shared):
+            return words
+        if (rows := index_rows(words, self.alphabet)) is not None:
+            return self._stored.class_of[rows.astype(np.int64)]
+        symbols, ends = encode_many(words, self.alphabet)
+        letters = decode(self._stored.class_of[symbols].tolist(), self._narrow.alphabet)
+        return [letters[begin:end] for begin, end in pairwise(ends.tolist())]
 
     def _spelled(self, words: Any) -> Iterable[Word]:
         rows = index_rows(words, self.alphabet)
@@ -118,7 +181,7 @@ def largest_weight(network: Bundle) -> float:
         part.largest()
         if isinstance(part, Matrix)
         else float(abs(part.astype(float)).max(initial=0))
-        for part in network._net.arrays().values()
+        for part in network._narrow.arrays().values()
     )
 
 

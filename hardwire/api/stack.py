@@ -14,9 +14,8 @@ from hardwire.words import Word
 class StackNetwork(Network):
     """A CPA. On a continuous stack, a word past ``certificate.max_length`` gives a warning."""
 
-    def run(self, word: Word, *, max_steps: int = DEFAULT_MAX_STEPS) -> Run:
-        """Run ``word``. The run always finishes, whatever ``max_steps``."""
-        return super().run(self._flagged(word), max_steps=max_steps)
+    def _run(self, word: Word, max_steps: int) -> Run:
+        return super()._run(self._flagged(word), max_steps)
 
     def trace(self, word: Word, *, max_steps: int = DEFAULT_MAX_STEPS) -> Trace:
         """Run ``word``, and keep every unit's value and the stack at every tick."""

@@ -8,7 +8,7 @@ from hardwire.automata.finite import DFA
 from hardwire.networks.floats import DTYPES, dtype_name
 from hardwire.proofs.checker.domain import Domain
 from hardwire.results import Verdict
-from hardwire.storage.bundle import bare
+from hardwire.storage.bundle import require_network
 from hardwire.support.errors import (
     HardwireError,
     listing,
@@ -43,7 +43,7 @@ def verify(
         max_length: Longer words do not count, and a proof is ``bounded``.
         within: A DFA. The words that it rejects do not count.
     """
-    bare(net)
+    require_network(net)
     if machine is None and net.machine is None:
         raise HardwireError(
             "this network has no machine of its own. Give one to verify it against (--against)."

@@ -2,9 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -27,7 +27,8 @@ from hardwire.results import ACCEPTOR_LABELS, Run, run_from_outputs
 from hardwire.support.arrays import Ints, frozen, row_classes
 from hardwire.support.display import Displayable
 from hardwire.support.errors import HardwireError, listing
-from hardwire.words import Word, encode
+from hardwire.support.sharing import FEW_SYMBOLS, Shared, share, side_by_side
+from hardwire.words import Word, decode, encode
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
@@ -103,6 +104,25 @@ class FiniteMachine(Displayable, ABC):
             for state, row in zip(self.states, self.table.tolist(), strict=True)
         }
 
+    def on_letters(self, letters: Ints, alphabet: tuple[str, ...]) -> Self:
+        """The machine in which ``alphabet[k]`` has the moves of letter ``letters[k]``."""
+        require_size(len(self.states), len(letters))
+        per_move = self._output.ndim == 2
+        return self._restore(
+            states=self.states,
+            alphabet=alphabet,
+            start=self.start,
+            table=self.table.take(letters, axis=1),
+            _labels=self._labels,
+            _output=self._output.take(letters, axis=1) if per_move else self._output,
+        )
+
+    def shared(self) -> Shared[Self]:
+        """The same machine, with one letter for those whose moves are equal."""
+        per_move = self._output.ndim == 2
+        columns = np.vstack([self.table, self._output]) if per_move else self.table
+        return share(self, (column.tobytes() for column in columns.T))
+
     @abstractmethod
     def run(self, word: Word, *, max_steps: int | None = None) -> Run:
         """The reference run, straight from the table. It always finishes, whatever max_steps."""
@@ -132,7 +152,14 @@ class FiniteMachine(Displayable, ABC):
                 f"a {type(self).__name__} can be compared only with another, "
                 f"not with a {type(other).__name__}."
             )
-        return compare(lower(self), lower(other)).word
+        left, right = self._beside(other)
+        return compare(lower(left), lower(right)).word
+
+    def _beside(self, other: Self) -> tuple[Self, Self]:
+        """Both, less the symbols of a large alphabet that only repeat another."""
+        if len(self.alphabet) <= FEW_SYMBOLS or type(self) not in (DFA, Moore, Mealy):
+            return self, other
+        return side_by_side(self.shared(), other.shared())
 
     @abstractmethod
     def to_networkx(self) -> MultiGraph:
@@ -177,11 +204,15 @@ class FiniteMachine(Displayable, ABC):
     def __eq__(self, other: object) -> bool:
         if type(other) is not type(self):
             return NotImplemented
-        pairs = ((getattr(self, f.name), getattr(other, f.name)) for f in fields(self))
+        if self.alphabet != other.alphabet:
+            return False
+        left, right = self._beside(other)
+        pairs = ((getattr(left, f.name), getattr(right, f.name)) for f in fields(self))
         return all(np.array_equal(a, b) if isinstance(a, np.ndarray) else a == b for a, b in pairs)
 
     def __hash__(self) -> int:
-        return hash((self.alphabet, self.start, self.table.tobytes()))
+        moves = self.table.tobytes() if len(self.alphabet) <= FEW_SYMBOLS else len(self.states)
+        return hash((self.alphabet, self.start, moves))
 
     def __repr__(self) -> str:
         return (
@@ -200,6 +231,8 @@ class DFA(FiniteMachine):
     >>> even.run("11").accept
     True
     """
+
+    _classes: "Shared[DFA] | None" = None
 
     def __init__(
         self,
@@ -247,6 +280,31 @@ class DFA(FiniteMachine):
             _output=flags,
         )
 
+    @classmethod
+    def _of_classes(cls, shared: Shared["DFA"]) -> "DFA":
+        """The DFA that ``shared`` stands for. Its table is written out only if it is asked for."""
+        narrow, machine = shared.narrow, cls.__new__(cls)
+        require_size(0, len(shared.alphabet))
+        require_distinct(shared.alphabet, "symbol")
+        kept = {name: getattr(narrow, name) for name in ("states", "start", "_labels", "_output")}
+        vars(machine).update(kept, alphabet=shared.alphabet, _classes=shared)
+        return machine
+
+    @cached_property
+    def table(self) -> Ints:
+        """For each state and symbol, the index of the next state, or -1."""
+        assert self._classes is not None  # Any other DFA was given its table.
+        return self._classes.widened().table
+
+    def shared(self) -> Shared[Any]:
+        return super().shared() if self._classes is None else self._classes
+
+    def minimize(self) -> Self:
+        if self._classes is None:
+            return super().minimize()
+        least = replace(self._classes, narrow=self._classes.narrow.minimize())
+        return cast(Self, self._of_classes(least))
+
     @property
     def accepting(self) -> tuple[str, ...]:
         """The names of the accepting states."""
@@ -254,6 +312,9 @@ class DFA(FiniteMachine):
 
     def run(self, word: Word, *, max_steps: int | None = None) -> Run:
         """Whether the DFA accepts ``word``."""
+        if self._classes is not None:
+            classes = self._classes.class_of[encode(word, self.alphabet)]
+            return self._classes.narrow.run(decode(classes, self._classes.narrow.alphabet))
         letters, states = self._walk(word)
         return Run(accept=len(states) > len(letters) and bool(self._output[states[-1]]))
 

@@ -8,6 +8,7 @@ from hardwire.automata.pushdown import DPDA
 from hardwire.automata.turing import TuringMachine
 from hardwire.memories import lookup
 from hardwire.support.errors import listing
+from hardwire.support.sharing import FEW_SYMBOLS
 from hardwire.support.text import counted
 
 Machine: TypeAlias = DFA | Moore | Mealy | DPDA | TuringMachine
@@ -38,6 +39,8 @@ def describe(machine: Machine) -> str:
     elif isinstance(machine, TuringMachine):
         facts += [f"blank {machine.blank!r}"] + [f"{machine.tapes} tapes"] * (machine.tapes > 1)
     else:
+        if isinstance(machine, DFA) and len(machine.alphabet) > FEW_SYMBOLS:
+            machine = machine.shared().narrow
         table = lower(machine)
         if (machine.table < 0).any():
             facts.append("partial")

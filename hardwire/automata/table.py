@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hardwire.support.arrays import Bools, Ints
-from hardwire.support.errors import HardwireError, listing
+from hardwire.support.sharing import letters_in
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, eq=False)
@@ -34,15 +34,7 @@ class Table:
         """The same machine with its letters numbered as in ``alphabet``."""
         if tuple(alphabet) == self.alphabet:
             return self
-        if set(alphabet) != set(self.alphabet):
-            raise HardwireError(
-                f"the alphabets differ: {listing(alphabet)} against the machine's "
-                f"{listing(self.alphabet)}; only one has "
-                f"{listing(sorted(set(alphabet) ^ set(self.alphabet)))}. "
-                "Give both the same symbols, with alphabet= or --alphabet."
-            )
-        column = {symbol: index for index, symbol in enumerate(self.alphabet)}
-        delta = self.delta[:, [column[symbol] for symbol in alphabet]]
+        delta = self.delta[:, letters_in(self.alphabet, tuple(alphabet))]
         return replace(self, alphabet=tuple(alphabet), delta=delta)
 
     def output_among(self, labels: Sequence[str | None]) -> Ints:

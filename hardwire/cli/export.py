@@ -74,12 +74,12 @@ def command(
         export.to_onnx(network, output)
     else:
         export.to_npz(network, output, sparse=sparse)
-        if network._net.folded() is not network._net:
+        if network._narrow.folded() is not network._narrow:
             network = network._wrap(network._net.folded(), network.machine, network._recipe)
     verdict = network.certificate
     if verdict is not None and verdict.status == "unknown":
         verdict = verify(network)
-        network = network._wrap(network._net, network.machine, network._recipe, verdict)
+        network = network._wrap(network._stored, network.machine, network._recipe, verdict)
     facts = {**network_facts(network), "format": form, "output": output}
     emit(as_json, facts, f"{network}\nwritten to {output}")
     sys.exit(int(verdict is not None and verdict.status in ("refuted", "unknown")))

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import fields
-from functools import cache
+from functools import cache, partial
 from itertools import chain
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -15,13 +15,13 @@ import click
 
 from hardwire.api.network import Network
 from hardwire.api.source import Source
+from hardwire.api.strays import UNKNOWN
 from hardwire.cli.checkpoints import checkpoint_options
 from hardwire.cli.common import example, json_option, reader_options, to_json
 from hardwire.cli.summaries import run_text, trace_lines
 from hardwire.data.word_lists import Typed, in_batches, typed_word
 from hardwire.networks.devices import wiring_of
 from hardwire.results import DEFAULT_MAX_STEPS, Run, Trace
-from hardwire.storage.bundle import bare
 from hardwire.support.errors import HardwireError, HardwireWarning, naming, require_whole
 from hardwire.support.files import reading
 from hardwire.support.progress import progress
@@ -42,6 +42,12 @@ _Results: TypeAlias = list[tuple[Word, Run | Trace]]
 @click.option("--words", "path", metavar="FILE", help="A word on each line; - is standard input.")
 @click.option("--max-steps", default=DEFAULT_MAX_STEPS, help="The most moves of a Turing machine.")
 @click.option("--trace", is_flag=True, help="Show the active units, and the stack or tape.")
+@click.option(
+    "--unknown",
+    type=click.Choice(UNKNOWN),
+    default="error",
+    help="What a symbol outside the alphabet does.",
+)
 @reader_options
 @checkpoint_options
 @json_option
@@ -50,6 +56,7 @@ def command(
     path: str | None,
     max_steps: int,
     trace: bool,
+    unknown: str,
     source_named: Callable[[str | None], Source],
     description: dict[str, Any],
     as_json: bool,
@@ -64,6 +71,8 @@ def command(
     The exit status is 1 if a Turing machine was still running.
     """
     require_whole("--max-steps", max_steps)
+    if trace and unknown != "error":
+        raise HardwireError("a word with an unknown symbol has no trace. Leave out one option.")
     source, texts = source_named(None), list(arguments)
     if not source.given and texts:
         source = source_named(texts.pop(0))
@@ -73,9 +82,10 @@ def command(
     batches: Iterator[Typed] = iter([Typed("word", 1, texts)] if texts else [])
     if path is not None:
         batches = chain(batches, _read(path))
+    results_of = partial(_results, network, trace=trace, max_steps=max_steps, unknown=unknown)
     opening, finished = "[", True
     try:
-        for results in (part for it in batches for part in _results(network, it, trace, max_steps)):
+        for results in (part for it in batches for part in results_of(it)):
             finished = finished and all(_run(result).halts is not False for _, result in results)
             if as_json:
                 items = (to_json(_facts(*pair)) for pair in results)
@@ -111,16 +121,19 @@ def _read(path: str) -> Iterator[Typed]:
         warnings.warn(f"{path}: it is empty, so no word was run.", HardwireWarning, stacklevel=1)
 
 
-def _results(network: Network, batch: Typed, trace: bool, max_steps: int) -> Iterator[_Results]:
+def _results(
+    network: Network, batch: Typed, trace: bool, max_steps: int, unknown: str
+) -> Iterator[_Results]:
     """The whole batch at once where that is quicker. Otherwise each word as it finishes."""
-    wiring, alphabet = wiring_of(bare(network)), network.alphabet
+    wiring, alphabet = wiring_of(network._narrow), network.alphabet
     blank = None if wiring is None else wiring.blank
     if not trace and wiring is None:
         with suppress(HardwireError):  # Going through them singly finds the word at fault.
             words = [typed_word(text, alphabet, blank) for text in batch.texts]
-            yield list(zip(words, network.run_many(words, max_steps=max_steps), strict=True))
+            runs = network.run_many(words, max_steps=max_steps, unknown=unknown)
+            yield list(zip(words, runs, strict=True))
             return
-    one = network.trace if trace else network.run
+    one = network.trace if trace else partial(network.run, unknown=unknown)
     for number, text in enumerate(batch.texts, batch.number):
         with naming(f"{batch.place} {number}"):
             word = typed_word(text, alphabet, blank)

@@ -149,7 +149,7 @@ def _refuted(subject: Any, machine: Machine) -> tuple[Network, Any]:
 
     network = subject if isinstance(subject, Network) else compile(subject)
     verdict = verify(network, machine)
-    return wrap(network._net, machine), verdict
+    return wrap(network._stored, machine), verdict
 
 
 def _analysed(machine: Any, memory: str | None, views: list[str]) -> Any:

@@ -1,13 +1,13 @@
 """An alphabet in classes of symbols that no label tells apart."""
 
 from dataclasses import dataclass
-from typing import Self, TypeVar
+from typing import Self, TypeVar, cast
 
 import numpy as np
 
-from hardwire.automata.finite import FiniteMachine, Mealy
-from hardwire.automata.tabulate import require_size
+from hardwire.automata.finite import DFA, FiniteMachine
 from hardwire.support.arrays import Bools, Ints, row_classes, spans
+from hardwire.support.sharing import FEW_SYMBOLS, Shared
 
 Finite = TypeVar("Finite", bound=FiniteMachine)
 
@@ -39,18 +39,11 @@ class LetterClasses:
 
     def widen(self, machine: Finite) -> Finite:
         """``machine``, whose letters are the classes, over the whole alphabet."""
-        require_size(len(machine.states), len(self.alphabet))
-        output = machine._output
-        if isinstance(machine, Mealy):
-            output = output.take(self.class_of, axis=1)
-        return machine._restore(
-            states=machine.states,
-            alphabet=self.alphabet,
-            start=machine.start,
-            table=machine.table.take(self.class_of, axis=1),
-            _labels=machine._labels,
-            _output=output,
-        )
+        named = machine.on_letters(np.arange(len(machine.alphabet)), self.examples)
+        shared = Shared(named, self.alphabet, self.class_of)
+        if isinstance(machine, DFA) and len(self.alphabet) > FEW_SYMBOLS:
+            return cast(Finite, DFA._of_classes(cast(Shared[DFA], shared)))
+        return shared.widened()
 
 
 def count_by_class(moves: Ints, matches: Bools) -> int:

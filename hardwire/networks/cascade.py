@@ -1,18 +1,19 @@
 """The cascade of units that each have only a self-loop, which the thesis calls LRSI."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
-from hardwire.networks.base import FiniteNet, Given
+from hardwire.networks.base import Given
 from hardwire.networks.floats import require_weights
+from hardwire.networks.lookup import LookupNet, columns_of
 from hardwire.networks.matrix import Matrix
 from hardwire.networks.ops import L, Level, Ops, Product, V, Weight
-from hardwire.support.arrays import Array, frozen
+from hardwire.support.arrays import Array, Ints, frozen
 from hardwire.support.errors import HardwireError
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class CascadeNet(FiniteNet):
+class CascadeNet(LookupNet):
     """For i in order, ``h[i] = f(W_in[i] @ x + W_lower[i] @ h + w_self[i] * h[i] + bias[i])``.
 
     So a unit sees the units below it at this step, and only itself at the step before.
@@ -49,6 +50,13 @@ class CascadeNet(FiniteNet):
             return ops.activate(self.activation, sums)
 
         return ops.by_levels("W_lower", h, update)
+
+    @property
+    def looked_up(self) -> str:
+        return "W_in"
+
+    def on_letters(self, letters: Ints, alphabet: tuple[str, ...]) -> Self:
+        return replace(self, alphabet=alphabet, w_in=columns_of(self.w_in, letters))
 
     def arrays(self) -> dict[str, Array | Matrix]:
         own = {"W_in": self.w_in, "w_self": self.w_self, "bias": self.bias}

@@ -1,23 +1,24 @@
 """The first-order (Elman) memory, which the thesis calls SLFOCC."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
-from hardwire.networks.base import FiniteNet, Given
+from hardwire.networks.base import Given
 from hardwire.networks.floats import require_weights
+from hardwire.networks.lookup import LookupNet, columns_of
 from hardwire.networks.matrix import Matrix
 from hardwire.networks.ops import L, Ops, Product, V, Weight
 from hardwire.networks.stock import Cell, CellType, Gates, StockNet
-from hardwire.support.arrays import Array, frozen
+from hardwire.support.arrays import Array, Ints, frozen
 
 _W_IN, _W_REC, _BIAS = Weight("W_in"), Weight("W_rec"), Weight("bias")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class FirstOrderNet(FiniteNet):
+class FirstOrderNet(LookupNet):
     """``h = f(W_in @ x + W_rec @ h + bias)``, with x one-hot."""
 
     memory = "slfocc"
@@ -35,6 +36,13 @@ class FirstOrderNet(FiniteNet):
     def step(self, ops: Ops[V, L], h: V, letters: L) -> V:
         sums = ops.sum(ops.column(_W_IN, letters), Product(_W_REC, h), ops.vector(_BIAS))
         return ops.activate(self.activation, sums)
+
+    @property
+    def looked_up(self) -> str:
+        return "W_in"
+
+    def on_letters(self, letters: Ints, alphabet: tuple[str, ...]) -> Self:
+        return replace(self, alphabet=alphabet, w_in=columns_of(self.w_in, letters))
 
     def arrays(self) -> dict[str, Array | Matrix]:
         return {"W_in": self.w_in, "W_rec": self.w_rec, "bias": self.bias, **super().arrays()}

@@ -10,7 +10,7 @@ from hardwire.networks.first_order import FirstOrderNet, RNNNet
 from hardwire.networks.floats import accumulator, rounded
 from hardwire.networks.matrix import Matrix
 from hardwire.networks.ops import L, Ops, V
-from hardwire.support.arrays import Array
+from hardwire.support.arrays import Array, Ints
 from hardwire.support.errors import HardwireError
 
 
@@ -58,6 +58,13 @@ class ImportedRNN(FirstOrderNet):
 
     def parameters(self) -> dict[str, Array | Matrix]:
         return self.original.parameters()
+
+    @property
+    def looked_up(self) -> str:
+        return self.original.looked_up
+
+    def on_letters(self, letters: Ints, alphabet: tuple[str, ...]) -> Self:
+        return self.of(self.original.on_letters(letters, alphabet))
 
     @property
     def caveats(self) -> tuple[str, ...]:

@@ -1,20 +1,21 @@
 """The second-order memory, which the thesis calls SLSOCC."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
-from hardwire.networks.base import FiniteNet, Given
+from hardwire.networks.base import Given
 from hardwire.networks.floats import require_weights
+from hardwire.networks.lookup import LookupNet, matrices_of
 from hardwire.networks.matrix import Matrix
 from hardwire.networks.ops import L, Ops, Product, V, Weight
-from hardwire.support.arrays import Array, frozen
+from hardwire.support.arrays import Array, Ints, frozen
 from hardwire.support.errors import HardwireError
 
 _W, _BIAS = Weight("W"), Weight("bias")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class SecondOrderNet(FiniteNet):
+class SecondOrderNet(LookupNet):
     """``h = f(W[:, :, a] @ h + bias)`` on letter a.
 
     ``w`` stacks the slices: its row ``a * units + target`` is ``W[target, :, a]``.
@@ -33,6 +34,13 @@ class SecondOrderNet(FiniteNet):
 
     def step(self, ops: Ops[V, L], h: V, letters: L) -> V:
         return ops.activate(self.activation, ops.sum(Product(_W, h, letters), ops.vector(_BIAS)))
+
+    @property
+    def looked_up(self) -> str:
+        return "W"
+
+    def on_letters(self, letters: Ints, alphabet: tuple[str, ...]) -> Self:
+        return replace(self, alphabet=alphabet, w=matrices_of(self.w, self.units, letters))
 
     def arrays(self) -> dict[str, Array | Matrix]:
         return {"W": self.w, "bias": self.bias, **super().arrays()}

@@ -11,12 +11,13 @@ from typing import Any, ClassVar, Generic, Protocol, Self
 
 import numpy as np
 
-from hardwire.networks.base import Axes, FiniteNet, Given, Layer, affine
+from hardwire.networks.base import Axes, Given, Layer, affine
 from hardwire.networks.floats import require_weights
 from hardwire.networks.head import Head
+from hardwire.networks.lookup import LookupNet, columns_of
 from hardwire.networks.matrix import Matrix
 from hardwire.networks.ops import L, Ops, Places, Product, V, Weight, as_places
-from hardwire.support.arrays import Array, frozen
+from hardwire.support.arrays import Array, Ints, frozen
 from hardwire.support.errors import HardwireError, listing, require_choice
 
 
@@ -143,7 +144,7 @@ def _times(x: V) -> Callable[[Weight], Product[V, Any]]:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class StockNet(FiniteNet):
+class StockNet(LookupNet):
     """The units are each cell's vectors, end to end. The head reads the last cell's output.
 
     A word is read between the tokens ``bos`` and ``eos``, where there are any. If ``out`` has one
@@ -263,6 +264,17 @@ class StockNet(FiniteNet):
             parts += new
             read = _times(new[0])
         return ops.join(*parts)
+
+    @property
+    def looked_up(self) -> str:
+        return "weight_ih_l0" if self.embedding is None else "embedding"
+
+    def on_letters(self, letters: Ints, alphabet: tuple[str, ...]) -> Self:
+        if self.embedding is not None:
+            return replace(self, alphabet=alphabet, embedding=columns_of(self.embedding, letters))
+        first, *others = self.cells
+        first = replace(first, weight_ih=columns_of(first.weight_ih, letters))
+        return replace(self, alphabet=alphabet, cells=(first, *others))
 
     @property
     def visible(self) -> range:

@@ -1,6 +1,6 @@
 """Bare weights together with their machine and their recipe."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
@@ -10,9 +10,11 @@ from hardwire.memories import lookup
 from hardwire.networks.base import Net
 from hardwire.proofs.checker.domain import ALL_WORDS, Domain
 from hardwire.proofs.checker.invariant import Invariant
+from hardwire.proofs.symbols import Stored, as_kept, narrowed
 from hardwire.results import Verdict
 from hardwire.support.display import Displayable
 from hardwire.support.errors import HardwireError
+from hardwire.support.sharing import Shared
 
 if TYPE_CHECKING:
     from hardwire.proofs.attempts import Outcome
@@ -26,7 +28,7 @@ class Bundle(Displayable):
         machine: The machine that the network is meant to behave like, or None.
     """
 
-    _net: Net
+    _stored: Stored
     machine: Machine | None
     _recipe: Recipe
     _invariant: Invariant | None = (
@@ -37,7 +39,7 @@ class Bundle(Displayable):
     @classmethod
     def _wrap(
         cls,
-        net: Net,
+        net: Stored,
         machine: Machine | None = None,
         recipe: Recipe | None = None,
         certificate: Verdict | None = None,
@@ -46,11 +48,21 @@ class Bundle(Displayable):
         """``certificate`` must be the checker's own verdict on this ``net`` and ``machine``."""
         bundle = cls.__new__(cls)
         vars(bundle).update(
-            _net=net, machine=machine, _recipe=recipe or Recipe(), _invariant=invariant
+            _stored=net, machine=machine, _recipe=recipe or Recipe(), _invariant=invariant
         )
         if certificate is not None:
             vars(bundle)["certificate"] = certificate
         return bundle
+
+    @cached_property
+    def _net(self) -> Net:
+        """The network with weights of its own for every symbol."""
+        stored = self._stored
+        return stored.widened() if isinstance(stored, Shared) else stored
+
+    @property
+    def _narrow(self) -> Net:
+        return as_kept(self._stored)
 
     @cached_property
     def certificate(self) -> Verdict | None:
@@ -63,7 +75,10 @@ class Bundle(Displayable):
             return None
         from hardwire.proofs.attempts import direct
 
-        return direct(self._net, self.machine, self.dtype, known=self._invariant).verdict
+        asked = narrowed(self._stored, self.machine)
+        return asked.widen(
+            direct(asked.net, asked.machine, self.dtype, known=self._invariant).verdict
+        )
 
     def _decide(
         self, machine: Machine, arithmetic: str, seconds: float | None, domain: Domain = ALL_WORDS
@@ -71,7 +86,9 @@ class Bundle(Displayable):
         """Try every search, and keep a proof that is about these very weights and all words."""
         from hardwire.proofs.attempts import decide
 
-        outcome = decide(self._net, machine, arithmetic, seconds, self._invariant, domain)
+        asked = narrowed(self._stored, machine, domain)
+        outcome = decide(asked.net, asked.machine, arithmetic, seconds, self._invariant, domain)
+        outcome = replace(outcome, verdict=asked.widen(outcome.verdict))
         if outcome.verdict and arithmetic == self.dtype and domain == ALL_WORDS:
             vars(self)["_proved_against"] = machine
             if outcome.worth_keeping not in (None, self._invariant):
@@ -86,42 +103,42 @@ class Bundle(Displayable):
         other = self._proved_against
         if other is None or other is self.machine or self.certificate:
             return self
-        return self._wrap(self._net, other, self._recipe, invariant=self._invariant)
+        return self._wrap(self._stored, other, self._recipe, invariant=self._invariant)
 
     @property
     def memory(self) -> str:
         """The architecture, such as ``slfocc``."""
-        return self._net.memory
+        return self._narrow.memory
 
     @property
     def alphabet(self) -> tuple[str, ...]:
         """The input symbols, in the order of the one-hot input."""
-        return self._net.alphabet
+        return self._stored.alphabet
 
     @property
     def output_labels(self) -> tuple[str | None, ...]:
         """The outputs, in the order of the scores. None is a transducer's "no output"."""
-        return self._net.output_labels
+        return self._narrow.output_labels
 
     @property
     def unit_names(self) -> tuple[str, ...]:
         """What each unit stands for."""
-        return self._net.unit_names
+        return self._narrow.unit_names
 
     @property
     def units(self) -> int:
         """The number of units."""
-        return self._net.units
+        return self._narrow.units
 
     @property
     def activation(self) -> str:
         """The units' activation function."""
-        return self._net.activation
+        return self._narrow.activation
 
     @property
     def dtype(self) -> str:
         """The format that the weights are stored and run in."""
-        return self._net.dtype
+        return self._narrow.dtype
 
     def weights(self, sparse: bool = False) -> dict[str, Any]:
         """Copies of the weights by name: dense arrays, or scipy matrices if ``sparse``."""
@@ -132,21 +149,26 @@ class Bundle(Displayable):
 
 
 def wrap(
-    net: Net,
+    net: Stored,
     machine: Machine | None = None,
     recipe: Recipe | None = None,
     certificate: Verdict | None = None,
     invariant: Invariant | None = None,
 ) -> Any:
     """``net`` as the class that users get for its memory."""
-    return lookup(net.memory).part("wrapper")._wrap(net, machine, recipe, certificate, invariant)
+    wrapper = lookup(as_kept(net).memory).part("wrapper")
+    return wrapper._wrap(net, machine, recipe, certificate, invariant)
 
 
 def bare(network: object) -> Net:
     """The weights inside a user's network."""
+    return require_network(network)._net
+
+
+def require_network(network: object) -> Bundle:
     if not isinstance(network, Bundle):
         raise HardwireError(
             f"a {type(network).__name__} is not a hardwire network. "
             "Make one with compile, load, from_weights or from_torch."
         )
-    return network._net
+    return network

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import warnings
+from dataclasses import dataclass
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -11,16 +12,19 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
+from hardwire.automata.finite import DFA
 from hardwire.encodings.request import Recipe
 from hardwire.memories import lookup, resolve
 from hardwire.networks.base import Net
 from hardwire.networks.floats import numpy_type
 from hardwire.proofs.checker.invariant import Invariant
+from hardwire.proofs.symbols import looks_up_letters
 from hardwire.storage.bundle import Bundle, wrap
 from hardwire.storage.records import pack, unpack
-from hardwire.support.arrays import Array
+from hardwire.support.arrays import Array, Ints
 from hardwire.support.errors import HardwireError, HardwireWarning, require_choice
 from hardwire.support.files import PathLike, reading, write_bytes
+from hardwire.support.sharing import Shared
 
 FORMAT_VERSION = 1
 _KEY = "hardwire"  # One key only: safetensors writes several in a random order.
@@ -34,22 +38,34 @@ _MACHINES = {
 }
 
 
+@dataclass(frozen=True, slots=True)
+class _Symbols:
+    """A large alphabet, with the letter that stands for each symbol."""
+
+    alphabet: tuple[str, ...]
+    class_of: Ints
+
+
 def save(bundle: Bundle, path: PathLike) -> None:
     if bundle.machine is None:
         bundle = bundle._as_proved()
     tensors: dict[str, Array] = {}
-    classes = (kind.__name__ for kind in type(bundle.machine).__mro__)
+    classes = bundle.machine._classes if isinstance(bundle.machine, DFA) else None
+    kinds = (kind.__name__ for kind in type(bundle.machine).__mro__)
     document = {
         "format_version": FORMAT_VERSION,
         "memory": bundle.memory,
-        "net": pack(bundle._net, "net", tensors),
-        "machine_class": next((name for name in classes if name in _MACHINES), None),
-        "machine": pack(bundle.machine, "machine", tensors),
+        "net": pack(bundle._narrow, "net", tensors),
+        "machine_class": next((name for name in kinds if name in _MACHINES), None),
+        "machine": pack(bundle.machine if classes is None else classes.narrow, "machine", tensors),
         "recipe": pack(bundle._recipe, "recipe", tensors),
         "certificate": pack(bundle.certificate, "certificate", tensors),
     }
-    if variant := _variant(bundle._net):
+    if variant := _variant(bundle._narrow):
         document["variant"] = variant
+    for key, shared in (("net_symbols", bundle._stored), ("machine_symbols", classes)):
+        if isinstance(shared, Shared):
+            document[key] = pack(_Symbols(shared.alphabet, shared.class_of), key, tensors)
     if bundle._invariant is not None:
         document["invariant"] = pack(bundle._invariant, "invariant", tensors)
     document["checksum"] = _checksum(document, tensors)
@@ -148,10 +164,24 @@ def _bundle(document: dict[str, Any], tensors: dict[str, Array]) -> Bundle:
         require_choice("machine_class", name, tuple(_MACHINES))
         kind = resolve_name(f"hardwire.automata.{_MACHINES[name]}:{name}")
         machine = unpack(kind, document["machine"], "machine", tensors)
+    if "net_symbols" in document:
+        if not looks_up_letters(net):
+            raise ValueError(f"the symbols of a {net.memory} network cannot share letters")
+        net = _shared(net, "net_symbols", document, tensors)
+    if "machine_symbols" in document:
+        require_choice("machine_class", name, ("DFA",))
+        machine = DFA._of_classes(_shared(machine, "machine_symbols", document, tensors))
     recipe = unpack(Recipe, document["recipe"], "recipe", tensors)
     invariant = unpack(Invariant | None, document.get("invariant"), "invariant", tensors)
     bundle: Bundle = wrap(net, machine, recipe, invariant=invariant)
     return bundle
+
+
+def _shared(
+    narrow: Any, key: str, document: dict[str, Any], tensors: dict[str, Array]
+) -> Shared[Any]:
+    symbols = unpack(_Symbols, document[key], key, tensors)
+    return Shared(narrow, symbols.alphabet, symbols.class_of)
 
 
 def _checksum(document: dict[str, Any], tensors: dict[str, Array]) -> str:

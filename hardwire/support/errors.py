@@ -19,6 +19,10 @@ class NetworkFault(HardwireError):
     """A run broke down in a way that right weights never would."""
 
 
+class UnknownSymbol(HardwireError):
+    """A word has a string that is not in the alphabet."""
+
+
 class Impossible(HardwireError):
     """No network of the kind asked for can hold the machine. ``witness`` shows why."""
 
@@ -36,6 +40,8 @@ def naming(place: object) -> Iterator[None]:
     """Put ``place``, such as a file's name, in front of any refusal."""
     try:
         yield
+    except UnknownSymbol as error:
+        raise UnknownSymbol(f"{place}: {error}") from None
     except HardwireError as error:
         raise HardwireError(f"{place}: {error}") from None
 
@@ -56,7 +62,7 @@ def require_choice(name: str, value: object, choices: Sequence[object]) -> None:
     """Refuse ``value`` unless it is one of ``choices``."""
     # Not anything that compares equal: numpy's float32 equals "float32", and is no name.
     if not isinstance(value, str | Integral | None) or value not in choices:
-        raise HardwireError(f"{name} cannot be {value!r}. Choose from {listing(choices, 40)}.")
+        raise HardwireError(f"{name} cannot be {value!r:.100}. Choose from {listing(choices, 40)}.")
 
 
 def require_whole(name: str, value: object, least: int = 0) -> int:

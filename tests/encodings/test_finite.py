@@ -108,7 +108,7 @@ def test_units_stay_within_epsilon_at_the_least_gain():
         ({"output_layers": 0}, "Theorem 4-9"),
         ({"dtype": "int8"}, "float32"),
         ({"stack": "continuous"}, "does not apply"),
-        ({"memory": "lstm"}, "slfocc"),
+        ({"memory": "transformer"}, "slfocc"),
     ],
 )
 def test_a_setting_outside_the_bounds_is_refused_with_the_rule(settings, message):

@@ -30,8 +30,8 @@ def estimate(table: Table, kind: str, units: int) -> int:
 
 def estimate_bytes(table: Table, kind: str, units: int) -> int:
     """About the most memory that :class:`Formula`'s arrays take. They are dense."""
-    letters = table.delta.shape[1]
-    rows = 2**units * letters
+    letters = len(table.alphabet)
+    rows: int = 2**units * letters
     if kind in (FIRST_ORDER, CASCADE):
         width = units + letters
         return 8 * rows * width * (units + 4) + 2 * rows**2 * (width + 16)

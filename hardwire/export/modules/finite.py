@@ -1,12 +1,17 @@
 """The finite-state memories. Their state is one tensor, (batch, units)."""
 
+from collections.abc import Iterator
+
 import torch
 from torch import Tensor
 
 from hardwire.export.modules.base import Trainable, Weights
 from hardwire.export.modules.torch_ops import TorchOps
 from hardwire.networks.base import FiniteNet, Net
+from hardwire.networks.lookup import LookupNet
 from hardwire.support.arrays import Array
+
+_FEW_SYMBOLS = 64
 
 
 class Finite(Trainable):
@@ -35,11 +40,28 @@ class Finite(Trainable):
 
     def _states(self, tokens: Tensor, lengths: Tensor, weights: Weights) -> Tensor:
         states = [self.start(len(tokens), weights)]
-        for letters in tokens.unbind(1):
-            states.append(self.step(states[-1], letters, weights))
+        for letters, of_step in self._steps(tokens, weights):
+            states.append(self.step(states[-1], letters, of_step))
         # Holding the last state here is cheaper than masking each step.
         places = torch.arange(len(states), device=tokens.device).minimum(lengths[:, None])
         return torch.stack(states, 1).take_along_dim(places[..., None], 1)
+
+    def _steps(self, tokens: Tensor, weights: Weights) -> Iterator[tuple[Tensor, Weights]]:
+        """The letters and the weights for each step.
+
+        A lookup's gradient is as large as its table. So a large table is looked up once, for all
+        steps, and each step gets a table of its own, with a letter for each word of the batch.
+        """
+        net = self.template
+        is_large = len(self.alphabet) > max(len(tokens), _FEW_SYMBOLS)
+        if not (is_large and isinstance(net, LookupNet) and torch.is_grad_enabled()):
+            yield from ((letters, weights) for letters in tokens.unbind(1))
+            return
+        table = weights[net.looked_up].movedim(-1, 0)
+        found = table.index_select(0, tokens.T.flatten())
+        own = torch.arange(len(tokens), device=tokens.device)
+        for of_step in found.reshape(*tokens.T.shape, *table.shape[1:]).unbind(0):
+            yield own, weights | {net.looked_up: of_step.movedim(0, -1)}
 
     def _prefix_scores(self, tokens: Tensor, lengths: Tensor) -> Tensor:
         weights = self.weights()

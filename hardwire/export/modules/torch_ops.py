@@ -8,6 +8,7 @@ from torch.nn.functional import linear, softplus
 
 from hardwire.networks.ops import Level, Ops, Places, Product, Weight
 
+_FEW_MATRICES = 8
 _ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
     "sigmoid": torch.sigmoid,
     "tanh": torch.tanh,
@@ -60,6 +61,11 @@ class TorchOps(Ops[Tensor, Tensor]):
         weights, x, letters = self._weights(product.weights), product.x, product.letters
         if letters is None:
             return linear(x, weights, bias)
+        # One product with all of a few matrices is quicker than looking each one up.
+        if weights.shape[2] > max(_FEW_MATRICES, len(weights) // 2):
+            matrices = weights.movedim(2, 0).index_select(0, letters)
+            sums = (matrices * x[..., None, :]).sum(-1)
+            return sums if bias is None else sums + bias
         symbols = torch.arange(weights.shape[2], device=letters.device)
         one_hot = (letters[:, None] == symbols).to(x.dtype)
         return linear((x[..., None] * one_hot[:, None, :]).flatten(1), weights.flatten(1), bias)

@@ -11,7 +11,6 @@ from hardwire.automata.finite import DFA
 from hardwire.automata.nfa import minimal_dfa
 from hardwire.formats.regex import characters, words
 from hardwire.formats.regex.thompson import SUBJECT, require_length
-from hardwire.support import limits
 from hardwire.support.errors import HardwireError
 
 
@@ -43,5 +42,4 @@ def from_regex(pattern: str, alphabet: Iterable[str] | None = None, *, tokens: b
     read = words.read if tokens else characters.read
     graph, letters = read(pattern, flags, alphabet)
     dfa = minimal_dfa(graph.nfa(letters.matches), SUBJECT)
-    limits.TRANSITIONS.check(len(dfa.states) * len(letters.alphabet), SUBJECT)
     return letters.widen(dfa)
