@@ -6,6 +6,7 @@ from typing import Literal
 from hardwire.support.arrays import Array
 from hardwire.support.display import Displayable
 from hardwire.support.errors import require_whole
+from hardwire.support.repeats import readable
 from hardwire.support.text import plain
 
 ACCEPTOR_LABELS = ("reject", "accept")
@@ -55,6 +56,28 @@ def verdict_name(run: Run) -> str:
     if run.accept is None:
         return "halted"
     return "accept" if run.accept else "reject"
+
+
+def contrast(network: Run, machine: Run, length: int) -> str:
+    """What each says where two runs on a word of ``length`` symbols last differ."""
+    if network.outputs is None:
+        return (
+            f"the machine {verdict_name(machine)}s it, and the network {verdict_name(network)}s it"
+        )
+    ours, theirs = _said(network, length), _said(machine, length)
+    ended = min(len(ours), len(theirs))
+    place = max((k for k in range(ended) if ours[k] != theirs[k]), default=0)
+    when = f"after symbol {place:,}" if place else "before the first symbol"
+    return f"{when}, the machine says {theirs[place]}, and the network says {ours[place]}"
+
+
+def _said(run: Run, length: int) -> list[str]:
+    """A transducer's output after each prefix, until it is stuck."""
+    answered = length if run.stuck_at is None else run.stuck_at
+    said = [repr(output) for output in run.outputs or ()]
+    if len(said) == answered:
+        said.insert(0, "nothing")
+    return said if run.stuck_at is None else [*said, "nothing"]
 
 
 def run_from_outputs(outputs: list[str | None]) -> Run:
@@ -134,7 +157,7 @@ class Verdict(Displayable):
     Attributes:
         status: ``certified`` is a proof for every input. ``bounded`` is a proof for words up to
             ``max_length``. ``refuted`` has a ``counterexample`` on which the network really
-            fails. ``unknown`` has a ``reason``.
+            fails. Its ``reason`` says how, and that of ``unknown`` says why.
         arithmetic: The float format that the verdict is about, or ``exact`` for real numbers.
         domain: The words that the verdict is about, in a phrase. None is for all words.
         margin: How far, at the least, the right output is proved to be from a wrong one.
@@ -174,7 +197,7 @@ class Verdict(Displayable):
         if self.domain is not None:
             lines.append(f"  domain: {self.domain}")
         if self.counterexample is not None:
-            lines.append(f"  counterexample: {list(self.counterexample)}")
+            lines.append(f"  counterexample: {readable(self.counterexample)}")
         if self.reason:
             lines.append(f"  reason: {self.reason}")
         if self.counterexample == ():

@@ -13,6 +13,7 @@ import click
 from hardwire.cli.common import Command, emit, reader_options
 from hardwire.cli.summaries import network_facts
 from hardwire.support.errors import HardwireError
+from hardwire.support.repeats import readable
 from hardwire.support.signals import sigterm_as_interrupt
 from hardwire.support.text import plain, table_lines
 
@@ -77,6 +78,6 @@ def _gist(task: str, outcome: "Outcome") -> str:
             for name, found in result.memories.items()
         )
     if result.counterexample is not None:
-        return f"counterexample {list(result.counterexample)}"
+        return f"counterexample {readable(result.counterexample)}"
     margin = "" if result.margin is None else f", margin {result.margin:.3g}"
     return str(result.reason or f"in {result.arithmetic}{margin}")

@@ -18,21 +18,26 @@ from hardwire.proofs.checker.arithmetic import FORMATS, Rejected, softmax_lead
 from hardwire.proofs.checker.domain import ALL_WORDS, Domain
 from hardwire.proofs.checker.proof import Automaton, Proof, Proved, Spend
 from hardwire.proofs.checker.scans import coverage
-from hardwire.results import Verdict, is_acceptor, run_from_labels
+from hardwire.results import Verdict, contrast, is_acceptor, run_from_labels
 from hardwire.support.errors import HardwireError, Impossible, listing
 from hardwire.words import encode
 
 NOT_SHORTEST = "a shorter counterexample may exist"
+NARROW = "it fails so narrowly that another library or batch size may decide it otherwise"
 
 _NEEDS = {"pushdown": ("a pushdown automaton", "stack"), "turing": ("a Turing machine", "tape")}
 
 
 @dataclass(frozen=True, slots=True)
 class Counterexample:
-    """A word on which a search saw the network fail, and whether it ran every shorter word."""
+    """A word on which a search saw the network fail, and whether it ran every shorter word.
+
+    ``is_narrow`` means that rounding may have decided it.
+    """
 
     word: tuple[str, ...]
     is_shortest: bool = False
+    is_narrow: bool = False
 
 
 def unknown(arithmetic: str, reason: object, details: tuple[str, ...] = ()) -> Verdict:
@@ -60,15 +65,19 @@ def judge(
         proved = proof.confirm(net, machine, FORMATS[arithmetic], spend)
         if net.ends_in_softmax:
             proved = _through_softmax(proved, len(net.output_labels), arithmetic)
-        word = None if proved.follows is None else _difference(net, proved.follows, machine, domain)
+        wrong = (
+            None if proved.follows is None else _difference(net, proved.follows, machine, domain)
+        )
     except Rejected as refusal:
         return unknown(about, refusal)
     assumptions = proved.assumptions + net.caveats
-    if word is not None:
+    if wrong is not None:
+        word, reason = wrong
         return Verdict(
             status="refuted",
             arithmetic=about,
             counterexample=word,
+            reason=reason,
             domain=domain.description,
             assumptions=assumptions,
         )
@@ -104,8 +113,8 @@ def _positive(proved: Proved, arithmetic: str, domain: Domain) -> Verdict:
 
 def _difference(
     net: Net, follows: Automaton, machine: Machine, domain: Domain
-) -> tuple[str, ...] | None:
-    """A shortest word on which the automaton's run is not the machine's, if there is one."""
+) -> tuple[tuple[str, ...], str] | None:
+    """A shortest word on which the automaton's run is not the machine's, and how they differ."""
     if not isinstance(machine, FiniteMachine) or lookup(net.memory).predicts:
         raise Rejected("this kind of proof is about a finite machine's outputs")
     goal, ours = Goal.of(net, machine, domain), completed(follows, net)
@@ -119,16 +128,17 @@ def _difference(
     word = domain.completed(comparison.word, net.alphabet)
     if word is None:
         raise Rejected(f"the network seems wrong on {list(comparison.word)}, which does not count")
-    _check_runs_differ(ours, machine, comparison.word)
-    return word
+    return word, _how_runs_differ(ours, machine, comparison.word)
 
 
-def _check_runs_differ(ours: Table, machine: FiniteMachine, word: tuple[str, ...]) -> None:
+def _how_runs_differ(ours: Table, machine: FiniteMachine, word: tuple[str, ...]) -> str:
     states = ours.walk(encode(word, ours.alphabet))
     if (ours.output[states] < 0).any():
         raise Rejected(f"the proof does not say what the network does on {list(word)}")
-    if run_from_labels(ours.labels, [ours.label(state) for state in states]) == machine.run(word):
+    said = run_from_labels(ours.labels, [ours.label(state) for state in states])
+    if said == machine.run(word):
         raise Rejected(f"on {list(word)} the labels differ, but the runs do not")
+    return contrast(said, machine.run(word), len(word))
 
 
 def refute(
@@ -141,6 +151,9 @@ def refute(
     failure = lookup(net.memory).part("failure")(net, machine, arithmetic, found.word)
     if failure is None or (failure.is_only_at_start and not domain.holds(())):
         return unknown(arithmetic, "a word that seemed to fail did not when it was run alone")
+    details = [] if found.is_shortest else [NOT_SHORTEST]
+    if found.is_narrow and failure.arithmetic != "exact":
+        details.append(NARROW)
     return Verdict(
         status="refuted",
         arithmetic=failure.arithmetic,
@@ -148,7 +161,7 @@ def refute(
         domain=domain.description,
         reason=failure.reason,
         assumptions=net.caveats,
-        details=() if found.is_shortest else (NOT_SHORTEST,),
+        details=tuple(details),
     )
 
 

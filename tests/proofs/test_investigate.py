@@ -125,7 +125,7 @@ def test_slow_drift_is_found_long_after_the_short_words():
     assert verdict.details == ("a shorter counterexample may exist",)
 
 
-def test_a_false_alarm_in_a_batch_is_no_counterexample_and_may_hide_a_shorter(monkeypatch):
+def test_a_false_alarm_in_a_batch_is_no_counterexample_and_forfeits_the_shortest(monkeypatch):
     net = one_unit("tanh", start=1, loop=0.5, push=[1, -1], above=0)
     scores = FirstOrderNet.scores
 
@@ -136,7 +136,7 @@ def test_a_false_alarm_in_a_batch_is_no_counterexample_and_may_hide_a_shorter(mo
     monkeypatch.setattr(FirstOrderNet, "scores", batched)
     verdict = investigate(bare(net), EVERYTHING, "float64", AMPLE)
     assert_really_fails(net, EVERYTHING, verdict)
-    assert (len(verdict.counterexample), verdict.details) == (2, (NOT_SHORTEST,))
+    assert (len(verdict.counterexample), verdict.details) == (1, (NOT_SHORTEST,))
 
 
 def test_a_network_that_fails_only_after_a_million_symbols_is_not_certified(ticks):

@@ -10,7 +10,7 @@ from hardwire.proofs.checker.agreement import Goal
 from hardwire.proofs.checker.arithmetic import FORMATS, Rejected
 from hardwire.proofs.checker.dynamics import Dynamics
 from hardwire.proofs.failures import Failure
-from hardwire.results import Run
+from hardwire.results import Run, contrast
 from hardwire.simulation.finite import run
 from hardwire.words import encode
 
@@ -25,10 +25,11 @@ def confirm(
     ours, theirs = run(runnable, word), machine.run(word)
     if ours == theirs:
         return None
+    reason = contrast(ours, theirs, len(word))
     if arithmetic == "exact" and len(word) <= _LONGEST_EXACT and _fails_exactly(net, machine, word):
-        return Failure("exact", is_only_at_start=not word)
+        return Failure("exact", reason, is_only_at_start=not word)
     is_only_at_start = not word or after_start(ours, len(word)) == after_start(theirs, len(word))
-    return Failure(runnable.dtype, is_only_at_start=is_only_at_start)
+    return Failure(runnable.dtype, reason, is_only_at_start=is_only_at_start)
 
 
 def after_start(outcome: Run, length: int) -> Run:

@@ -76,16 +76,29 @@ class Runner:
         """The moves from ``points`` after which a word may still count."""
         return np.flatnonzero(self.live[self.table.delta[points.states]])
 
+    def margins(self, points: Points) -> Floats:
+        """How far the right label leads at each point, before any final sigmoid or softmax."""
+        return margins(evaluate.logits(self.net, points.values), self.wanted[points.states])
+
     def _inspected(self, points: Points) -> Points:
         scores = evaluate.scores(self.net, points.values)
         wrong = self.judged[points.states] & (scores.argmax(axis=1) != self.wanted[points.states])
         if wrong.any():
-            moves, word, number = np.concatenate(self._moves), [], points.words[wrong.argmax()]
+            failed = points.take(wrong)
+            number = failed.words[self.margins(failed).argmin()]
+            moves, word = np.concatenate(self._moves), []
             while number:
                 number, letter = divmod(int(moves[number]), self.letters)
                 word.append(letter)
             self.report(word[::-1])
         return points
+
+
+def margins(scores: Array, wanted: Ints) -> Floats:
+    """How far each row's ``wanted`` score is above the others. A label of -1 has no score."""
+    is_wanted, wide = wanted[:, None] == np.arange(scores.shape[1]), scores.astype(np.float64)
+    own, rival = np.where(is_wanted, wide, -np.inf), np.where(is_wanted, -np.inf, wide)
+    return np.asarray(own.max(axis=1) - rival.max(axis=1))
 
 
 def breadth_first(runner: Runner, fineness: float | None, most: int) -> Iterator[Points]:
