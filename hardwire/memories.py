@@ -290,6 +290,33 @@ MEMORIES = {
         guarantee="a matrix for each symbol holds any finite machine",
         **_linear_recurrence("linear"),
     ),
+    "diagonal": Memory(
+        title="diagonal recurrence",
+        net="networks.diagonal:DiagonalNet",
+        build="encodings.diagonal:build",
+        guarantee="layers of latches hold any star-free machine",
+        limitation="proofs.checker.limitations:NONNEGATIVE_DIAGONAL",
+        finding="analysis.recurrences:diagonal_finding",
+        **_linear_recurrence("diagonal"),
+    ),
+    "signed-diagonal": Memory(
+        title="diagonal recurrence with signs",
+        net="networks.diagonal:SignedDiagonalNet",
+        build="encodings.diagonal:build_signed",
+        guarantee="layers of latches and toggles hold any machine whose subgroups are 2-groups",
+        limitation="proofs.checker.limitations:SIGNED_DIAGONAL",
+        finding="analysis.recurrences:signed_diagonal_finding",
+        **_linear_recurrence("signed-diagonal"),
+    ),
+    "delta": Memory(
+        title="product of delta rules",
+        net="networks.delta:DeltaNet",
+        build="encodings.delta:build",
+        guarantee="reflections hold any machine whose symbols each permute or reset its states",
+        finding="analysis.recurrences:delta_finding",
+        module="export.modules.finite:Delta",
+        **_linear_recurrence("delta"),
+    ),
 }
 
 DEFAULT_MEMORY = {"finite": "slfocc", "pushdown": "cpa", "turing": "ctm"}

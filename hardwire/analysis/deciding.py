@@ -1,7 +1,8 @@
 """The finding for each memory: decide, then build and certify if the budget allows."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 
 from hardwire import compiler
 from hardwire.analysis.findings import FewestUnits, Finding
@@ -11,6 +12,7 @@ from hardwire.automata.machine import Machine
 from hardwire.automata.monoid import find_cycle
 from hardwire.automata.pushdown import DPDA
 from hardwire.automata.reduced import reduced
+from hardwire.automata.table import Table
 from hardwire.automata.turing import TuringMachine
 from hardwire.automata.windows import least_window, window_units
 from hardwire.automata.witnesses import Counting, Cycle, Lookalikes
@@ -92,14 +94,24 @@ def _compile_seconds(machine: Machine, memory: str) -> float:
 
 
 def cascade_finding(question: Question) -> Finding:
-    table, budget = lower(question.finite), question.budget
+    nets = cascades.networks(lower(question.finite), question.request, question.budget)
+    return unless_cycle(question, partial(find_cycle, even=True), nets)
+
+
+def unless_cycle(
+    question: Question, find: Callable[[Table, Budget], Cycle | None], nets: Iterable[Built]
+) -> Finding:
+    """For a memory that holds just the machines in which ``find`` finds nothing.
+
+    ``nets`` are the candidates for such a machine. They must be built only when asked for.
+    """
     try:
-        cycle = None if question.star_free else find_cycle(table, budget, even=True)
+        cycle = None if question.star_free else find(lower(question.finite), question.budget)
     except OutOfBudget as error:
         return unknown(error)
     if cycle is not None:
         return _impossible(question, cycle)
-    return _certified(question, cascades.networks(table, question.request, budget))
+    return _certified(question, nets)
 
 
 def window_finding(question: Question) -> Finding:

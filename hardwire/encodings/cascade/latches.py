@@ -8,11 +8,12 @@ import numpy as np
 
 from hardwire.automata.reduced import components
 from hardwire.automata.table import Table
+from hardwire.encodings.cascade.toggles import halving_moves
 from hardwire.support import limits
 from hardwire.support.arrays import Bools, Ints
 from hardwire.support.budget import Budget, require_room
 
-_HOLD = -1
+_HOLD, _TOGGLE = -1, -2  # Any other action on a register is the value to write.
 _TASK = "building the cascade"
 
 
@@ -22,6 +23,7 @@ class Latches:
 
     On each move, the letter and the old values of the earlier latches decide whether a latch is
     set, is reset or holds. If ``clocked``, latch 0 is instead the parity of the position.
+    Latches that were asked for with ``toggles`` may also be flipped.
 
     Attributes:
         bits: The latches' values, (configurations, latches).
@@ -58,7 +60,7 @@ def thermometer(table: Table) -> Latches | None:
 
 
 def holonomy(
-    table: Table, budget: Budget, *, clocked: bool, most: int | None = None
+    table: Table, budget: Budget, *, clocked: bool, most: int | None = None, toggles: bool = False
 ) -> Latches | None:
     """Latches for a minimal machine, or None if it has a cycle (if ``clocked``, an even one).
 
@@ -66,6 +68,9 @@ def holonomy(
     a set of states possible. Each round adds a register that narrows the largest sets, and copies
     no other configuration, so the rounds end. They stop when every set has a single output.
     A caller that has other latches at hand can ask for None beyond ``most`` configurations.
+
+    With ``toggles``, a round that meets a cycle adds a bit that halves the cycle's group. Then None
+    means that some cycle's length is no power of 2.
     """
     columns, outputs = table.delta.T.tolist(), table.output.tolist()
 
@@ -88,7 +93,7 @@ def holonomy(
             said = [{outputs[state] for state in states} for states in possible]
             if all(len(labels) == 1 for labels in said):
                 return Latches(bits, delta, np.array([min(labels) for labels in said]), clocked)
-            register = _register(delta, possible, images, columns, table.start)
+            register = _register(delta, possible, images, columns, table.start, toggles)
             if register is None:
                 return None
             writes, first = register
@@ -112,6 +117,8 @@ def _extend(
     for old, value in pairs:  # It grows as pairs are reached.
         row = []
         for target, write in zip(targets[old], written[old], strict=True):
+            if write == _TOGGLE:
+                write = 1 - value
             pair = target, value if write == _HOLD else write
             if pair not in number:
                 number[pair] = len(pairs)
@@ -137,6 +144,7 @@ def _register(
     images: _Images,
     columns: list[list[int]],
     start: int,
+    toggles: bool,
 ) -> tuple[Ints, int] | None:
     """What each move writes to the next register, and its first value.
 
@@ -163,7 +171,7 @@ def _register(
                 if target not in names:
                     order.append(target)
                 if names.setdefault(target, carried) != carried:
-                    return None
+                    return _toggle(root, possible, delta, inside, columns) if toggles else None
     entries = np.argwhere(np.isin(delta, list(names)) & ~inside).tolist()
     arrivals = [(int(delta[c, a]), images(possible[c])[a]) for c, a in entries]
     if 0 in names:  # The start is one more way in.
@@ -174,6 +182,19 @@ def _register(
     for (source, letter), value in zip(entries, values, strict=False):
         writes[source, letter] = value
     return writes, values[-1] if 0 in names else 0
+
+
+def _toggle(
+    root: int, possible: list[frozenset[int]], delta: Ints, inside: Bools, columns: list[list[int]]
+) -> tuple[Ints, int] | None:
+    """A bit that halves the group of the component of ``root``. Any other move clears it."""
+    flips = halving_moves(root, possible[root], np.where(inside, delta, -1), columns)
+    if flips is None:
+        return None
+    writes = np.zeros_like(delta)
+    for move, does_flip in flips.items():
+        writes[move] = _TOGGLE if does_flip else _HOLD
+    return writes, 0
 
 
 def _tiles(brought: list[tuple[int, frozenset[int | None]]]) -> Iterator[int]:

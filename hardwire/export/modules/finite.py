@@ -79,6 +79,13 @@ class Cascade(Finite):
         return weights | {"W_lower": weights["W_lower"].tril(-1)}
 
 
+class Delta(Finite):
+    """The row of ones that adds up a dot product is not a weight, so it is never trained."""
+
+    def step(self, state: Tensor, letters: Tensor, weights: Weights) -> Tensor:
+        return super().step(state, letters, weights | {"ones": state.new_ones(1, state.shape[1])})
+
+
 class Window(Finite):
     """A window only copies, so the output layers are all that is trained.
 

@@ -1,0 +1,43 @@
+"""The findings for the linear recurrences that do not hold every machine."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from hardwire.analysis import deciding
+from hardwire.analysis.deciding import Question
+from hardwire.analysis.findings import Finding
+from hardwire.automata.finite import lower
+from hardwire.automata.minimize import minimal
+from hardwire.automata.monoid import find_cycle, find_odd_cycle
+from hardwire.automata.table import Table
+from hardwire.automata.witnesses import Cycle
+from hardwire.encodings import delta, diagonal
+from hardwire.encodings.request import Built
+from hardwire.support.budget import Budget
+
+
+def diagonal_finding(question: Question) -> Finding:
+    return _finding(question, partial(find_cycle, even=False), signed=False)
+
+
+def signed_diagonal_finding(question: Question) -> Finding:
+    return _finding(question, find_odd_cycle, signed=True)
+
+
+def _finding(
+    question: Question, find: Callable[[Table, Budget], Cycle | None], signed: bool
+) -> Finding:
+    def networks() -> Iterator[Built]:
+        table, dtype = lower(question.finite), question.request.dtype
+        built = diagonal.network(table, dtype, question.budget, signed=signed)
+        assert built is not None, "the decomposition fails only at a cycle"
+        yield built
+
+    return deciding.unless_cycle(question, find, networks())
+
+
+def delta_finding(question: Question) -> Finding:
+    """No theorem limits this memory, so the answer is never impossible."""
+    if reason := delta.obstacle(minimal(lower(question.finite))):
+        return deciding.unknown(reason)
+    return deciding.universal_finding(question)
