@@ -84,9 +84,9 @@ def _split(bits: Bools, rows: Ints, fits: Bools) -> Iterator[tuple[tuple[int, bo
     ``fits`` says which answers suit each row for each question, (rows, questions, answers). A part
     costs the entropy of being suited by a question's best answer.
     """
-    values = bits[rows].astype(np.float32)
-    ones = values.sum(axis=0, dtype=np.float64)
-    suited = fits.reshape(len(rows), -1).astype(np.float32)
+    values = bits[rows].astype(np.float64)
+    ones = values.sum(axis=0)
+    suited = fits.reshape(len(rows), -1).astype(np.float64)
     among_ones = (values.T @ suited).reshape(len(ones), *fits.shape[1:])
     among_zeros = fits.sum(axis=0) - among_ones
     cost = _mixing(among_ones, ones) + _mixing(among_zeros, len(rows) - ones)

@@ -19,11 +19,12 @@ from hardwire.networks.base import Layer
 from hardwire.networks.delta import DeltaNet
 from hardwire.networks.floats import rounded
 from hardwire.networks.matrix import Matrix
-from hardwire.proofs.checker.arithmetic import FORMATS
 from hardwire.support import limits
 from hardwire.support.arrays import Bools, Ints
 from hardwire.support.errors import NotCertified
 from hardwire.support.text import counted
+
+_EXACT = 256  # Every format holds the whole numbers up to this.
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -116,7 +117,7 @@ def _as_permutations(table: Table, dtype: str) -> _Coding | None:
     states, points = action.shape
     start = np.arange(points) - points // 2
     length = int(start @ start)
-    if 4 * length > 2 ** FORMATS[dtype].precision:  # The terms of such a ReLU could round.
+    if 4 * length > _EXACT:  # The sizes of such a ReLU's terms total at most this.
         return None
     codes = start[np.argsort(action, axis=1)]
     weights = np.zeros((states, 2 * points))

@@ -1,6 +1,6 @@
 """A machine as layers of latches, each of which is one unit of a diagonal linear recurrence.
 
-A latch holds with (a, b) = (1, 0), is cleared by (0, 0), is set by (0, 1) and is toggled by (-1, 1).
+The step (a, b) = (1, 0) holds a latch, (0, 0) clears it, (0, 1) sets it and (-1, 1) toggles it.
 Every value is a small whole number or a half, so nothing rounds.
 """
 
@@ -56,9 +56,7 @@ def _decided(
                 return
             cycle = find(table, budget)
         except OutOfBudget as error:
-            raise OutOfBudget(
-                f"{error} Or use the memory 'linear', which needs no search."
-            ) from None
+            raise OutOfBudget(f"{error} Or use the memory 'linear'.") from None
     assert cycle is not None, "the decomposition fails only at a cycle"
     raise Obstructed(cycle)
 

@@ -17,8 +17,8 @@ from hardwire.support.arrays import Array, frozen
 class DeltaNet(LinearRecurrence):
     """``h = gate * h``, and then ``h = h + 2 * (v - k @ h) * k`` for each key k and value v.
 
-    Each array has a column for each symbol. A column of ``keys`` holds its keys end to end. A key of
-    length 1 makes a reflection, and a key of zeros does nothing.
+    Each array has a column for each symbol. A column of ``keys`` holds its keys end to end. A key
+    of length 1 makes a reflection, and a key of zeros does nothing.
     """
 
     memory = "delta"

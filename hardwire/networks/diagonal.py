@@ -1,5 +1,6 @@
 """Stacks of diagonal linear recurrences, whose factors lie in [0, 1] or in [-1, 1]."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -32,9 +33,7 @@ class DiagonalLayer:
             raise HardwireError(f"layer {number} is empty. A layer needs a gate and a unit.")
         self.w_in.validate(f"W_in{number}", (gates, symbols), dtype)
         if (self.w_below is None) != (number == 0):
-            raise HardwireError(
-                "every layer but the first needs a W_below, and the first has none."
-            )
+            raise HardwireError("each layer needs a W_below, except the first.")
         if self.w_below is not None:
             self.w_below.validate(f"W_below{number}", (gates, below), dtype)
         require_weights(f"c{number}", frozen(self.c), (gates,), dtype)
@@ -96,8 +95,9 @@ class DiagonalNet(LinearRecurrence):
         return arrays | super().arrays()
 
     def axes(self) -> Axes:
-        of_array, below = {}, 0
-        names: dict[str, Any] = {}
+        of_array: dict[str, tuple[str, str]] = {}
+        names: dict[str, Sequence[str]] = {}
+        below = 0
         for number, layer in enumerate(self.layers):
             gates, own, lower = (f"{name} layer {number}" for name in ("gates of", "in", "below"))
             names[gates] = [f"gate {gate}" for gate in range(len(layer.c))]

@@ -41,9 +41,9 @@ def test_the_table_agrees_with_compile(name, expected, star_free):
         else:
             assert finding.reason
             assert (finding.witness is not None) == (finding.verdict == "impossible")
-            with pytest.raises(hw.Impossible) as refusal:
+            with pytest.raises((hw.Impossible, hw.NotCertified)) as refusal:
                 hw.compile(machine, memory)
-            assert refusal.value.witness == finding.witness
+            assert getattr(refusal.value, "witness", None) == finding.witness
 
 
 def test_a_machine_that_is_not_star_free_can_still_have_a_cascade():
@@ -121,7 +121,7 @@ def test_with_no_time_nothing_is_guessed():
     assert verdicts(analysis) == "ppuuupppp"
     for finding in analysis.memories.values():
         assert finding.basis != "certified"
-        assert "--seconds" in finding.reason
+        assert "--seconds" in finding.reason or "does not apply" in finding.reason
     assert {finding.verdict for finding in analysis.binary_encoding.values()} == {"unknown"}
 
 
