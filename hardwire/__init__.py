@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from hardwire.api.disguise import disguise as disguise
     from hardwire.api.draw import draw as draw
     from hardwire.api.extract import extract as extract
+    from hardwire.api.from_function import from_function as from_function
     from hardwire.api.from_torch import from_torch as from_torch
     from hardwire.api.hint import hint as hint
     from hardwire.api.learn import learn as learn
@@ -76,6 +77,7 @@ _HOMES = {
     "draw": "api.draw:draw",
     "export": "export",
     "extract": "api.extract:extract",
+    "from_function": "api.from_function:from_function",
     "from_regex": "formats.regex:from_regex",
     "from_torch": "api.from_torch:from_torch",
     "from_weights": "api.weights:from_weights",

@@ -319,6 +319,22 @@ MEMORIES = {
     ),
 }
 
+# What from_function gives. Nothing compiles to it, so no user names it.
+_FUNCTION = Memory(
+    title="function",
+    net="networks.function:FunctionNet",
+    build="networks.function:refuse_weights",
+    holds="pushdown",
+    refusals=dict.fromkeys(
+        ("onnx", "stock", "torch"),
+        "a function shows no weights, so it cannot be exported. Compile what extract finds.",
+    ),
+    guess=None,
+    failure="proofs.failures.function:confirm",
+    simulate="simulation.function",
+    wrapper="api.from_function:Function",
+)
+
 DEFAULT_MEMORY = {"finite": "slfocc", "pushdown": "cpa", "turing": "ctm"}
 
 _NAME_OF = {alias: name for name, entry in MEMORIES.items() for alias in (name, *entry.aliases)}
@@ -337,4 +353,4 @@ def unaliased(name: Any) -> Any:
 
 
 def lookup(name: str) -> Memory:
-    return MEMORIES[canonical(name)]
+    return _FUNCTION if name == _FUNCTION.title else MEMORIES[canonical(name)]

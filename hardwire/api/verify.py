@@ -50,7 +50,8 @@ def verify(
         )
     target = as_machine(net.machine if machine is None else machine)
     arithmetic = net.dtype if dtype is None else dtype_name(dtype)
-    require_choice("dtype", arithmetic, (*DTYPES, "exact"))
+    if dtype is not None:
+        require_choice("dtype", arithmetic, (*DTYPES, "exact"))
     if seconds is not None:
         seconds = require_number("seconds", seconds)
     domain = as_domain(net.alphabet, min_length, max_length, within)
