@@ -114,6 +114,8 @@ def _from_content(
         activation = activation or content["nonlinearity"]
     inputs = _inputs(usual_rows if alphabet is None else alphabet, special)
     model = read_model(state, inputs, activation, head_activations)
+    if h0 is None:
+        model = replace(model, assumed=(*model.assumed, "it starts from a state of zeros"))
     return assemble(model, inputs, output_labels, h0)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from hardwire.networks.base import Net
-from hardwire.networks.devices import WiredNet, wiring_of
+from hardwire.networks.devices import wiring_of
 from hardwire.networks.matrix import Matrix
 from hardwire.storage.bundle import bare
 from hardwire.support import limits
@@ -86,7 +86,4 @@ def _info(net: Net) -> dict[str, Any]:
     """All that it takes to run the arrays."""
     values = {field.name: getattr(net, field.name) for field in fields(net)}
     plain = {name: value for name, value in values.items() if _is_plain(value)}
-    info: dict[str, Any] = {"memory": net.memory, **plain}
-    if isinstance(net, WiredNet):
-        info |= net.description()
-    return info
+    return {"memory": net.memory, **plain, **net.description()}

@@ -17,6 +17,7 @@ from hardwire.networks.floats import fits, rounded
 from hardwire.networks.matrix import Matrix
 from hardwire.networks.predictor import PredictorNet
 from hardwire.networks.second_order import SecondOrderNet
+from hardwire.networks.stock import StockNet
 from hardwire.results import Verdict
 from hardwire.storage.bundle import Bundle, bare, wrap
 from hardwire.support import limits
@@ -44,7 +45,8 @@ def stock_form(network: Bundle) -> Bundle:
     if not obstacles:
         _require_dense(net.units)
         return network
-    cause = f"torch.nn.RNN cannot run {' or '.join(obstacles)}"
+    layer = net.cell_types[net.cells[0].kind].module if isinstance(net, StockNet) else "RNN"
+    cause = f"torch.nn.{layer} cannot run {' or '.join(obstacles)}"
     is_replaceable = _is_replaceable(network)
     is_certified = bool(network.certificate)
     for how, built in _candidates(network, net.folded(), cause):
@@ -80,6 +82,14 @@ def _is_replaceable(network: Bundle) -> bool:
 
 def _candidates(network: Bundle, net: FiniteNet, cause: str) -> Iterator[tuple[str, Built]]:
     """The same units come first. Weights that someone trained or disguised are never dropped."""
+    if isinstance(net, StockNet) and net.origin is not None:
+        if net.stock_obstacles() != ["an embedding"]:
+            raise HardwireError(
+                f"{cause}. For the model's own class, use to_state_dict (--state-dict). Or use "
+                "to_torch, or export to ONNX."
+            )
+        yield "converted", Built(net.without_embedding(), Recipe())
+        return
     second_order = type(net) is SecondOrderNet and net.activation != "relu"
     convertible = (type(net) in _FIRST_ORDER or second_order) and net.hidden is None
     replaceable = _is_replaceable(network)

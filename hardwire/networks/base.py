@@ -78,6 +78,10 @@ class Net(Frozen, ABC):
         """Fresh dense arrays, or scipy matrices for the 2-D ones."""
         return {name: _expand(name, value, sparse) for name, value in self.arrays().items()}
 
+    def description(self) -> dict[str, Any]:
+        """What it takes to run the arrays, besides the plain fields, as data for JSON."""
+        return {}
+
     def axes(self) -> Axes:
         return Axes({}, {})
 

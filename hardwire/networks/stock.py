@@ -12,7 +12,7 @@ from typing import Any, ClassVar, Generic, Protocol, Self
 import numpy as np
 
 from hardwire.networks.base import Axes, Given, Layer, affine
-from hardwire.networks.floats import require_weights
+from hardwire.networks.floats import require_weights, rounded
 from hardwire.networks.head import Head
 from hardwire.networks.lookup import LookupNet, columns_of
 from hardwire.networks.matrix import Matrix
@@ -368,6 +368,24 @@ class StockNet(LookupNet):
         if len({(cell.kind, cell.size) for cell in self.cells}) > 1:
             obstacles.append("layers of different kinds or sizes")
         return obstacles
+
+    def description(self) -> dict[str, Any]:
+        head = self.head or Head()
+        return {
+            "cells": [cell.kind for cell in self.cells],
+            "tokens": {role: token.roles[0] for token in self.tokens for role in token.roles},
+            "before_out": head.before,
+            "after_out": head.after,
+        }
+
+    def without_embedding(self) -> Self:
+        """The same function in real arithmetic, on one-hot input. It has no tokens."""
+        if self.embedding is None:
+            return self
+        first, *others = self.cells
+        table = first.weight_ih.astype(np.float64) @ self.embedding.astype(np.float64)
+        cells = (replace(first, weight_ih=rounded(table, self.dtype)), *others)
+        return replace(self, cells=cells, embedding=None, tokens=(), origin=None)
 
     def as_stock(self) -> Self:
         return self

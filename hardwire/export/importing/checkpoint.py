@@ -115,12 +115,15 @@ def read_model(
         )
     size = _widths(tensors, recurrent[-1])[1]
     head = _head(_in_order(linears, lambda part: _widths(tensors, part), size), head_activations)
+    assumed = _wiring(inputs, embedding, recurrent, head)
+    if others:
+        assumed += (f"it makes no use of {listing(list(others))}",)
     return Model(
         tensors=tensors,
         embedding=embedding,
         recurrent=tuple(recurrent),
         head=head,
-        assumed=_wiring(inputs, embedding, recurrent, head),
+        assumed=assumed,
         tied=tied_keys(state),
         others=others,
     )
@@ -310,7 +313,8 @@ def _wiring(
         steps.append(f"{_name(part)} ({title}{depth})")
     steps.append("the last output")
     steps += [step if isinstance(step, str) else f"{_name(step)} (Linear)" for step in head]
-    return (
-        f"the model is wired, with nothing between, as {' → '.join(steps)}",
-        f"its input rows are {listing(inputs.rows, 24)}",
-    )
+    rows = f"its input rows are {listing(inputs.rows, 24)}"
+    for role, when in (("bos", "before"), ("eos", "after")):
+        if role in inputs.special:
+            rows += f", and {inputs.special[role]!r} is read {when} each word"
+    return f"the model is wired, with nothing between, as {' → '.join(steps)}", rows

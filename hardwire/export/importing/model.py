@@ -58,8 +58,15 @@ def copied(key: str, value: Any) -> Array:
     """A copy of a tensor or an array, bit for bit."""
     if isinstance(value, np.ndarray):
         return np.array(value, dtype=value.dtype.newbyteorder("="), order="C")
+    import torch
+
     from hardwire.export.modules.tensors import to_array
 
+    if type(value) not in (torch.Tensor, torch.nn.Parameter):
+        # Such a class can change any operation that it takes part in, as quantised tensors do.
+        raise HardwireError(
+            f"{key} is a {type(value).__name__}, and no plain tensor. {OTHER_MODELS}"
+        )
     name = dtype_name(value.dtype)
     try:
         if name in DTYPES:

@@ -6,6 +6,7 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.nn.utils.parametrize import is_parametrized
 
 from hardwire.export.importing.model import (
     CELL_ARRAYS,
@@ -52,7 +53,7 @@ class Modules:
         with self._evaluating():
             tensors = self._tensors()
             arrays = {key: copied(key, tensor) for key, tensor in tensors.items()}
-        has_dropout = any(_drops(stage.module) for stage in self.stages)
+        needs_eval = any(_varies_in_training(stage.module) for stage in self.stages)
         return Model(
             tensors=arrays,
             embedding="embedding.weight" if self.embedding else None,
@@ -62,7 +63,7 @@ class Modules:
                 for stage in self.head
                 if stage.stock not in _PASSING
             ),
-            assumed=("the model is in eval mode, so nothing is dropped",) if has_dropout else (),
+            assumed=("the model is in eval mode",) if needs_eval else (),
             tied=tied_keys(tensors),
         )
 
@@ -190,7 +191,10 @@ def _part(stage: Stage) -> Recurrent:
     return Recurrent(kind, f"{stage.name}.", _endings(module))
 
 
-def _drops(module: nn.Module) -> bool:
+def _varies_in_training(module: nn.Module) -> bool:
+    """Dropout does, and so may a weight that is computed, as a spectral norm is."""
+    if is_parametrized(module) or module._forward_pre_hooks:
+        return True
     if isinstance(module, nn.RNNBase):
         return module.dropout > 0 and module.num_layers > 1
     return isinstance(module, _PASSING) and getattr(module, "p", 0) > 0
