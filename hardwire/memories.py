@@ -317,6 +317,20 @@ MEMORIES = {
         module="export.modules.finite:Delta",
         **_linear_recurrence("delta"),
     ),
+    "mamba": Memory(
+        title="selective state-space model",
+        net="networks.mamba:MambaNet",
+        build="encodings.mamba:build",
+        guarantee="layers of latches hold any star-free machine",
+        refusals={
+            "stock": "torch ships no Mamba. Export it to a folder for transformers, with "
+            "to_transformers or hardwire export -o FOLDER."
+        },
+        limitation="proofs.checker.limitations:MAMBA",
+        finding="analysis.recurrences:mamba_finding",
+        propose="proofs.search.signs:propose",
+        guess="proofs.search.signs:guess",
+    ),
 }
 
 # What from_function gives. Nothing compiles to it, so no user names it.

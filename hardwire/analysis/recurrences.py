@@ -11,25 +11,31 @@ from hardwire.automata.minimize import minimal
 from hardwire.automata.monoid import find_cycle, find_odd_cycle
 from hardwire.automata.table import Table
 from hardwire.automata.witnesses import Cycle
-from hardwire.encodings import delta, diagonal
+from hardwire.encodings import delta, diagonal, mamba
 from hardwire.encodings.request import Built
 from hardwire.support.budget import Budget
 
 
 def diagonal_finding(question: Question) -> Finding:
-    return _finding(question, partial(find_cycle, even=False), signed=False)
+    make = partial(diagonal.network, signed=False)
+    return _finding(question, partial(find_cycle, even=False), make)
 
 
 def signed_diagonal_finding(question: Question) -> Finding:
-    return _finding(question, find_odd_cycle, signed=True)
+    return _finding(question, find_odd_cycle, partial(diagonal.network, signed=True))
+
+
+def mamba_finding(question: Question) -> Finding:
+    return _finding(question, partial(find_cycle, even=False), mamba.network)
 
 
 def _finding(
-    question: Question, find: Callable[[Table, Budget], Cycle | None], signed: bool
+    question: Question,
+    find: Callable[[Table, Budget], Cycle | None],
+    make: Callable[[Table, str, Budget], Built | None],
 ) -> Finding:
     def networks() -> Iterator[Built]:
-        table, dtype = lower(question.finite), question.request.dtype
-        built = diagonal.network(table, dtype, question.budget, signed=signed)
+        built = make(lower(question.finite), question.request.dtype, question.budget)
         assert built is not None, "the decomposition fails only at a cycle"
         yield built
 

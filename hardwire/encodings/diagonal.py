@@ -33,15 +33,19 @@ _SURPLUS = 300  # Configurations beyond a thermometer's, at which holonomy is gi
 
 
 def build(machine: FiniteMachine, request: Request) -> Iterator[Built]:
-    return _decided(lower(machine), request, partial(find_cycle, even=False), signed=False)
+    find = partial(find_cycle, even=False)
+    return decided(lower(machine), request, find, partial(network, signed=False))
 
 
 def build_signed(machine: FiniteMachine, request: Request) -> Iterator[Built]:
-    return _decided(lower(machine), request, find_odd_cycle, signed=True)
+    return decided(lower(machine), request, find_odd_cycle, partial(network, signed=True))
 
 
-def _decided(
-    table: Table, request: Request, find: Callable[[Table, Budget], Cycle | None], signed: bool
+def decided(
+    table: Table,
+    request: Request,
+    find: Callable[[Table, Budget], Cycle | None],
+    make: Callable[[Table, str, Budget], Built | None],
 ) -> Iterator[Built]:
     """A network or a witness. Either search can be exponential where the other is quick."""
     budget = request.budget or Budget.default()
@@ -51,7 +55,7 @@ def _decided(
         cycle = None
     if cycle is None:
         try:
-            if built := network(table, request.dtype, budget, signed=signed):
+            if built := make(table, request.dtype, budget):
                 yield built
                 return
             cycle = find(table, budget)
@@ -61,15 +65,21 @@ def _decided(
     raise Obstructed(cycle)
 
 
-def network(table: Table, dtype: str, budget: Budget, *, signed: bool) -> Built | None:
-    """The smaller of the networks, or None if the decomposition meets a cycle that rules it out."""
-    small, classes = reduced(table)
+def decompositions(small: Table, budget: Budget, *, toggles: bool) -> list[Latches]:
+    """The latches to choose from, for a minimal machine. There are none if it has a cycle."""
     if ordered := thermometer(small):
         found = [ordered, holonomy(small, budget, clocked=False, most=len(small.delta) + _SURPLUS)]
     else:
-        found = [holonomy(small, budget, clocked=False, toggles=signed)]
+        found = [holonomy(small, budget, clocked=False, toggles=toggles)]
+    return [latches for latches in found if latches]
+
+
+def network(table: Table, dtype: str, budget: Budget, *, signed: bool) -> Built | None:
+    """The smaller of the networks, or None if the decomposition meets a cycle that rules it out."""
+    small, classes = reduced(table)
+    found = decompositions(small, budget, toggles=signed)
     with budget.search(_TASK, "gates") as spend:
-        plans = [_plan(latches, signed, spend) for latches in found if latches]
+        plans = [_plan(latches, signed, spend) for latches in found]
     if not plans:
         return None
     plan = min(plans, key=lambda plan: plan.size)

@@ -214,6 +214,11 @@ class FiniteNet(Net):
         """A hint to the search for a proof: the units whose being on or off is all that matters."""
         return range(self.units)
 
+    @property
+    def breadth(self) -> int:
+        """A hint to the size of a batch: about the most entries that a step works on at once."""
+        return max(self.units, *self.out.weights.shape)
+
     def parameters(self) -> dict[str, Array | Matrix]:
         """The arrays that the equation names."""
         return self.arrays()

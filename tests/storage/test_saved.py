@@ -19,7 +19,7 @@ CONTENTS = {
     "lstm": ("tomita4", "1001", "10001"),
     **dict.fromkeys(["wit", "ciir"], ("ends-in-11", "011", "110")),
     **dict.fromkeys(["cpa", "rational"], ("anbn", "aabb", "aab")),
-    **dict.fromkeys(["linear", "diagonal"], ("tomita4", "1001", "10001")),
+    **dict.fromkeys(["linear", "diagonal", "mamba"], ("tomita4", "1001", "10001")),
     **dict.fromkeys(["signed-diagonal", "delta"], ("tomita5", "1001", "10001")),
     "ctm": ("anbncn", "aabbcc", "aabbc"),
 }

@@ -23,7 +23,9 @@ class Dynamics:
         self.net, self.fmt, self.intervals = net, fmt, IntervalOps(net.stored, fmt)
         width = max(net.units, *net.out.weights.shape)
         self.generators = min(2 * net.units, MOST_GENERATORS) if affine and width <= _WIDEST else 0
-        self.size = 1 + width * (self.generators + net.units if self.generators else 8)
+        self.size = 1 + 8 * net.breadth
+        if self.generators:
+            self.size = 1 + width * (self.generators + net.units)
         self.batch = 1 + (1 << 18) // self.size  # Regions whose arrays stay in the cache.
 
     def start(self) -> Box:

@@ -1,7 +1,7 @@
 """The theorems that limit a memory, and the witness that each one needs."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from hardwire.automata.table import Table
 from hardwire.automata.witnesses import Cycle, Lookalikes
@@ -71,6 +71,12 @@ NONNEGATIVE_DIAGONAL = Limitation(
     _rules_out_nonnegative_diagonals,
     "in floats, step by step, such a stack always settles on a repeated loop",
     instead="linear",
+)
+# Its a is exp(ΔA), which is never negative, whatever its sizes.
+MAMBA = replace(
+    NONNEGATIVE_DIAGONAL,
+    subject="Mamba",
+    moral="in floats, step by step, a Mamba always settles on a repeated loop",
 )
 SIGNED_DIAGONAL = Limitation(
     "stack of diagonal recurrences h ← a·h + b with real a",
