@@ -10,6 +10,9 @@ reads the network's own equation, and confirms that
 
 By induction on the word, the units lie in the node that the word leads to, and the network says
 that node's label. Where a move or a label is left out, nothing is claimed.
+
+With ``ellipsoids``, every node is the part of its box that lies in its ellipsoid. Node 0 is a whole
+box, and a move must land in both the box and the ellipsoid.
 """
 
 from dataclasses import dataclass
@@ -20,6 +23,7 @@ from hardwire.networks.base import FiniteNet
 from hardwire.networks.frozen import Frozen
 from hardwire.proofs.checker.arithmetic import Box, Format, Rejected, assumptions
 from hardwire.proofs.checker.dynamics import Dynamics
+from hardwire.proofs.checker.ellipsoids import EllipsoidDynamics, Ellipsoids
 from hardwire.proofs.checker.proof import NO_CLAIM, Automaton, Proof, Proved, Spend
 from hardwire.proofs.checker.regions import Region
 from hardwire.support.arrays import Floats, Ints, frozen
@@ -40,6 +44,7 @@ class Invariant(Proof, Frozen):
     successor: Ints
     label: Ints
     affine: bool = False
+    ellipsoids: Ellipsoids | None = None
 
     def __post_init__(self) -> None:
         for array in (self.low, self.high, self.successor, self.label):
@@ -48,24 +53,26 @@ class Invariant(Proof, Frozen):
     @np.errstate(over="ignore", invalid="ignore")  # An infinity or a NaN is rejected in the end.
     def confirm(self, net: FiniteNet, machine: object, fmt: Format, spend: Spend) -> Proved:
         self._require_fit(net)
-        dynamics, boxes = Dynamics(net, fmt, self.affine), len(self.low)
+        boxes, is_plain = len(self.low), self.ellipsoids is None
+        dynamics = Dynamics(net, fmt, self.affine) if is_plain else EllipsoidDynamics(net, fmt)
         if not self._holds(np.zeros(1, dtype=np.int64), dynamics.start()):
             raise Rejected("the start is not in the first box")
         margin = np.inf
         for begin in range(0, boxes, dynamics.batch):
             nodes: Ints = np.arange(begin, min(begin + dynamics.batch, boxes))
-            waiting = [(nodes, dynamics.region(Box(self.low[nodes], self.high[nodes])))]
+            waiting = [(nodes, self._region(dynamics, nodes))]
             while waiting:
                 nodes, region = waiting.pop()
                 margin = min(margin, self._margin(dynamics, nodes, region))
                 waiting += self._moves(dynamics, nodes, region, spend)
+        within = "" if is_plain else ", cut by ellipsoids"
         return Proved(
             follows=Automaton(successor=self.successor, label=self.label, start=0),
             margin=margin,
             # Affine forms note no step, so they are taken to cover no scan.
             covers_scans=dynamics.intervals.scans.never_round,
             assumptions=assumptions(fmt.name, *dynamics.intervals.activations),
-            details=(f"invariant: {boxes:,} {'box' if boxes == 1 else 'boxes'}",),
+            details=(f"invariant: {boxes:,} {'box' if boxes == 1 else 'boxes'}{within}",),
         )
 
     def _require_fit(self, net: FiniteNet) -> None:
@@ -89,6 +96,14 @@ class Invariant(Proof, Frozen):
         images = successor[successor >= len(self.low)]
         if len(np.unique(images)) != len(images):
             raise Rejected("a node that is no box is entered by two moves")
+        if self.ellipsoids is not None:
+            if not self.affine or len(self.low) != len(label):
+                raise Rejected("ellipsoids need affine forms, and a box for every node")
+            self.ellipsoids.require_fit(len(label), len(net.alphabet), net.units)
+
+    def _region(self, dynamics: Dynamics, nodes: Ints) -> Region:
+        box = Box(self.low[nodes], self.high[nodes])
+        return dynamics.region(box) if self.ellipsoids is None else self.ellipsoids.cut(nodes, box)
 
     def _holds(self, nodes: Ints, images: Box) -> bool:
         return bool(((self.low[nodes] <= images.low) & (images.high <= self.high[nodes])).all())
@@ -117,6 +132,10 @@ class Invariant(Proof, Frozen):
             is_box = targets < len(self.low)
             if not self._holds(targets[is_box], image.take(is_box).box):
                 raise Rejected("an image is not inside its box")
+            if self.ellipsoids is not None:
+                self.ellipsoids.require_inside(
+                    image, nodes[rows[claimed]], letters[claimed], targets
+                )
             if not is_box.all():
                 onward.append((targets[~is_box], image.take(~is_box)))
         return onward

@@ -1,8 +1,9 @@
 """The operations on regions: sets that remember how the units vary together.
 
 A box forgets that, so a step that only turns the state makes it grow. A region is a box together
-with an affine form, centre + ξ @ generators ± radius. One vector ξ, with entries in [-1, 1], is
-shared by all the values of a step.
+with an affine form, centre + ξ @ generators ± radius. One vector ξ is shared by all the values
+of a step. It lies in the unit cube or, for ``ellipsoids``, in the unit ball. Only ``spread`` and
+``linked`` depend on which.
 
 Lemma. Fix a run of the network and a ξ. If each operand of an operation is in its box, and within
 ``radius`` of centre + ξ @ generators, then so is the result, for the same ξ.
@@ -25,7 +26,7 @@ and folds the smallest generators back into the radius. Every point still has so
 
 from collections.abc import Sequence
 from functools import reduce
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -55,7 +56,7 @@ class Region(NamedTuple):
     generators: Floats
 
     @classmethod
-    def of(cls, box: Box, count: int = 0) -> "Region":
+    def of(cls, box: Box, count: int = 0) -> Self:
         """A box, with ``count`` generators that are all zero."""
         centre, radius = _middle(box)
         return cls(*box, centre, radius, np.zeros((len(centre), count, centre.shape[1])))
@@ -64,16 +65,26 @@ class Region(NamedTuple):
     def box(self) -> Box:
         return Box(self.low, self.high)
 
-    def for_batch(self, batch: int) -> "Region":
-        return Region(*(np.broadcast_to(part, (batch, *part.shape[1:])) for part in self))
+    def for_batch(self, batch: int) -> Self:
+        return type(self)(*(np.broadcast_to(part, (batch, *part.shape[1:])) for part in self))
 
-    def take(self, rows: Array | slice) -> "Region":
-        return Region(*(part[rows] for part in self))
+    def take(self, rows: Array | slice) -> Self:
+        return type(self)(*(part[rows] for part in self))
 
     def spread(self) -> Floats:
         """How far the form reaches from its centre, with room to round their sum."""
-        reach = np.einsum("bgu->bu", abs(self.generators)) + self.radius
+        reach = self._lengths() + self.radius
         return np.asarray(reach * _UP + abs(self.centre) * 2.0**-50 + NEGLIGIBLE)
+
+    def _lengths(self) -> Floats:
+        """The most that ξ @ generators can be."""
+        return np.asarray(np.einsum("bgu->bu", abs(self.generators)))
+
+    def cut(self) -> Self:
+        """The same set, with its box cut to the form's reach."""
+        spread = self.spread()
+        low = np.fmax(self.low, self.centre - spread)
+        return self._replace(low=low, high=np.fmin(self.high, self.centre + spread))
 
 
 def linked(region: Region, most: int) -> Region:
@@ -112,17 +123,19 @@ class _Form(NamedTuple):
 class RegionOps(Ops[Region, Ints]):
     """The operations on regions that have ``count`` generators."""
 
+    kind: ClassVar[type[Region]] = Region
+
     def __init__(self, intervals: IntervalOps, count: int) -> None:
         self.intervals, self.count, self.fmt = intervals, count, intervals.fmt
 
     def number(self, value: float) -> Region:
-        return Region.of(self.intervals.number(value), self.count)
+        return self.kind.of(self.intervals.number(value), self.count)
 
     def vector(self, weights: Weight) -> Region:
-        return Region.of(self.intervals.vector(weights), self.count)
+        return self.kind.of(self.intervals.vector(weights), self.count)
 
     def column(self, weights: Weight, letters: Ints) -> Region:
-        return Region.of(self.intervals.column(weights, letters), self.count)
+        return self.kind.of(self.intervals.column(weights, letters), self.count)
 
     def sum(self, *terms: Product[Region, Ints] | Region) -> Region:
         on_boxes: list[Product[Box, Ints] | Box] = []
@@ -180,7 +193,7 @@ class RegionOps(Ops[Region, Ints]):
     def activate(self, activation: str, x: Region) -> Region:
         box = self.intervals.activate(activation, x.box)
         if activation in UNBOUNDED:
-            return Region.of(box, self.count)
+            return self.kind.of(box, self.count)
         slope, (least, most) = _line(activation, x.low, x.high)
         # Values and derivatives in _line err by under 2^-34, and the latter meet distances of at
         # most twice the size of the sum.
@@ -189,22 +202,22 @@ class RegionOps(Ops[Region, Ints]):
         return self._region(box, [_scaled(slope, x)], (most + least) / 2, remainder)
 
     def normalize(self, x: Region, epsilon: float) -> Region:
-        return Region.of(self.intervals.normalize(x.box, epsilon), self.count)
+        return self.kind.of(self.intervals.normalize(x.box, epsilon), self.count)
 
     def floored(self, x: Region, floors: Region) -> Region:
-        return Region.of(self.intervals.floored(x.box, floors.box), self.count)
+        return self.kind.of(self.intervals.floored(x.box, floors.box), self.count)
 
     def winner(self, scores: Region) -> Region:
-        return Region.of(self.intervals.winner(scores.box), self.count)
+        return self.kind.of(self.intervals.winner(scores.box), self.count)
 
     def take(self, x: Region, places: Places) -> Region:
         chosen = selector(places)
-        return Region(*(part[..., chosen] for part in x))
+        return self.kind(*(part[..., chosen] for part in x))
 
     def join(self, *parts: Region) -> Region:
         (batch,) = np.broadcast_shapes(*(part.low.shape[:1] for part in parts))
         fields = zip(*(part.for_batch(batch) for part in parts), strict=True)
-        return Region(*(np.concatenate(field, axis=-1) for field in fields))
+        return self.kind(*(np.concatenate(field, axis=-1) for field in fields))
 
     def levels(self, name: str) -> Sequence[Level]:
         return self.intervals.levels(name)
@@ -221,15 +234,12 @@ class RegionOps(Ops[Region, Ints]):
         own = own_error(np.asarray(terms, dtype=np.float64), extent + np.abs(constant))
         radius = (radius + remainder + self.fmt.tiny + own) * _UP + NEGLIGIBLE
         shape = box.low.shape
-        image = Region(
+        return self.kind(
             *box,
             centre=np.broadcast_to(centre + constant, shape),
             radius=np.broadcast_to(radius, shape),
             generators=np.broadcast_to(generators, (shape[0], self.count, shape[1])),
-        )
-        spread = image.spread()
-        low = np.fmax(box.low, image.centre - spread)
-        return image._replace(low=low, high=np.fmin(box.high, image.centre + spread))
+        ).cut()
 
 
 def _middle(box: Box) -> tuple[Floats, Floats]:

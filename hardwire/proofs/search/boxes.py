@@ -47,8 +47,7 @@ def find(runner: Runner, dynamics: Dynamics) -> Generator[None, None, Invariant]
         yield
     bounds = enclose(net.activation, -1e300, 1e300, dynamics.fmt)
     points = Points.join(found)
-    marks = np.zeros(len(points.states)) if dynamics.generators else _switches(runner, points)
-    cover = Cover(points, marks, bounds, 2 * dynamics.fmt.alpha + 1e-8)
+    cover = Cover(points, _switches(runner, points), bounds, 2 * dynamics.fmt.alpha + 1e-8)
     search = _Search(runner, dynamics, cover)
     atlas = yield from search.refined()
     return (yield from search.written_out(atlas))
@@ -160,7 +159,6 @@ class _Search:
             high=boxes.high,
             successor=successor,
             label=np.where(self.runner.judged[owner], self.runner.wanted[owner], NO_CLAIM),
-            affine=bool(self.dynamics.generators),
         )
 
     def _followed(self, cells: Ints) -> Generator[None, None, tuple[Ints, Ints, Points]]:

@@ -12,7 +12,7 @@ from hardwire.proofs.checker.arithmetic import Format, Rejected
 from hardwire.proofs.checker.domain import Domain
 from hardwire.proofs.checker.dynamics import Dynamics
 from hardwire.proofs.checker.invariant import Invariant
-from hardwire.proofs.search import Proposals, boxes, layers
+from hardwire.proofs.search import Proposals, boxes, ellipsoids, layers
 from hardwire.proofs.search.counterexamples import likely_words, long_words, short_words
 from hardwire.proofs.search.runs import Runner
 from hardwire.proofs.search.suspects import Settled, Suspects
@@ -20,8 +20,6 @@ from hardwire.support.budget import Budget, OutOfBudget
 
 _LAST_STEPS = 128  # In which a narrow failure may yet give way to a clear one.
 _SHORTENING = 0.1  # The share of the time left in which a counterexample is made shorter.
-_PROVING = 4  # Seconds for the proof to each second for the long words.
-_NARROW = 20  # Units up to which plain boxes are not enough cheaper to be tried as well.
 
 _Spend = Callable[[int], None]
 _Prover = Generator[None, None, Invariant]
@@ -60,10 +58,14 @@ def investigate(
 
 def _provers(
     net: FiniteNet, fmt: Format, goal: Goal, runner: Callable[[], Runner]
-) -> list[_Prover]:
-    provers = [boxes.find(runner(), dynamics) for dynamics in _kinds_of_region(net, fmt)]
+) -> dict[_Prover, float]:
+    """Each with its share of the time, where the long words have 1."""
+    provers = {
+        boxes.find(runner(), Dynamics(net, fmt, affine=False)): 1.0,
+        ellipsoids.find(runner(), fmt): 6.0,
+    }
     if goal.longest is not None:
-        provers.append(layers.find(goal, Dynamics(net, fmt)))
+        provers[layers.find(goal, Dynamics(net, fmt))] = 6.0
     return provers
 
 
@@ -72,24 +74,18 @@ def _exhaust(search: Iterator[object], spend: _Spend) -> None:
         spend(1)
 
 
-def _kinds_of_region(net: FiniteNet, fmt: Format) -> list[Dynamics]:
-    best = Dynamics(net, fmt)
-    costly = best.generators and net.units > _NARROW
-    return [Dynamics(net, fmt, affine=False), best] if costly else [best]
-
-
-def _race(provers: list[_Prover], refuter: Iterator[object], spend: _Spend) -> Invariant:
-    """Advance whichever search has had the least time, until a prover returns or all give up."""
+def _race(provers: dict[_Prover, float], refuter: Iterator[object], spend: _Spend) -> Invariant:
+    """Advance whichever search is most behind its share, until a prover returns or all give up."""
     used, refuting = dict.fromkeys(provers, 0.0), 0.0
     while True:
         prover, began = min(used, key=used.__getitem__), time.monotonic()
-        if _PROVING * refuting < sum(used.values()):
+        if refuting < used[prover]:
             next(refuter, None)
             refuting += time.monotonic() - began
         else:
             try:
                 next(prover)
-                used[prover] += time.monotonic() - began
+                used[prover] += (time.monotonic() - began) / provers[prover]
             except StopIteration as end:
                 invariant: Invariant = end.value
                 return invariant
