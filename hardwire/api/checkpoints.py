@@ -4,9 +4,10 @@ from typing import Any
 
 from hardwire.api.network import Network, load
 from hardwire.automata.machine import Machine
+from hardwire.export.folders import WEIGHTS, is_model_folder
 from hardwire.export.importing.files import is_checkpoint
 from hardwire.support.errors import HardwireError
-from hardwire.support.files import PathLike
+from hardwire.support.files import PathLike, require_path
 
 # The keywords of from_torch that describe a checkpoint, and the commands' flags for them.
 FLAGS = {
@@ -25,6 +26,9 @@ def open_network(path: PathLike, machine: Machine | None = None, **description: 
 
     A checkpoint's input rows are by default the alphabet of ``machine``.
     """
+    file = require_path(path)
+    if file.name == WEIGHTS and is_model_folder(file.parent) and is_checkpoint(file):
+        path = file.parent  # The weights of a model for transformers need their config.
     if not is_checkpoint(path):
         require_no_description(path, **description)
         return load(path)

@@ -9,6 +9,7 @@ import numpy as np
 
 from hardwire.api.strays import UNKNOWN, offering_rejection, runs_rejecting
 from hardwire.automata.machine import describe
+from hardwire.export.folders import is_model_folder
 from hardwire.memories import lookup
 from hardwire.networks.devices import wiring_of
 from hardwire.networks.floats import dtype_name
@@ -198,5 +199,12 @@ def _verdict(run: Run) -> bool:
 
 
 def load(path: PathLike) -> Network:
-    """Read a file that :meth:`Network.save` wrote. Its certificate is checked anew on use."""
+    """Read a file that :meth:`Network.save` wrote. Its certificate is checked anew on use.
+
+    It also reads a folder from ``export.to_transformers``. That holds no machine.
+    """
+    if is_model_folder(path):
+        from hardwire.export.folders.mamba import read
+
+        return Network._wrap(read(path))
     return cast(Network, saved.load(path))

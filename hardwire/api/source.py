@@ -28,7 +28,15 @@ class Source:
     def is_network(self) -> bool:
         from hardwire.storage.saved import is_saved
 
+        if self._is_model_folder:
+            return True
         return self._may_be_file and (is_saved(self.name or "") or self.is_checkpoint)
+
+    @property
+    def _is_model_folder(self) -> bool:
+        from hardwire.export.folders import is_model_folder
+
+        return self._may_be_file and is_model_folder(self.name or "")
 
     @property
     def is_checkpoint(self) -> bool:
@@ -54,7 +62,8 @@ class Source:
             raise HardwireError(
                 f"{self.name}: a checkpoint holds no machine. 'hardwire extract' can recover one."
             )
-        if self.is_network:
+        # Such a folder holds no machine, and may be named after one from the catalogue.
+        if self.is_network and not self._is_model_folder:
             if (machine := self.network().machine) is None:
                 raise HardwireError(f"{self.name}: this network was saved without a machine.")
             return machine

@@ -54,7 +54,8 @@ def verify(
         require_choice("dtype", arithmetic, (*DTYPES, "exact"))
     if seconds is not None:
         seconds = require_number("seconds", seconds)
-    domain = as_domain(net.alphabet, min_length, max_length, within)
+    least = 0 if min_length is None else require_whole("min_length", min_length)
+    domain = as_domain(net.alphabet, max(least, net._narrow.shortest_word), max_length, within)
     verdict = net._decide(target, arithmetic, seconds, domain).verdict
     return replace(verdict, domain=domain.description) if verdict.status == "unknown" else verdict
 

@@ -12,6 +12,7 @@ from hardwire.api.verify import verify
 from hardwire.cli.checkpoints import checkpoint_options
 from hardwire.cli.common import emit, example, json_option
 from hardwire.cli.many import is_many, report_batch, sources_options
+from hardwire.export.folders import is_model_folder
 from hardwire.proofs.attempts import DEFAULT_SECONDS
 from hardwire.support.errors import HardwireError
 
@@ -61,7 +62,7 @@ def command(
         "max_length": max_length,
         "within": None if within is None else Source(within, None, {}).machine(),
     }
-    if is_many(names):
+    if is_many(names) and (len(names) > 1 or not is_model_folder(names[0])):
         report_batch(
             "verify", names, as_json, jobs=jobs, machine=machine, **settings, **description
         )

@@ -13,10 +13,19 @@ if TYPE_CHECKING:
     from torch import Tensor, nn
 
     from hardwire.export.modules.base import Trainable
+    from hardwire.results import Verdict
     from hardwire.storage.bundle import Bundle
     from hardwire.support.files import PathLike
 
-__all__ = ["to_checkpoint", "to_npz", "to_onnx", "to_state_dict", "to_stock_torch", "to_torch"]
+__all__ = [
+    "to_checkpoint",
+    "to_npz",
+    "to_onnx",
+    "to_state_dict",
+    "to_stock_torch",
+    "to_torch",
+    "to_transformers",
+]
 
 
 def to_checkpoint(net: "Bundle", path: "PathLike") -> None:
@@ -93,3 +102,18 @@ def to_torch(net: "Bundle", *, fixed: "Mapping[str, ArrayLike] | None" = None) -
     from hardwire.export.modules import module_of
 
     return module_of(net, fixed)
+
+
+def to_transformers(net: "Bundle", path: "PathLike") -> "Verdict | None":
+    """Write a Mamba as a folder for ``AutoModelForCausalLM`` and ``AutoTokenizer``, whole or not.
+
+    The tokens are the alphabet and then the labels, spelt ``<out:LABEL>`` and ``<stuck>``. After
+    each symbol, the highest logit is the label's. ``load`` reads the folder back.
+
+    Returns:
+        The verdict on what was written, or None if ``net`` has no machine. It leaves out the empty
+        word, for which the stock model has no output.
+    """
+    from hardwire.export.folders.mamba import write
+
+    return write(net, path)

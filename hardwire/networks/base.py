@@ -98,6 +98,11 @@ class Net(Frozen, ABC):
         """Whether the equation of its scores uses ``Ops.softmax``."""
         return False
 
+    @property
+    def shortest_word(self) -> int:
+        """The length from which the model that these weights were read from has an output."""
+        return 0
+
     def folded(self) -> Any:
         """The network that runs on exactly ``weights()``. Only an imported one differs from it."""
         return self

@@ -20,6 +20,11 @@ from hardwire.networks.ops import L, Ops, Places, Product, V, Weight, as_places
 from hardwire.support.arrays import Array, frozen
 from hardwire.support.errors import HardwireError, listing
 
+_STOCK = (
+    "the stock model, which has no output for the empty word, is given each symbol's token and "
+    "no other, and carries its state from token to token"
+)
+
 # The axes of a layer's arrays. A vector has one.
 _AXES = {
     "norm": ("stream",),
@@ -97,6 +102,7 @@ class MambaNet(LinearRecurrence):
     Attributes:
         embedding: (width of the stream, symbols).
         lm_head: A row for each token: the symbols, and then the labels.
+        is_stock: It was read from a stock model, so a verdict leaves out the empty word.
     """
 
     memory = "mamba"
@@ -106,6 +112,7 @@ class MambaNet(LinearRecurrence):
     norm_f: Array
     lm_head: Matrix
     norm_epsilon: float = 1e-5
+    is_stock: bool = False
 
     def __post_init__(self) -> None:
         width, symbols, labels = self.width, len(self.alphabet), len(self.output_labels)
@@ -127,6 +134,14 @@ class MambaNet(LinearRecurrence):
     def width(self) -> int:
         """The width of the residual stream."""
         return self.embedding.shape[0]
+
+    @property
+    def shortest_word(self) -> int:
+        return 1 if self.is_stock else 0
+
+    @property
+    def caveats(self) -> tuple[str, ...]:
+        return (_STOCK,) if self.is_stock else ()
 
     @cached_property
     def slices(self) -> tuple[tuple[range, range], ...]:

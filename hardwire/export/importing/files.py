@@ -96,6 +96,13 @@ def _members(file: Path) -> list[str]:
         raise _damaged(file) from None
 
 
+def read_safetensors(path: PathLike) -> dict[str, Any]:
+    """The same for a file that may be of no other format."""
+    with reading(path) as file:
+        limits.WEIGHTS.check(file.stat().st_size // 8, f"{file}: the checkpoint")
+        return _read_safetensors(file)
+
+
 def _read_safetensors(file: Path) -> dict[str, Any]:
     numpy_type("bfloat16")  # numpy learns of this type on import.
     try:
