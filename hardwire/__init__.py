@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from hardwire.api.network import Network as Network
     from hardwire.api.network import load as load
     from hardwire.api.prove import prove as prove
+    from hardwire.api.repair import repair as repair
     from hardwire.api.train import train as train
     from hardwire.api.verify import verify as verify
     from hardwire.api.weights import from_weights as from_weights
@@ -78,6 +79,7 @@ _HOMES = {
     "export": "export",
     "extract": "api.extract:extract",
     "from_function": "api.from_function:from_function",
+    "repair": "api.repair:repair",
     "from_regex": "formats.regex:from_regex",
     "from_torch": "api.from_torch:from_torch",
     "from_weights": "api.weights:from_weights",

@@ -8,6 +8,7 @@ from hardwire.api.machines import as_machine
 from hardwire.pictures import request
 from hardwire.pictures.picture import Picture
 from hardwire.pictures.scene import MAX_STEPS, Scene, Witness
+from hardwire.proofs.verdicts import require_comparable
 from hardwire.results import Verdict
 from hardwire.support.errors import (
     HardwireError,
@@ -27,6 +28,7 @@ def draw(
     max_states: int | None = None,
     around: str | None = None,
     units: Iterable[str | int] | None = None,
+    against: object = None,
 ) -> Picture:
     """Draw a machine, a network, a trace, a trajectory, an analysis, a training or an extraction.
 
@@ -38,16 +40,23 @@ def draw(
         word: A word to highlight and to run. In its place you may give a refuted verdict, a
             witness from ``analyze``, or the ``Impossible`` that ``compile`` raised.
         view: One or several of ``diagram``, ``weights``, ``run``, ``tape``, ``trajectory``,
-            ``curve``, ``memories`` and ``settling``. The default suits the subject.
+            ``curve``, ``memories``, ``settling`` and ``margin``. The default suits the subject.
         max_steps: The most moves of a Turing machine.
         max_states: How many states a diagram shows. The default is as many as stay readable.
         around: The state that a partial diagram starts from.
         units: The units to show, by name or by number.
+        against: The machine that a network should follow, if it is not its own.
     """
     require("matplotlib", "a picture")
     from hardwire.pictures.views import compose
 
-    scene = request.with_word(_scene(subject), word)
+    scene = _scene(subject)
+    if against is not None:
+        if scene.network is None:
+            raise HardwireError("against is for a network. Leave it out, or compile the machine.")
+        scene = replace(scene, machine=as_machine(against))
+        require_comparable(scene.network._net, as_machine(against))
+    scene = request.with_word(scene, word)
     views = request.wanted_views(scene, view)
     if scene.network is None and scene.machine is not None and request.OF_A_NETWORK & set(views):
         network = compile(scene.machine, "ctrn" if "trajectory" in views else None)

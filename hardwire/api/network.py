@@ -49,6 +49,11 @@ class Network(Bundle):
         return self._recipe.gain
 
     @property
+    def moved(self) -> float | None:
+        """After ``repair``, the norm of the change in the weights, as a share of their norm."""
+        return self._recipe.moved
+
+    @property
     def _simulator(self) -> Any:
         return lookup(self.memory).part("simulate")
 

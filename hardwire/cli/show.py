@@ -21,7 +21,7 @@ from hardwire.storage.bundle import wrap
 from hardwire.support.errors import HardwireError, require_positive
 from hardwire.words import parse
 
-_VIEWS = ("diagram", "weights", "run", "tape", "trajectory", "memories", "settling")
+_VIEWS = ("diagram", "weights", "run", "tape", "trajectory", "memories", "settling", "margin")
 _SINGULAR = {"views": "view", "units": "unit"}  # Flags that may be repeated.
 _TIMES = 4000  # In a trajectory: several for each pixel.
 

@@ -43,12 +43,14 @@ class Recipe:
 
     ``facts`` are lines for the summary, such as the bounds that ε and c meet. ``fixed``
     names arrays of ``Net.weights``, each with a mask of the entries that training must not change.
+    ``moved`` is how far a repair moved the weights.
     """
 
     bounds: str | None = None
     epsilon: float | None = None
     gain: float | None = None
     facts: tuple[str, ...] = ()
+    moved: float | None = None
     fixed: tuple[tuple[str, Bools], ...] = field(default=(), compare=False)
 
 

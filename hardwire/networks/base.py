@@ -281,6 +281,10 @@ class FiniteNet(Net):
         kept = {k: v for k, v in values.items() if k not in (*read, "h0", "out", "hidden")}
         return self.from_arrays(arrays, **kept | {"dtype": dtype})
 
+    def applied_weights(self) -> dict[str, Array]:
+        """Dense copies of the arrays that the equation names, for fine-tuning."""
+        return self.weights()
+
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Any], **names: Any) -> Self:
         """The inverse of :meth:`weights`. ``names`` are the fields of :class:`Net`."""

@@ -85,6 +85,9 @@ class ImportedRNN(FirstOrderNet):
             return self.folded().with_arrays(arrays, dtype)
         return self.of(self.original.with_arrays(arrays, dtype))
 
+    def applied_weights(self) -> dict[str, Array]:
+        return self.original.applied_weights()
+
     def astype(self, dtype: str) -> Self:
         return self if dtype == self.dtype else self.of(self.original.astype(dtype))
 

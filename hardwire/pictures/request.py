@@ -28,15 +28,16 @@ VIEWS = {
     "curve": "what train gives",
     "memories": "what analyze gives",
     "settling": "a finite machine, and a witness whose outputs cycle",
+    "margin": "a word, a finite-state network, and a finite machine to hold it against",
 }
-OF_A_NETWORK = {"weights", "run", "tape", "trajectory"}
+OF_A_NETWORK = {"weights", "run", "tape", "trajectory", "margin"}
 
 # The views in which each option does something.
 _USES = {
-    "word": {"diagram", "run", "tape", "trajectory", "settling"},
+    "word": {"diagram", "run", "tape", "trajectory", "settling", "margin"},
     "max_states": {"diagram"},
     "around": {"diagram"},
-    "units": {"weights", "run", "trajectory"},
+    "units": {"weights", "run", "trajectory", "margin"},
 }
 # A stand-in is right for a few loops, unless that would take more states or moves than these. The
 # limits keep it readable, and quick to compile.
@@ -62,7 +63,7 @@ def with_word(scene: Scene, given: object) -> Scene:
             notes = (f"The verdict is {given.status}, with no counterexample.",)
             return replace(scene, notes=notes)
         notes = ("The network is wrong on this counterexample.",)
-        return replace(scene, word=given.counterexample, notes=notes)
+        return replace(scene, word=given.counterexample, notes=notes, is_refuted=True)
     word = tuple(given) if isinstance(given, Iterable) else None
     if word is None or not all(isinstance(symbol, str) for symbol in word):
         raise HardwireError(f"{given!r:.60} is not a word. Give a string, or a list of symbols.")

@@ -6,6 +6,8 @@ from typing import Any, Self, TypeAlias
 from hardwire.automata.finite import FiniteMachine
 from hardwire.automata.machine import Machine
 from hardwire.automata.witnesses import Counting, Cycle, Lookalikes
+from hardwire.memories import lookup
+from hardwire.networks.base import FiniteNet
 from hardwire.networks.devices import wiring_of
 from hardwire.results import Trace
 from hardwire.simulation.ctrn.trajectory import Trajectory
@@ -15,6 +17,7 @@ from hardwire.support.display import Drawable
 Witness: TypeAlias = Cycle | Lookalikes | Counting
 
 MAX_STEPS = 1000
+_SHORT_WORD = 8  # Symbols in which no drift can show.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -23,6 +26,7 @@ class Scene:
 
     ``network``, ``analysis`` and ``training`` are of the classes that users hold, which this
     package cannot import. The network is ``continuous`` if it runs in continuous time.
+    It ``is_refuted`` if ``word`` is a counterexample.
     ``refused`` is the memory that the ``witness`` rules out, if that is known. A ``stand_in`` is a
     network that was made for the view ``settling``, and is right up to the length ``right_up_to``.
     """
@@ -39,6 +43,7 @@ class Scene:
     refused: str | None = None
     stand_in: Any = None
     right_up_to: int = 0
+    is_refuted: bool = False
     notes: tuple[str, ...] = ()
     max_steps: int = MAX_STEPS
     max_states: int | None = None
@@ -75,12 +80,21 @@ class Scene:
             "curve": self.training is not None,
             "memories": self.analysis is not None,
             "settling": isinstance(self.witness, Cycle) and isinstance(self.machine, FiniteMachine),
+            "margin": self._has_margin,
         }
         return [view for view, can in able.items() if can]
 
     @property
+    def _has_margin(self) -> bool:
+        if self.word is None or self.network is None or lookup(self.network.memory).predicts:
+            return False
+        return isinstance(self.machine, FiniteMachine) and isinstance(self.network._net, FiniteNet)
+
+    @property
     def usual_views(self) -> list[str]:
-        if self.word is not None and self.network is not None:
+        if self.is_refuted and self._has_margin:
+            wanted = ["diagram", "run" if len(self.word or ()) <= _SHORT_WORD else "margin"]
+        elif self.word is not None and self.network is not None:
             wanted = ["diagram", "trajectory" if self.continuous else "run"]
         elif self.training is not None:
             wanted = ["curve"]

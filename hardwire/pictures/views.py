@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
+from hardwire.automata.finite import FiniteMachine
 from hardwire.automata.machine import Machine
 from hardwire.automata.witnesses import Cycle
 from hardwire.memories import MEMORIES
@@ -16,6 +17,7 @@ from hardwire.pictures.diagram import draw_diagram
 from hardwire.pictures.graph import graph_of
 from hardwire.pictures.grids import NAMED
 from hardwire.pictures.layout import NoLayout
+from hardwire.pictures.margin import draw_margin
 from hardwire.pictures.panel import Panel, arrange
 from hardwire.pictures.picture import Picture
 from hardwire.pictures.run import draw_run
@@ -25,8 +27,9 @@ from hardwire.pictures.spacetime import draw_spacetime
 from hardwire.pictures.style import ANSWERS, GREY, house_style
 from hardwire.pictures.trajectory import draw_trajectory
 from hardwire.pictures.weights import draw_weights
-from hardwire.pictures.wording import outcome, quoted
+from hardwire.pictures.wording import outcome, quoted, short
 from hardwire.support import limits
+from hardwire.support.repeats import readable
 from hardwire.support.text import counted
 
 _DETAIL = 20  # The units of a large network whose weights are also drawn by name.
@@ -155,6 +158,13 @@ def _settling(scene: Scene, new_panel: NewPanel) -> None:
     draw_settling(panel, machine, network, cycle, scene.right_up_to // len(cycle.loop))
 
 
+def _margin(scene: Scene, new_panel: NewPanel) -> None:
+    network, word = scene.network, scene.word or ()
+    limits.TRACE.check((len(word) + 1) * network.units, "a picture of a run on this word")
+    panel = new_panel(f"Margin on {short(readable(word), 70)}")
+    draw_margin(panel, cast(FiniteMachine, scene.machine), network, word, scene.units)
+
+
 _VIEWS = {
     "diagram": _diagram,
     "weights": _weights,
@@ -164,4 +174,5 @@ _VIEWS = {
     "curve": _curve,
     "memories": _memories,
     "settling": _settling,
+    "margin": _margin,
 }

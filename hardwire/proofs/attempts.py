@@ -14,7 +14,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from hardwire.automata.machine import Machine
-from hardwire.memories import lookup
+from hardwire.memories import lookup, resolve
 from hardwire.networks.base import Net
 from hardwire.proofs import verdicts
 from hardwire.proofs.checker.arithmetic import FORMATS, Format, Rejected
@@ -79,6 +79,14 @@ def investigate(
     # A proof that is found at the last moment gets as long again to be checked.
     outcome = _attempt(
         search, net, machine, arithmetic, Budget.of(seconds), Budget.of(2 * seconds), domain
+    )
+    return replace(outcome, was_searched=True)
+
+
+def by_recent_letters(net: Net, machine: Machine, budget: Budget) -> Outcome:
+    """The proof that a repaired network has."""
+    outcome = _attempt(
+        resolve("proofs.search.recent:propose"), net, machine, net.dtype, budget, budget, ALL_WORDS
     )
     return replace(outcome, was_searched=True)
 

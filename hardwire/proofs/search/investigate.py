@@ -12,7 +12,7 @@ from hardwire.proofs.checker.arithmetic import Format, Rejected
 from hardwire.proofs.checker.domain import Domain
 from hardwire.proofs.checker.dynamics import Dynamics
 from hardwire.proofs.checker.invariant import Invariant
-from hardwire.proofs.search import Proposals, boxes, ellipsoids, layers
+from hardwire.proofs.search import Proposals, boxes, ellipsoids, layers, recent
 from hardwire.proofs.search.counterexamples import likely_words, long_words, short_words
 from hardwire.proofs.search.runs import Runner
 from hardwire.proofs.search.suspects import Settled, Suspects
@@ -62,6 +62,7 @@ def _provers(
     """Each with its share of the time, where the long words have 1."""
     provers = {
         boxes.find(runner(), Dynamics(net, fmt, affine=False)): 1.0,
+        recent.find(Dynamics(net, fmt, affine=False), goal): 6.0,
         ellipsoids.find(runner(), fmt): 6.0,
     }
     if goal.longest is not None:
