@@ -281,7 +281,7 @@ MEMORIES = {
         net="networks.gru:GRUNet",
         build="encodings.gru:build",
         variants={"mixed": "networks.mixed:MixedGRUNet"},
-        guarantee="a gate for each set of moves into a state holds any finite machine",
+        guarantee="two gates that test the rank of the last state hold any finite machine",
     ),
     "linear": Memory(
         title="linear recurrence",

@@ -32,6 +32,7 @@ class Ranking:
         state_of: The target of each unit.
         rank: A sparse (units, states). A state of rank 0 is in no interval.
         least: (units, letters). A letter that is not the unit's has the interval from 1 to -1.
+        sets: How many sets of sources the units share among them.
     """
 
     table: Table
@@ -39,10 +40,15 @@ class Ranking:
     rank: Any
     least: Ints
     most: Ints
+    sets: int
 
     @property
     def size(self) -> int:
         return len(self.state_of)
+
+    @property
+    def highest(self) -> int:
+        return int(self.rank.max())
 
     @property
     def start_rank(self) -> Ints:
@@ -97,7 +103,8 @@ def rank_sources(table: Table, most_ranks: int) -> Ranking:
             least[number, letters], most[number, letters] = min(interval), max(interval)
     rank = csr_matrix((ranks, (rows, columns)), (len(units), len(table.delta)), dtype=np.int64)
     state_of = np.array([unit.target for unit in units])
-    return Ranking(table=table, state_of=state_of, rank=rank, least=least, most=most)
+    sets = sum(len(unit.letters_of) for unit in units)
+    return Ranking(table=table, state_of=state_of, rank=rank, least=least, most=most, sets=sets)
 
 
 def _moves_into(table: Table) -> dict[int, dict[States, list[int]]]:
