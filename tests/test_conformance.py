@@ -99,7 +99,7 @@ def test_it_runs_and_traces_like_the_machine(memory):
     wanted = [net.machine.run(word).accept for word in words]
     assert [run.accept for run in net.run_many(words)] == wanted == net.accepts_many(words).tolist()
     trace = net.trace(words[-1])
-    assert trace.run.accept == wanted[-1] and trace.values.shape[1] == net.units
+    assert trace.run.accept == wanted[-1] and trace.values.shape[1] == len(net.unit_names)
 
 
 def test_its_fast_loop_follows_its_equation(memory):

@@ -75,7 +75,7 @@ def universal_finding(question: Question) -> Finding:
         net, _, verdict = compiler.build(machine, request, certify=needed < left)
     except HardwireError as error:
         return _guaranteed(memory, error)
-    units = as_kept(net).units
+    units = as_kept(net).counted_units
     if verdict:
         return Finding(verdict="possible", basis="certified", units=units)
     return replace(_guaranteed(memory, late), units=units)

@@ -71,9 +71,9 @@ def to_state_dict(net: "Bundle") -> "dict[str, Tensor]":
 
 
 def to_stock_torch(net: "Bundle") -> "tuple[nn.RNNBase, nn.Linear]":
-    """A plain ``torch.nn.RNN`` and ``torch.nn.Linear`` that are right from the zero state.
+    """A plain ``nn.RNN``, ``GRU`` or ``LSTM``, and a ``Linear``, right from the zero state.
 
-    The RNN takes one-hot symbols, (length, batch, symbols). A network that it cannot run as it is
+    The layer takes one-hot symbols, (length, batch, symbols). A network that it cannot run as it is
     (sigmoid units, a start that is not zero, another memory) is converted or compiled anew, in the
     same dtype, and a warning says so. If ``net`` is certified, so is the result.
 

@@ -25,11 +25,13 @@ class Axes(NamedTuple):
     """For pictures: the axes of some arrays' rows and columns, and the names along new axes.
 
     The axes ``units``, ``symbols`` and ``labels`` need no names, and a vector's columns are "".
-    An array that holds a matrix for each symbol has the axes of one of them.
+    An array that holds a matrix for each symbol has the axes of one of them. Along an axis
+    with ``owners``, each item belongs to that unit, and is shown if the unit is.
     """
 
     of_array: dict[str, tuple[str, str]]
     names: dict[str, Sequence[str]]
+    owners: Mapping[str, Sequence[int]] = {}
 
 
 class Stacked(NamedTuple):
@@ -69,6 +71,11 @@ class Net(Frozen, ABC):
     @property
     def units(self) -> int:
         return len(self.unit_names)
+
+    @property
+    def counted_units(self) -> int:
+        """The size that users are told. An LSTM's unit counts once, though it has an h and a c."""
+        return self.units
 
     @abstractmethod
     def arrays(self) -> dict[str, Array | Matrix]:

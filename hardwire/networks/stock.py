@@ -201,6 +201,10 @@ class StockNet(LookupNet):
         self.out.validate("out", (rows, width), self.dtype)
 
     @property
+    def counted_units(self) -> int:
+        return sum(cell.size for cell in self.cells)
+
+    @property
     def has_one_logit(self) -> bool:
         return self.out.weights.shape[0] == 1 and len(self.output_labels) == 2
 
@@ -327,7 +331,8 @@ class StockNet(LookupNet):
         )
 
     def axes(self) -> Axes:
-        axes, inputs = super().axes(), "symbols"
+        owners: dict[str, Sequence[int]] = {}
+        axes, inputs = super().axes()._replace(owners=owners), "symbols"
         if self.embedding is not None:
             inputs = "embedded"
             axes.names[inputs] = [f"x{k}" for k in range(len(self.embedding))]
@@ -339,6 +344,8 @@ class StockNet(LookupNet):
             axes.names[gates] = [
                 f"{gate} {name}" for gate in self.cell_types[cell.kind].gates for name in names
             ]
+            owners[outputs] = self.slices[layer][0]
+            owners[gates] = list(owners[outputs]) * len(self.cell_types[cell.kind].gates)
             for name, columns in zip(cell.arrays(layer), (inputs, outputs, "", ""), strict=True):
                 axes.of_array[name] = (gates, columns)
             inputs = outputs

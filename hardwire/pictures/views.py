@@ -87,10 +87,13 @@ def _weights(scene: Scene, new_panel: NewPanel) -> None:
     if units is not None:
         draw_weights(new_panel(f"{title}: {len(units):,} of {net.units:,} units"), net, units)
         return
-    draw_weights(new_panel(f"{title}: {counted(net.units, 'unit')}"), net, None)
+    draw_weights(new_panel(f"{title}: {counted(net.counted_units, 'unit')}"), net, None)
     if net.units > NAMED:
-        panel = new_panel(f"The first {_DETAIL} units")
-        draw_weights(panel, net, np.arange(_DETAIL))
+        # A gated unit has several rows, and each must have room for its name.
+        rows = [list(owners).count(0) for owners in net.axes().owners.values()]
+        shown = min(_DETAIL, NAMED // max(rows, default=1))
+        panel = new_panel(f"The first {shown} units")
+        draw_weights(panel, net, np.arange(shown))
         panel.notes[:] = [*(n for n in panel.notes if "slices" in n), "To see others, set units."]
 
 
@@ -98,7 +101,9 @@ def _run(scene: Scene, new_panel: NewPanel) -> None:
     trace, title = scene.trace, "Network's run"
     if trace is None:
         network, word = scene.network, scene.word or ()
-        limits.TRACE.check((len(word) + 1) * network.units, "a picture of a run on this word")
+        limits.TRACE.check(
+            (len(word) + 1) * len(network.unit_names), "a picture of a run on this word"
+        )
         trace = network.trace(word, max_steps=scene.max_steps)
         title = f"{title} on {quoted(word, network.alphabet)}"
     draw_run(new_panel(f"{title}: {outcome(trace.run)}"), trace, scene.units, scene.blank)

@@ -93,6 +93,9 @@ def _axes(net: Net, units: Ints | None, cell: float) -> dict[str, Axis]:
         name: Axis(items, few if len(items) > grids.NAMED else None, cell)
         for name, items in names.items()
     }
+    if units is not None:
+        for name, owners in net.axes().owners.items():
+            axes[name] = Axis(names[name], np.flatnonzero(np.isin(owners, units)), cell)
     axes["units"] = Axis(net.unit_names, units, cell)
     axes["features"] = axes.get("hidden", axes["units"])
     if "states" in names:  # The first units, so that a choice of units applies to them too.

@@ -127,8 +127,8 @@ class Bundle(Displayable):
 
     @property
     def units(self) -> int:
-        """The number of units."""
-        return self._narrow.units
+        """The number of units. An LSTM's has an h and a c, and so two of the ``unit_names``."""
+        return self._narrow.counted_units
 
     @property
     def activation(self) -> str:

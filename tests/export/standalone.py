@@ -22,9 +22,11 @@ def from_onnx(path):
 
 def from_stock(path):
     saved = torch.load(path, weights_only=True)
-    (units, symbols), dtype = saved["rnn"]["weight_ih_l0"].shape, saved["head"]["bias"].dtype
+    units, symbols = saved["head"]["weight"].shape[1], len(saved["alphabet"])
+    dtype = saved["head"]["bias"].dtype
     assert str(dtype) == f"torch.{path.suffixes[0][1:]}"
-    rnn = torch.nn.RNN(symbols, units, nonlinearity=saved["nonlinearity"], dtype=dtype)
+    options = {"nonlinearity": saved["nonlinearity"]} if saved["module"] == "RNN" else {}
+    rnn = getattr(torch.nn, saved["module"])(symbols, units, dtype=dtype, **options)
     head = torch.nn.Linear(units, len(saved["output_labels"]), dtype=dtype)
     rnn.load_state_dict(saved["rnn"])
     head.load_state_dict(saved["head"])

@@ -63,7 +63,7 @@ def breaches(activation, z, values):
     if activation == "relu":
         return (values != np.maximum(z, 0)) & ~((abs(z) < fmt.tiny) & (values == 0))
     if activation == "tanh":
-        unsaturated = (abs(z) >= fmt.tanh_one) & (values != np.sign(z))
+        unsaturated = ((abs(z) >= fmt.tanh_one) | (z == 0)) & (values != np.sign(z))
         return ~(abs(values - np.tanh(z)) <= fmt.alpha) | unsaturated
     unsaturated = (z <= -fmt.logistic_zero) & (values != 0)
     return ~(abs(values - (1 + np.tanh(z / 2)) / 2) <= fmt.alpha) | unsaturated

@@ -5,6 +5,7 @@ import os
 import random
 import subprocess
 import sys
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -51,10 +52,37 @@ def cases(machine):
         yield list(zip(*walks, strict=True))
 
 
+def tomita_machines():
+    return [hw.catalog.get(f"tomita{k}") for k in range(1, 8)]
+
+
+def corpus_machines():
+    entries = corpus.entries("dfa", "nfa", "moore", "mealy")
+    return [hw.read(corpus.ROOT / e["file"], **e.get("options", {})) for e in entries]
+
+
+def run_without_hardwire(folder):
+    script = [sys.executable, Path(__file__).with_name("standalone.py"), folder]
+    return json.loads(subprocess.run(script, check=True, stdout=subprocess.PIPE).stdout)
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("machines", [tomita_machines, corpus_machines])
+def test_gated_networks_are_certified_and_right_in_every_format(machines, tmp_path):
+    written = 0
+    for number, machine in enumerate(m for m in machines() if m.alphabet):
+        (tmp_path / f"{number}.json").write_text(json.dumps(list(cases(machine))))
+        for memory, dtype in product(("lstm", "gru"), ("float32", "float16", "bfloat16")):
+            net = hw.compile(machine, memory, dtype=dtype)
+            assert net.certificate and stock_form(net) is net
+            hw.export.to_onnx(net, tmp_path / f"{number}.{dtype}.{memory}.onnx")
+            write(net, tmp_path / f"{number}.{dtype}.{memory}.pt")
+            written += 2
+    assert run_without_hardwire(tmp_path) == {"ran": written, "wrong": []}
+
+
 def test_onnxruntime_and_stock_torch_follow_the_tomita_languages_and_the_corpus(tmp_path):
-    machines = [hw.catalog.get(f"tomita{k}") for k in range(1, 8)]
-    for entry in corpus.entries("dfa", "nfa", "moore", "mealy"):
-        machines.append(hw.read(corpus.ROOT / entry["file"], **entry.get("options", {})))
+    machines = tomita_machines() + corpus_machines()
     for number, machine in enumerate(machines):
         (tmp_path / f"{number}.json").write_text(json.dumps(list(cases(machine))))
         net = hw.compile(machine)
@@ -68,7 +96,6 @@ def test_onnxruntime_and_stock_torch_follow_the_tomita_languages_and_the_corpus(
                 write(stock, tmp_path / f"{number}.{stock.dtype}.pt")
     # The script must be able to say no: this model is for another language than its cases.
     hw.export.to_onnx(hw.compile(machines[4]), tmp_path / "3.other.onnx")
-    script = [sys.executable, Path(__file__).with_name("standalone.py"), tmp_path]
-    report = json.loads(subprocess.run(script, check=True, stdout=subprocess.PIPE).stdout)
+    report = run_without_hardwire(tmp_path)
     assert {name for name, _ in report["wrong"]} == {"3.other.onnx"}
     assert report["ran"] == len(list(tmp_path.iterdir())) - len(machines) > 2.8 * len(machines)
