@@ -185,6 +185,9 @@ def judge_damaged(memory, seed, seconds):
     dfa, net = damaged(memory, seed)
     verdict, tokens = hw.verify(net, dfa, seconds=seconds), trial_words(len(dfa.alphabet), seed)
     is_wrong = runs_wrongly(net, dfa, tokens)
+    if verdict.counterexample:
+        letters = [dfa.alphabet.index(symbol) for symbol in verdict.counterexample]
+        is_wrong |= runs_wrongly(net, dfa, np.array([letters]))
     if covers_scans(verdict):
         is_wrong |= runs_wrongly(net, dfa, tokens, scan=True)
     return verdict, is_wrong

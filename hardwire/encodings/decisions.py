@@ -4,6 +4,7 @@ A linear recurrence adds up what its gates write, so they must not overlap. They
 decision tree over the earlier latches. Configurations that no word reaches are free.
 """
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
@@ -12,7 +13,7 @@ from typing import TypeAlias
 import numpy as np
 from scipy.special import xlogy
 
-from hardwire.support.arrays import Bools, Floats, Ints
+from hardwire.support.arrays import Bools, Floats, Ints, row_classes
 
 Conditions: TypeAlias = tuple[tuple[int, bool], ...]  # Latches, each with the value it must have.
 
@@ -41,7 +42,9 @@ def latch_rules(
     """Rules that read only the earlier latches. Where none applies, the latch holds."""
     old, new = bits[:, latch, None], bits[delta, latch]
     fits = np.stack([old == new, ~new, new, (old != new) & toggles], axis=2)
-    earlier, rules = bits[:, :latch], []
+    # Reading no more latches than it must keeps the stack shallow.
+    count = bisect_left(range(latch), True, key=lambda count: _decides(bits[:, :count], fits))
+    earlier, rules = bits[:, :count], []
     waiting: list[tuple[Conditions, Ints, Ints]] = [
         ((), np.arange(len(bits)), np.arange(delta.shape[1]))
     ]
@@ -58,6 +61,14 @@ def latch_rules(
             for condition, part in _split(earlier, rows, here[:, ~is_settled]):
                 waiting.append(((*conditions, condition), part, letters[~is_settled]))
     return rules
+
+
+def _decides(bits: Bools, fits: Bools) -> bool:
+    """Whether, on each letter, one action suits all the configurations that ``bits`` confuse."""
+    first, classes = row_classes(np.packbits(bits, axis=1))
+    fits_all = np.ones((len(first), *fits.shape[1:]), dtype=bool)
+    np.logical_and.at(fits_all, classes, fits)
+    return bool(fits_all.any(axis=2).all())
 
 
 def label_rules(

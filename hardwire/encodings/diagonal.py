@@ -5,7 +5,7 @@ Every value is a small whole number or a half, so nothing rounds.
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -68,7 +68,8 @@ def decided(
 def decompositions(small: Table, budget: Budget, *, toggles: bool) -> list[Latches]:
     """The latches to choose from, for a minimal machine. There are none if it has a cycle."""
     if ordered := thermometer(small):
-        found = [ordered, holonomy(small, budget, clocked=False, most=len(small.delta) + _SURPLUS)]
+        most = len(small.delta) + _SURPLUS
+        found = [_out_of_reach(ordered), holonomy(small, budget, clocked=False, most=most)]
     else:
         found = [holonomy(small, budget, clocked=False, toggles=toggles)]
     return [latches for latches in found if latches]
@@ -87,6 +88,21 @@ def network(table: Table, dtype: str, budget: Budget, *, signed: bool) -> Built 
     net = _wired(plan, table, classes, dtype, signed)
     fact = f"{counted(len(net.layers), 'layer')}, with {counted(plan.gates, 'gate')} in all"
     return Built(net, Recipe(facts=(fact,)))
+
+
+def _out_of_reach(ordered: Latches) -> Latches:
+    """For a machine whose moves all go forward, latch q says that state q can no longer be reached.
+
+    It is set only from states that lead to q, which their own latches tell apart. So the layers are
+    as many as the states on the longest path, where a thermometer may need one for every state.
+    """
+    size = len(ordered.delta)
+    reaches, depth = np.eye(size, dtype=bool), np.zeros(size, dtype=np.int64)
+    for state in reversed(range(size)):
+        reaches[state] |= reaches[ordered.delta[state]].any(axis=0)
+    for state in range(1, size):
+        depth[state] = 1 + depth[:state][reaches[:state, state]].max()
+    return replace(ordered, bits=~reaches[:, np.argsort(depth, kind="stable")])
 
 
 @dataclass(frozen=True, slots=True)
