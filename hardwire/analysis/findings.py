@@ -1,6 +1,6 @@
 """What ``analyze`` gives back. The fields are the keys of its JSON."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from textwrap import fill
 from typing import Literal, TypeAlias
@@ -10,9 +10,12 @@ from hardwire.automata.windows import Window
 from hardwire.automata.witnesses import Counting, Cycle, Lookalikes
 from hardwire.memories import MEMORIES
 from hardwire.support.display import Displayable
-from hardwire.support.text import counted, plain
+from hardwire.support.text import counted, plain, table_lines
 
 Answer: TypeAlias = Literal["possible", "impossible", "unknown"]
+
+_WIDTH = 100
+_BRIEF = 34  # What the other columns of the table leave of that.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -79,6 +82,21 @@ class Finding:
             text += f". Fewest threshold units: {self.fewest_units}"
         return text + "."
 
+    def _in_brief(self, alphabet: Sequence[str]) -> str:
+        """The last column of the table."""
+        if isinstance(self.witness, Cycle):
+            period = f"cycles every {self.witness.period:,} loops"
+            spelt = plain(f"{self.witness.words(alphabet)} {period}")
+            return spelt if len(spelt) <= _BRIEF else f"a word {period}"
+        if isinstance(self.witness, Lookalikes):
+            return "words that end alike differ"
+        if isinstance(self.witness, Counting):
+            return "it must count without a bound"
+        if self.verdict == "unknown":
+            return "out of time" if "--seconds" in (self.reason or "") else ""
+        basis = "certified" if self.basis == "certified" else "by a theorem"
+        return basis if self.units is None else f"{counted(self.units, 'unit')}, {basis}"
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class FarkasCertificate:
@@ -132,7 +150,7 @@ class EncodingFinding:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Analysis(Displayable):
-    """Which memories can hold a machine. ``print`` shows it as a table.
+    """Which memories can hold a machine. ``print`` shows a table, and ``details()`` the rest.
 
     Attributes:
         star_free: Whether no word makes the output cycle. None if that is not known.
@@ -142,6 +160,9 @@ class Analysis(Displayable):
         minimal_states: The states of the minimal complete machine, if the machine is finite.
         monoid_size: The size of the syntactic monoid, identity included, if that is known.
         cycle: If a finite machine is not star-free, a shortest cycle that shows it.
+        solvable: Whether every subgroup of the monoid is solvable. None if that is not known.
+        simple_groups: The composition factors of the monoid's maximal subgroups, the smallest
+            first, such as ``("C2", "A5")``. None if they are not known.
         notes: The budget that ran out, for each of the facts above that is None.
     """
 
@@ -151,11 +172,30 @@ class Analysis(Displayable):
     minimal_states: int | None = None
     monoid_size: int | None = None
     cycle: Cycle | None = None
+    solvable: bool | None = None
+    simple_groups: tuple[str, ...] | None = None
     notes: tuple[str, ...] = ()
     _machine: Machine = field(repr=False)
     _own_encoding: bool = field(default=False, repr=False)
 
     def __str__(self) -> str:
+        if len(self.memories) == 1:
+            lines = [*self._facts(), *self._findings()]
+        else:
+            rows = [("memory", "network", "answer", "")]
+            for name, finding in self.memories.items():
+                brief = finding._in_brief(self._machine.alphabet)
+                rows.append((name, MEMORIES[name].title, finding.verdict, brief))
+            more = "(For the reasons, the witnesses and the encodings, use --details or .details().)"
+            lines = [*self._facts(), "", *table_lines(rows), more]
+        return "\n".join(lines + self._encodings() if self._own_encoding else lines)
+
+    def details(self) -> str:
+        """Every finding in full, with the binary encodings and any budget that ran out."""
+        notes = [_entry("", note) for note in self.notes]
+        return "\n".join([*self._facts(), *notes, *self._findings(), *self._encodings()])
+
+    def _facts(self) -> list[str]:
         facts = []
         if states := self.minimal_states:
             facts.append(f"{counted(states, 'state')} when minimal")
@@ -164,18 +204,31 @@ class Analysis(Displayable):
         if self.star_free is not None:
             facts.append("star-free" if self.star_free else "not star-free")
         lines = [plain(describe(self._machine))]
-        lines += [_entry("", text) for text in ["; ".join(facts), *self.notes] if text]
+        if facts:
+            lines.append(_entry("", "; ".join(facts)))
+        if self.simple_groups:
+            solvable = "solvable" if self.solvable else "not solvable"
+            lines.append(_entry("simple groups: ", f"{', '.join(self.simple_groups)}; {solvable}"))
+        elif self.simple_groups is None and self.minimal_states:
+            lines.append(_entry("simple groups: ", "unknown"))
+        return lines
+
+    def _findings(self) -> list[str]:
+        lines = []
         for name, finding in self.memories.items():
             lines += ["", f"{name}, the {MEMORIES[name].title}", _entry("", str(finding))]
-        if self.binary_encoding:
-            bits = next(iter(self.binary_encoding.values())).bits
-            every = f"one {bits}-bit code for each state of the minimal machine"
-            lines += ["", "your encoding" if self._own_encoding else every]
-            lines += [
-                _entry(f"{kind.replace('_', ' ')}: ", str(finding))
-                for kind, finding in self.binary_encoding.items()
-            ]
-        return "\n".join(lines)
+        return lines
+
+    def _encodings(self) -> list[str]:
+        if not self.binary_encoding:
+            return []
+        bits = next(iter(self.binary_encoding.values())).bits
+        every = f"one {bits}-bit code for each state of the minimal machine"
+        entries = [
+            _entry(f"{kind.replace('_', ' ')}: ", str(finding))
+            for kind, finding in self.binary_encoding.items()
+        ]
+        return ["", "your encoding" if self._own_encoding else every, *entries]
 
     def _scene(self) -> dict[str, object]:
         """The machine, with the first witness against any memory."""
@@ -192,7 +245,7 @@ class Analysis(Displayable):
 def _entry(title: str, text: str) -> str:
     return fill(
         plain(title + text),
-        width=100,
+        width=_WIDTH,
         initial_indent="  ",
         subsequent_indent="    ",
         break_long_words=False,

@@ -6,6 +6,7 @@ from hardwire.analysis import deciding
 from hardwire.analysis.codes import encoding_findings, read_codes
 from hardwire.analysis.deciding import Question
 from hardwire.analysis.findings import Analysis, Finding
+from hardwire.analysis.groups import simple_groups
 from hardwire.automata.finite import DFA, Mealy, Moore, lower
 from hardwire.automata.machine import has_room
 from hardwire.automata.monoid import find_cycle, monoid_size
@@ -33,7 +34,8 @@ def of_finite(
 ) -> Analysis:
     """Each search gets a share of what is left.
 
-    The classical memories come first, then encodings and fewest units, and then the other memories.
+    The classical memories come first, then encodings and fewest units, then the groups, and then
+    the other memories. A memory that is asked about alone comes first, whichever it is.
     """
     table = lower(machine)
     codes = None if encoding is None else read_codes(encoding, table)
@@ -58,13 +60,13 @@ def of_finite(
         size = None
         notes.append(str(error))
 
-    def answer(name: str) -> Finding:
+    def answer(name: str, at_least: float = 0) -> Finding:
         entry = MEMORIES[name]
-        share = budget.share(3 / 4 if len(names) == 1 else entry.effort)
+        share = budget.share(3 / 4 if len(names) == 1 else max(entry.effort, at_least))
         finding: Finding = entry.part("finding")(Question(machine, name, share, bool(star_free)))
         return finding
 
-    classical = [name for name in names if MEMORIES[name].is_classical]
+    classical = [name for name in names if MEMORIES[name].is_classical or len(names) == 1]
     classical.sort(key=lambda name: (MEMORIES[name].holds != "finite", MEMORIES[name].effort))
     found = {name: answer(name) for name in classical}
     binary = encoding_findings(
@@ -75,7 +77,14 @@ def of_finite(
             share = extra() if len(names) > 1 else budget.share(1)
             bounds = deciding.fewest_units(machine, name, share)
             found[name] = replace(found[name], fewest_units=bounds)
-    found |= {name: answer(name) for name in names if name not in classical}
+    try:
+        groups = [] if star_free else simple_groups(table, extra())
+    except OutOfBudget as error:
+        groups = None
+        notes.append(str(error))
+    others = [name for name in names if name not in classical]
+    for place, name in enumerate(others):
+        found[name] = answer(name, at_least=1 / (len(others) - place))
     return Analysis(
         star_free=star_free,
         memories={name: found[name] for name in names},
@@ -83,6 +92,8 @@ def of_finite(
         minimal_states=len(least.delta),
         monoid_size=size,
         cycle=cycle,
+        solvable=None if groups is None else all(group.is_cyclic for group in groups),
+        simple_groups=None if groups is None else tuple(group.name for group in groups),
         notes=tuple(notes),
         _machine=machine,
         _own_encoding=codes is not None,

@@ -1,4 +1,4 @@
-"""The thesis's theorems, checked."""
+"""The thesis's theorems and those on diagonal recurrences, checked."""
 
 import re
 from collections.abc import Iterable
@@ -16,7 +16,8 @@ def prove(*ids: str | Iterable[str], trials: int = DEFAULT_TRIALS, seed: int = 0
     """Check claims of Kremer's thesis against the library's own formulas, builders and checkers.
 
     Args:
-        ids: Such as ``"4-3"``, ``"lemma-4-1"`` or ``"section-4.4.1"``. With none, all are checked.
+        ids: Such as ``"4-3"``, ``"lemma-4-1"`` or ``"section-4.4.1"``. Two are not the thesis's:
+            ``"diagonal-limit"`` and ``"diagonal-converse"``. With none, all are checked.
         trials: How many cases each random check draws. 0 leaves those checks out.
         seed: The seed of the random checks.
     """
@@ -40,7 +41,7 @@ def prove(*ids: str | Iterable[str], trials: int = DEFAULT_TRIALS, seed: int = 0
 
 
 def claims() -> dict[str, Claim]:
-    """Theorems first, then lemmas, then unnumbered claims, each in the thesis's order."""
+    """The thesis's theorems, lemmas and unnumbered claims, each in its order, and then the rest."""
 
     def place(claim: Claim) -> tuple[str, list[int], str]:
         kind = re.split(r"\d", claim.id)[0]
@@ -48,7 +49,8 @@ def claims() -> dict[str, Claim]:
 
     modules = (import_module(f"hardwire.proofs.theorems.{subject}") for subject in _SUBJECTS)
     every = [claim for module in modules for claim in module.CLAIMS]
-    return {claim.id: claim for claim in sorted(every, key=place)}
+    later = import_module("hardwire.proofs.theorems.diagonals").CLAIMS
+    return {claim.id: claim for claim in (*sorted(every, key=place), *later)}
 
 
 def _identify(name: object, known: Iterable[str]) -> str:

@@ -40,8 +40,8 @@ class Cycle:
     def explain(self, alphabet: Sequence[str]) -> str:
         word = self.words(alphabet)
         return (
-            f"the output on {word} never settles as k grows: it has period {self.period} in k, "
-            f"so it repeats every {self.period * len(self.loop):,} symbols"
+            f"the output on {word} never settles as k grows: it has period {self.period}, "
+            f"counted in loops, so it repeats every {self.period * len(self.loop):,} symbols"
         )
 
 

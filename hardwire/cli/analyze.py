@@ -17,6 +17,7 @@ from hardwire.support.errors import HardwireError
     "analyze",
     epilog=example(
         "hardwire analyze tomita4",
+        "hardwire analyze s3 --details",
         "hardwire analyze --regex '(0|1)*11' --memory wit",
         "hardwire analyze parity --code 0=01 --code 1=10",
     ),
@@ -38,6 +39,9 @@ from hardwire.support.errors import HardwireError
 @click.option(
     "--all-certificates", is_flag=True, help="With --json, list every Farkas certificate."
 )
+@click.option(
+    "--details", is_flag=True, help="Give each reason and witness in full, and the encodings."
+)
 @sources_options("[SOURCE]...")
 @json_option
 def command(
@@ -48,6 +52,7 @@ def command(
     seconds: float,
     codes: tuple[str, ...],
     all_certificates: bool,
+    details: bool,
     as_json: bool,
 ) -> None:
     """Say which memories can hold a machine: with how many units, or why not.
@@ -66,7 +71,7 @@ def command(
     if is_many(names, source.regex):
         report_batch("analyze", names, as_json, jobs=jobs, **source.options, **settings)
     analysis = analyze(source.machine(), **settings)
-    emit(as_json, analysis, str(analysis))
+    emit(as_json, analysis, analysis.details() if details else str(analysis))
     if memory is not None and analysis.memories[canonical(memory)].verdict != "possible":
         raise click.exceptions.Exit(1)
 

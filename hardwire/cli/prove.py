@@ -19,10 +19,10 @@ from hardwire.cli.common import emit, example, json_option
 @click.option("--seed", default=0, help="The seed of the random checks.")
 @json_option
 def command(ids: tuple[str, ...], trials: int, seed: int, as_json: bool) -> None:
-    """Check the theorems of Kremer's thesis, and say how each was checked.
+    """Check the theorems of Kremer's thesis and on diagonal recurrences, and say how.
 
-    An ID is like 4-3, lemma-4-1 or section-4.4.1. With none, all are checked. The verdict is
-    "corrected" where the printed statement is false. The exit status is 1 if a check fails.
+    An ID is like 4-3, lemma-4-1, section-4.4.1 or diagonal-limit. With none, all are checked. The
+    verdict is "corrected" where the printed statement is false. The exit status is 1 if one fails.
     """
     results = prove(ids, trials=trials, seed=seed)
     tally = Counter(result.verdict for result in results)

@@ -133,6 +133,7 @@ class _Plan:
 
 
 def _plan(latches: Latches, toggles: bool, spend: Callable[[int], None]) -> _Plan:
+    require_room(limits.SEARCH_BYTES, 8 * latches.bits.size, _TASK)
     bits = latches.bits ^ latches.bits[0]  # So every unit starts at 0, as stock layers do.
     labels = label_rules(bits, latches.output, spend)
     needed = {latch for conditions, _ in labels for latch, _ in conditions}

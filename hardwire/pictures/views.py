@@ -141,10 +141,10 @@ def _memories(scene: Scene, new_panel: NewPanel) -> None:
     for row, (name, finding) in enumerate(scene.analysis.memories.items()):
         y, colour = 16 * row, ANSWERS.get(finding.verdict, GREY)
         panel.text(0, y, name, weight="bold")
-        panel.text(50, y, MEMORIES[name].title, color=GREY)
-        panel.text(230, y, finding.verdict, color=colour)
+        panel.text(95, y, MEMORIES[name].title, color=GREY)
+        panel.text(275, y, finding.verdict, color=colour)
         if finding.units is not None:
-            panel.text(290, y, counted(finding.units, "unit"))
+            panel.text(335, y, counted(finding.units, "unit"))
 
 
 def _settling(scene: Scene, new_panel: NewPanel) -> None:

@@ -49,6 +49,7 @@ COUNTING = Limit("HARDWIRE_MAX_COUNTING", 200_000_000, "additions when counting 
 SEARCH_SECONDS = Limit("HARDWIRE_MAX_SEARCH_SECONDS", 60, "seconds in a search")
 SEARCH_BYTES = Limit("HARDWIRE_MAX_SEARCH_BYTES", 400_000_000, "bytes in a search")
 CONFIGURATIONS = Limit("HARDWIRE_MAX_CONFIGURATIONS", 20_000, "configurations")
+GROUP_POINTS = Limit("HARDWIRE_MAX_GROUP_POINTS", 32, "points for a large group to permute")
 JUMP_POINTS = Limit("HARDWIRE_MAX_JUMP_POINTS", 10_000, "jump points")
 INTEGRATION_STEPS = Limit("HARDWIRE_MAX_INTEGRATION_STEPS", 200_000_000, "integration steps")
 DIGITS = Limit("HARDWIRE_MAX_DIGITS", 1_000, "digits")

@@ -110,14 +110,14 @@ def test_the_encodings_are_said_to_be_those_of_the_minimal_machine():
     # Parity with its odd state split has a first-order encoding. Parity itself has none.
     split = hw.DFA.from_table([[0, 2], [1, 0], [1, 0]], [1, 0, 0])
     every = hw.analyze(split, "wit", seconds=AMPLE)
-    assert "of the minimal machine\n  first order: impossible" in str(every)
+    assert "of the minimal machine\n  first order: impossible" in every.details()
     own = hw.analyze(split, "wit", encoding={"0": "11", "1": "10", "2": "01"}, seconds=AMPLE)
     assert "your encoding\n  first order: possible" in str(own)
 
 
 def test_with_no_time_nothing_is_guessed():
     analysis = hw.analyze(hw.catalog.get("dyck2-depth4"), seconds=1e-9)
-    assert (analysis.star_free, analysis.monoid_size, len(analysis.notes)) == (None, None, 2)
+    assert (analysis.star_free, analysis.monoid_size, len(analysis.notes)) == (None, None, 3)
     assert verdicts(analysis) == "ppuuupppp"
     for finding in analysis.memories.values():
         assert finding.basis != "certified"

@@ -13,8 +13,18 @@ from hardwire.automata import stochastic as stochastic_automata
 from hardwire.encodings import bounds, finite, stack, tape
 from hardwire.memories import Memory
 from hardwire.networks.cascade import CascadeNet
+from hardwire.networks.diagonal import DiagonalNet
 from hardwire.networks.rational import Register
-from hardwire.proofs.theorems import cascades, devices, few_units, stochastic, tools, windows, wired
+from hardwire.proofs.theorems import (
+    cascades,
+    devices,
+    diagonals,
+    few_units,
+    stochastic,
+    tools,
+    windows,
+    wired,
+)
 from hardwire.proofs.theorems.claims import evidence
 
 CLAIMS = claims()
@@ -23,6 +33,8 @@ IDS = [
     *(f"6-{number}" for number in range(1, 4)),
     *(f"lemma-4-{number}" for number in range(1, 5)),
     *(f"section-{s}" for s in ("4.4.1", "4.4.2", "4.4.2-complexity", "4.4.3", "4.5.1", "4.7")),
+    "diagonal-limit",
+    "diagonal-converse",
 ]
 
 
@@ -178,6 +190,16 @@ FAULTS = {
         miswired("w_read"),
         edited(devices.printed_split, '"bb3"', '"anbncn"'),
     ],
+    "diagonal-limit": [
+        edited(diagonals.rounded_steps_are_monotone, "a >= 0", "a >= -1"),
+        edited(diagonals.is_allowed, "2**layers", "layers"),
+        edited(diagonals.interpolation_escapes, "h + z * (c - h)", "(1 - z) * h + z * c"),
+        changed(DiagonalNet, "factor", lambda factor: factor - 1),
+    ],
+    "diagonal-converse": [
+        miswired("hidden"),
+        edited(diagonals.is_allowed, "period.bit_count() == 1", "period % 2 == 0"),
+    ],
 }
 
 
@@ -236,7 +258,7 @@ def test_the_error_on_a_one_hot_target_is_the_sum_of_each_output_s_own(symbols):
 
 def test_analyze_and_prove_both_say_what_a_period_counts():
     reason = hw.analyze(hw.catalog.get("parity"), "lrsi").memories["lrsi"].reason
-    assert "period 2 in k, so it repeats every 4 symbols" in reason
+    assert "period 2, counted in loops, so it repeats every 4 symbols" in reason
     assert "a period of 4 symbols. That is 2 loops" in cascades.parity_cycles(None)
 
 

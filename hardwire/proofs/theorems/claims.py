@@ -66,14 +66,14 @@ class Evidence:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Theorem:
-    """One claim of the thesis, checked. It is true unless a check failed.
+    """One claim, checked. It is true unless a check failed.
 
     Attributes:
         id: Such as ``4-3``, ``lemma-4-1`` or ``section-4.4.1``.
         verdict: ``holds``; ``corrected``, if the printed statement is false and ``correction``
             passed its checks; or ``fails``, if any check failed.
         method: The methods of ``checks``. ``random trials`` test a claim and prove nothing.
-        statement: The thesis's statement, in our words.
+        statement: The statement, in our words.
         counterexample: Why the printed statement is false.
         correction: The true statement.
         checks: What was checked, and how far each check reaches.
