@@ -186,7 +186,9 @@ class Analysis(Displayable):
             for name, finding in self.memories.items():
                 brief = finding._in_brief(self._machine.alphabet)
                 rows.append((name, MEMORIES[name].title, finding.verdict, brief))
-            more = "(For the reasons, the witnesses and the encodings, use --details or .details().)"
+            more = (
+                "(For the reasons, the witnesses and the encodings, use --details or .details().)"
+            )
             lines = [*self._facts(), "", *table_lines(rows), more]
         return "\n".join(lines + self._encodings() if self._own_encoding else lines)
 

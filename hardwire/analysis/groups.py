@@ -24,7 +24,7 @@ _Spend: TypeAlias = Callable[[int], None]
 
 _LISTED = 1 << 20  # The most entries in a list of all of a group's permutations.
 _TESTED = 16  # If so many generators give every even permutation, the others need no test.
-_SPORADIC = {7_920: "M11", 95_040: "M12", 443_520: "M22"}
+_SPORADIC = {7_920: "M11", 95_040: "M12", 443_520: "M22", 10_200_960: "M23", 244_823_040: "M24"}
 
 
 class Factor(NamedTuple):
@@ -176,7 +176,11 @@ def _action(group: _Group, blocks: dict[int, int]) -> tuple[_Group, _Group]:
 
 
 def _normal_subgroup(group: _Group, spend: _Spend) -> _Group | None:
-    """A proper one of a primitive group. It is transitive, so some element of it takes 0 to 1."""
+    """A proper one of a perfect primitive group. It is transitive, so it can take 0 to 1."""
+    primes = _cyclic(group.degree)
+    is_higher_power = len(primes) == 1 and primes.total() > 1
+    if group.degree < 60 and not is_higher_power:  # By O'Nan and Scott, it has none if perfect.
+        return None
     carrier = group.orbit_rep(0, 1)
     for fixing in group.stabilizer(0).generate():
         spend(1)

@@ -5,6 +5,7 @@ Every value is a small whole number or a half, so nothing rounds.
 """
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -28,7 +29,7 @@ from hardwire.support.budget import Budget, OutOfBudget, require_room
 from hardwire.support.text import counted
 
 _TASK = "wiring the latches"
-_FIRST_LOOK = 1 / 16  # The share of the time for a witness, before the decomposition is tried.
+_FIRST_LOOK = 1 / 16  # The share of the time for a search that another can stand in for.
 _SURPLUS = 300  # Configurations beyond a thermometer's, at which holonomy is given up.
 
 
@@ -68,8 +69,10 @@ def decided(
 def decompositions(small: Table, budget: Budget, *, toggles: bool) -> list[Latches]:
     """The latches to choose from, for a minimal machine. There are none if it has a cycle."""
     if ordered := thermometer(small):
-        most = len(small.delta) + _SURPLUS
-        found = [_out_of_reach(ordered), holonomy(small, budget, clocked=False, most=most)]
+        found: list[Latches | None] = [_out_of_reach(ordered)]
+        with suppress(OutOfBudget):
+            most = len(small.delta) + _SURPLUS
+            found.append(holonomy(small, budget.share(_FIRST_LOOK), clocked=False, most=most))
     else:
         found = [holonomy(small, budget, clocked=False, toggles=toggles)]
     return [latches for latches in found if latches]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 
@@ -74,7 +74,8 @@ def holonomy(
     """
     columns, outputs = table.delta.T.tolist(), table.output.tolist()
 
-    @cache
+    # Few enough sets that they and their images, at up to 128 bytes a state, fit the limit.
+    @lru_cache(maxsize=limits.SEARCH_BYTES.value // (128 * (table.delta.size + len(outputs))) + 1)
     def images(states: frozenset[int]) -> list[frozenset[int]]:
         return [frozenset(column[state] for state in states) for column in columns]
 

@@ -82,7 +82,7 @@ def _random_stack(signed: bool, random: np.random.Generator) -> DiagonalNet:
     for layer in range(_LAYERS):
         arrays[f"W_in{layer}"] = random.uniform(size=(gates, 2))
         arrays[f"c{layer}"] = random.uniform(size=gates)
-        arrays[f"A{layer}"] = random.uniform(0.2, 0.5, (_WIDTH, gates))
+        arrays[f"A{layer}"] = random.uniform(0.1, 0.3, (_WIDTH, gates))
         arrays[f"B{layer}"] = random.normal(size=(_WIDTH, gates))
         if layer:
             arrays[f"W_below{layer}"] = random.normal(0, 0.1, (gates, layer * _WIDTH))
