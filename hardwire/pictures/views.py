@@ -158,7 +158,7 @@ def _settling(scene: Scene, new_panel: NewPanel) -> None:
             f"{counted(scene.right_up_to, 'symbol')}."
         )
         if scene.refused is not None:
-            note += " A larger one could last longer, but would settle too."
+            note += " A larger one could last longer, but would fail too."
         panel.notes.append(note)
     draw_settling(panel, machine, network, cycle, scene.right_up_to // len(cycle.loop))
 

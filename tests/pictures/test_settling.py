@@ -31,7 +31,7 @@ def test_unrolling_stops_at_the_size_given_but_takes_one_symbol():
 
 def test_why_not_shows_a_cascade_that_follows_the_machine_and_then_settles(hardwire_cli):
     said = hardwire_cli("show", "parity", "--why-not", "lrsi", "-o", "why.svg").stdout
-    assert "right on every word of up to 8 symbols" in said and "would settle too" in said
+    assert "right on every word of up to 8 symbols" in said and "would fail too" in said
     assert "first at k = 5." in said  # Four loops of 01 are 8 symbols.
     assert "From k = 5 to 12, no unit changes" in said
 
