@@ -288,6 +288,7 @@ MEMORIES = {
         net="networks.linear:LinearNet",
         build="encodings.linear_recurrence:build",
         guarantee="a matrix for each symbol holds any finite machine",
+        module="export.modules.finite:Linear",
         **_linear_recurrence("linear"),
     ),
     "diagonal": Memory(

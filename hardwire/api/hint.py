@@ -51,7 +51,8 @@ def hint(
 
     Args:
         machine: A DFA, a Moore or Mealy machine, or a DPDA, usually with moves missing.
-        memory: ``slsocc`` (the default), ``slfocc`` or ``cpa`` (the default with a stack).
+        memory: ``slsocc`` (the default), ``slfocc``, ``lstm``, ``gru``, ``linear``, or ``cpa``
+            (the default with a stack).
         strength: The size of the sums that a rule gives. At 0, only the noise is left.
         certainty: A number from 0 to 1 for any rule, by which its weights are multiplied.
         fixed: The rules that training must not change, or True for all.
@@ -62,7 +63,7 @@ def hint(
             fixed ``slfocc`` memory, and the spare units are a second memory, of this shape.
         push: With a DFA, the input symbols that are known to push themselves onto a stack.
         pop: Likewise, those that pop.
-        activation: ``sigmoid``, or for a finite-state memory ``tanh``.
+        activation: ``sigmoid``, or for ``slsocc`` and ``slfocc`` also ``tanh``.
         dtype: The format of the weights.
         output_labels: All of a transducer's outputs, if its known part does not give them all.
     """

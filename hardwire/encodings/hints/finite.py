@@ -33,9 +33,9 @@ def second_order(machine: FiniteMachine, hinting: Hinting) -> Hinted:
     known = knowledge(machine, hinting)
     states, letters = len(known.names), len(known.alphabet)
     units = states + hinting.spare_units
-    hinted = _blank(known, hinting, known.names, np.arange(states), W=(units, units, letters))
+    hinted = blank_arrays(known, hinting, known.names, np.arange(states), W=(units, units, letters))
     prior = hinting.prior(units)
-    hinted.arrays["W"][:, :states] = _moves(known, units, hinting.strength, prior)
+    hinted.arrays["W"][:, :states] = rule_sums(known, units, hinting.strength, prior)
     hinted.arrays["bias"][:] = prior
     hinted.fixed["W"][:, :states] = known.fixed[:, :-1]
     hinted.fixed["bias"][:] = known.fixed[:, :-1].any()
@@ -94,9 +94,11 @@ def _split(known: Knowledge, hinting: Hinting, strength: float, prior: float) ->
     state_of, letter_of = np.divmod(np.arange(wired), letters)
     require_size(units * units)
     names = tuple(f"{state}|{symbol}" for state in known.names for symbol in known.alphabet)
-    hinted = _blank(known, hinting, names, state_of, W_in=(units, letters), W_rec=(units, units))
+    hinted = blank_arrays(
+        known, hinting, names, state_of, W_in=(units, letters), W_rec=(units, units)
+    )
     arrays, fixed = hinted.arrays, hinted.fixed
-    moves = _moves(known, states, strength, prior)
+    moves = rule_sums(known, states, strength, prior)
     arrays["W_rec"][:wired, :wired] = moves[state_of[:, None], state_of, letter_of[:, None]]
     arrays["W_in"][:wired] = -2 * strength * (1 - np.eye(letters)[letter_of])
     arrays["bias"][:] = prior
@@ -105,13 +107,13 @@ def _split(known: Knowledge, hinting: Hinting, strength: float, prior: float) ->
     return hinted
 
 
-def _moves(known: Knowledge, targets: int, strength: float, prior: float) -> Floats:
+def rule_sums(known: Knowledge, targets: int, strength: float, prior: float) -> Floats:
     """What each rule adds to the prior: [target, state, letter]."""
     leads_to = np.arange(targets)[:, None, None] == known.answers[:, :-1]
     return known.certainty[:, :-1] * (np.where(leads_to, strength, -strength) - prior)
 
 
-def _blank(
+def blank_arrays(
     known: Knowledge,
     hinting: Hinting,
     names: tuple[str, ...],

@@ -6,7 +6,7 @@ from typing import Any
 
 from hardwire.automata.finite import FiniteMachine
 from hardwire.automata.pushdown import DPDA
-from hardwire.encodings.hints import finite, stack
+from hardwire.encodings.hints import finite, gated, linear, stack
 from hardwire.encodings.hints.request import Hinted, Hinting
 from hardwire.encodings.request import Built, Recipe
 from hardwire.support.errors import HardwireError, require_choice
@@ -36,6 +36,10 @@ HINTABLE = {
         build=finite.first_order, activations=("sigmoid", "tanh"), takes_free_half=True
     ),
     "cpa": Hintable(build=stack.third_order, has_stack=True),
+    # A gated unit has both functions, so neither name is wrong.
+    "lstm": Hintable(build=gated.lstm, activations=("sigmoid", "tanh")),
+    "gru": Hintable(build=gated.gru, activations=("sigmoid", "tanh")),
+    "linear": Hintable(build=linear.linear),
 }
 
 # The memories that a user may well ask for, and why each takes no hints.

@@ -1,15 +1,18 @@
 """The finite-state memories. Their state is one tensor, (batch, units)."""
 
 from collections.abc import Iterator
+from typing import Self
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
+from torch.nn.utils.parametrize import register_parametrization
 
 from hardwire.export.modules.base import Trainable, Weights
 from hardwire.export.modules.torch_ops import TorchOps
 from hardwire.networks.base import FiniteNet, Net
 from hardwire.networks.lookup import LookupNet
 from hardwire.support.arrays import Array
+from hardwire.support.errors import HardwireError
 
 _FEW_SYMBOLS = 64
 
@@ -84,6 +87,37 @@ class Delta(Finite):
 
     def step(self, state: Tensor, letters: Tensor, weights: Weights) -> Tensor:
         return super().step(state, letters, weights | {"ones": state.new_ones(1, state.shape[1])})
+
+
+class Linear(Finite):
+    """A linear recurrence. Its matrices are free, until ``use_softmax`` is called."""
+
+    def use_softmax(self) -> Self:
+        """Train each column of A as the softmax of free logits. The columns keep their values.
+
+        Call it after ``fix``, and before making the optimiser.
+        """
+        columns = self.weights()["A"].detach()
+        rounding = len(columns) * torch.finfo(columns.dtype).eps
+        if not (columns > 0).all() or ((columns.double().sum(0) - 1).abs() > rounding).any():
+            raise HardwireError(
+                "each column of A must be positive and sum to 1, as a softmax does. Start from "
+                "hw.hint, with a lower strength if need be."
+            )
+        mask = self.masks().get("A")
+        if mask is not None and (mask != mask[:1]).any():
+            raise HardwireError("part of a column of A is fixed. Fix all of it, or none.")
+        for name in {"A", "A_free"}.intersection(dict(self.named_parameters())):
+            register_parametrization(self, name, _Columns())
+        return self
+
+
+class _Columns(nn.Module):
+    def forward(self, logits: Tensor) -> Tensor:
+        return logits.softmax(0)
+
+    def right_inverse(self, columns: Tensor) -> Tensor:
+        return columns.log()
 
 
 class Window(Finite):
