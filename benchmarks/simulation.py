@@ -2,6 +2,9 @@
 
 One thread each, float32, CPU time, the best of several interleaved runs. Every contender's
 verdicts are checked against the DFA. A dense library is left out where it would need over 2 GB.
+
+The first table is our time over the stock module's, for 16 bits, dense weights, GRUs and LSTMs.
+The argument ``stock`` stops after it. ``thesis`` or ``tight`` chooses the bounds for the second.
 """
 
 import os
@@ -173,11 +176,55 @@ def thread_gain(states, symbols):
     return min(seconds[1]) / min(seconds[2])
 
 
+def dense(cell, units):
+    torch.manual_seed(0)
+    rnn, head = cell(8, units), torch.nn.Linear(units, 2)
+    return hw.from_torch(rnn, head=head, alphabet=list("abcdefgh"))
+
+
+def stock_cases():
+    """Networks that a stock module runs with the very same weights."""
+    dfa = hw.catalog.random_dfa(32, 4)
+    for dtype in ("bfloat16", "float16"):
+        yield f"compiled RNN, {dtype}", hw.compile(dfa, activation="relu", dtype=dtype)
+    yield "dense RNN", dense(torch.nn.RNN, 256)
+    yield "dense RNN, bfloat16", dense(torch.nn.RNN, 256).astype("bfloat16")
+    for name, cell in (("GRU", torch.nn.GRU), ("LSTM", torch.nn.LSTM)):
+        yield f"compiled {name}", hw.compile(dfa, name.lower())
+        yield f"compiled {name}, bfloat16", hw.compile(dfa, name.lower(), dtype="bfloat16")
+        for units in (32, 256):
+            yield f"dense {name}", dense(cell, units)
+
+
+def against_stock():
+    print("| Network | Width | One word | 256 words |\n|---|---|---|---|")
+    for name, net in stock_cases():
+        rnn, head = hw.export.to_stock_torch(net)
+        one_hot = torch.eye(len(net.alphabet), dtype=head.weight.dtype)
+
+        @torch.inference_mode()
+        def stock(words, rnn=rnn, head=head, one_hot=one_hot):
+            return (head(rnn(one_hot[words.T])[0][-1]).argmax(dim=1) == 1).numpy()
+
+        ratios = []
+        for shape in ((1, 5000), (256, 100)):
+            words = np.random.default_rng(0).integers(len(net.alphabet), size=shape)
+            runs = [[timed(run, words) for run in (net.accepts_many, stock)] for _ in range(4)]
+            # Rounding may decide a few words of a network that nothing certifies.
+            assert np.mean(runs[0][0][1] == runs[0][1][1]) >= (1 if net.certificate else 0.95), name
+            ours, theirs = (min(run[side][0] for run in runs) for side in (0, 1))
+            ratios.append(f"{ours / theirs:.2f}")
+        print(f"| {name} | {rnn.hidden_size} | {' | '.join(ratios)} |", flush=True)
+
+
 def main(bounds=None):
     warnings.filterwarnings("ignore", "Sparse")
     torch.set_num_threads(1)
     numba.set_num_threads(1)
     hw.compile(hw.catalog.get("parity")).accepts("0" * 100_000)  # Load the kernels.
+    against_stock()
+    if bounds == "stock":
+        return
     ceiling, ratios = sigmoids_a_second(), []
     print("| Size | Units | Words | Symbols/s | Best library | × best | × nn.RNN | Ceiling |")
     print("|---|---|---|---|---|---|---|---|")

@@ -4,13 +4,15 @@ from collections.abc import Callable
 
 import numpy as np
 
+from hardwire.networks.floats import accumulator
 from hardwire.support.arrays import Array
 
 
 def sigmoid(z: Array) -> Array:
-    one = z.dtype.type(1)
+    """A 16-bit result is rounded once, as in torch and in the kernels."""
+    wide = z.astype(accumulator(z.dtype), copy=False)
     with np.errstate(over="ignore", under="ignore"):
-        return np.asarray(one / (one + np.exp(-z)))
+        return np.asarray(1 / (1 + np.exp(-wide)), dtype=z.dtype)
 
 
 def relu(z: Array) -> Array:

@@ -16,7 +16,6 @@ _SLICE = 1 << 31  # Weights used between two looks at the progress bar and at Ct
 _STEP, _UNIT, _WEIGHT = 1e-5, 4e-9, 5e-10
 # Loading numba takes about a second. Small jobs stay on numpy until they have cost this much.
 _PATIENCE = 0.25
-_BLAS_UNITS = 512  # From here up, numpy's matrix product beats the kernels on a dense batch.
 
 _spent = 0.0
 
@@ -50,11 +49,9 @@ def advance(
 def _choose(net: FiniteNet, weights: int, lengths: Ints) -> Callable[..., None]:
     global _spent
     _spent += lengths.max() * _STEP + int(lengths.sum()) * (net.units * _UNIT + weights * _WEIGHT)
-    dense = net.units >= _BLAS_UNITS and 4 * weights >= net.units**2 and len(lengths) > 1
-    suitable = net.dtype in ("float32", "float64") and net.units and not dense
-    if suitable and (_spent > _PATIENCE or _KERNELS in sys.modules):
+    if net.units and (_spent > _PATIENCE or _KERNELS in sys.modules):
         from hardwire.simulation.kernels import finite
 
-        if (plan := finite.layouts(net)) is not None:
-            return partial(finite.advance, plan)
+        if (loop := finite.loop_for(net, len(lengths))) is not None:
+            return loop
     return partial(reference.advance, net)

@@ -7,6 +7,7 @@ import hardwire as hw
 from hardwire.simulation import reference
 from hardwire.simulation.kernels import finite, layouts
 from hardwire.simulation.kernels.batch import run_in_lanes
+from hardwire.simulation.kernels.quiet import run_quietly
 from hardwire.simulation.kernels.word import run_singly
 from hardwire.support.arrays import boundaries
 
@@ -51,7 +52,8 @@ def assert_kernels_match_reference(net):
 
     states, history = outcome(reference.advance, net)
     close = {"atol": 100 * np.finfo(states.dtype).eps, "rtol": 100 * np.finfo(states.dtype).eps}
-    for loop, layout in ((run_singly, plan.word), (run_in_lanes, plan.batch)):
+    run_alone = run_quietly if plan.word.kind == layouts.QUIET else run_singly
+    for loop, layout in ((run_alone, plan.word), (run_in_lanes, plan.batch)):
         np.testing.assert_allclose(outcome(loop, layout, words)[1], history, **close)
         np.testing.assert_allclose(outcome(loop, layout, words, record=False)[0], states, **close)
     return plan
@@ -70,6 +72,14 @@ def test_kernels_give_the_reference_states(memory, activation, units, symbols, d
 @pytest.mark.parametrize("memory", ["slfocc", "slsocc", "lrsi"])
 def test_kernels_keep_float64(memory):
     assert_kernels_match_reference(unsaturated(memory, 90, 3, 0.01, "tanh", "float64"))
+
+
+@pytest.mark.parametrize("activation", ["sigmoid", "relu"])
+def test_a_quiet_network_is_run_without_its_idle_units(activation):
+    net = unsaturated("slfocc", 333, 7, 0.02, activation)
+    own_letter = np.arange(net.units)[:, None] % 7 == np.arange(7)
+    w_in = np.where(own_letter, net.w_in, np.float32(-21))
+    assert assert_kernels_match_reference(replace(net, w_in=w_in)).word.kind == layouts.QUIET
 
 
 def test_sources_are_shared_only_while_their_weights_are_equal():

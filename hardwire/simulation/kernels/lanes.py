@@ -22,7 +22,7 @@ SIGMOID, TANH, RELU = range(3)
 ACTIVATION_CODES = {"sigmoid": SIGMOID, "tanh": TANH, "relu": RELU}
 
 _INTS = ir.VectorType(ir.IntType(32), LANES)
-_CLAMP = 60.0  # exp(-60) is far below the contract's error, and far above the subnormals.
+VANISHES = -20.0  # From here down the logistic is under 2^-28, and in float32 it is taken as 0.
 _ROUNDER = 1.5 * 2.0**23  # Adding this rounds a float32 to an integer, left in its low bits.
 _LOG_2_HEAD = 355 / 512  # Few enough bits that its product with that integer is exact.
 
@@ -85,18 +85,70 @@ def store(_: Any, array: Any, place: Any, lanes: Any) -> Any:
 @_operation
 def splat(_: Any, value: Any) -> Any:
     """One float in every lane."""
+    return _Lanes(value)(value), _emit(_splat)
 
-    def code(builder: Any, scalar: Any) -> Any:
-        empty = ir.Constant(ir.VectorType(scalar.type, LANES), None)
-        first = builder.insert_element(empty, scalar, ir.IntType(32)(0))
-        return builder.shuffle_vector(first, empty, ir.Constant(_INTS, None))
 
-    return _Lanes(value)(value), _emit(code)
+def _splat(builder: Any, scalar: Any) -> Any:
+    empty = ir.Constant(ir.VectorType(scalar.type, LANES), None)
+    first = builder.insert_element(empty, scalar, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, empty, ir.Constant(_INTS, None))
 
 
 @_operation
 def add(_: Any, left: Any, right: Any) -> Any:
     return left(left, left), _emit(lambda builder, *values: builder.fadd(*values))
+
+
+@_operation
+def subtract(_: Any, left: Any, right: Any) -> Any:
+    return left(left, left), _emit(lambda builder, *values: builder.fsub(*values))
+
+
+@_operation
+def multiply(_: Any, left: Any, right: Any) -> Any:
+    return left(left, left), _emit(lambda builder, *values: builder.fmul(*values))
+
+
+@_operation
+def above(_: Any, values: Any, floors: Any) -> Any:
+    """A bit for each lane that is above its floor, or is NaN."""
+
+    def code(builder: Any, one: Any, two: Any) -> Any:
+        bits = builder.bitcast(builder.fcmp_unordered(">", one, two), ir.IntType(LANES))
+        return builder.zext(bits, ir.IntType(64))
+
+    return numba.int64(values, values), _emit(code)
+
+
+@_operation
+def lowest_bit(_: Any, bits: Any) -> Any:
+    return bits(bits), _emit(lambda builder, value: builder.cttz(value, ir.IntType(1)(1)))
+
+
+@_operation
+def narrow(_: Any, values: Any, spare_bits: Any, tiny: Any, largest: Any) -> Any:
+    """float32s, rounded to nearest even in a format that has ``spare_bits`` fewer."""
+
+    def code(builder: Any, x: Any, spare: Any, least: Any, most: Any) -> Any:
+        if x.type.element != ir.FloatType():
+            return x
+        shift = _splat(builder, builder.trunc(spare, ir.IntType(32)))
+        least, most = (_splat(builder, builder.fptrunc(v, ir.FloatType())) for v in (least, most))
+        bits, one = builder.bitcast(x, _INTS), ir.Constant(_INTS, [1] * LANES)
+        under_half = builder.lshr(builder.sub(builder.shl(one, shift), one), one)
+        is_odd = builder.and_(builder.lshr(bits, shift), one)
+        kept = builder.lshr(builder.add(builder.add(bits, under_half), is_odd), shift)
+        normal = builder.bitcast(builder.shl(kept, shift), x.type)
+        # Beside this number, a float32's last bit is worth the format's least subnormal.
+        scale = builder.uitofp(builder.shl(one, shift), x.type)
+        offset = builder.fmul(builder.fmul(least, scale), _constant(x, 1.5))
+        subnormal = builder.fsub(builder.fadd(x, offset), offset)
+        is_small = builder.fcmp_unordered("<", _call(builder, "fabs", x), least)  # Or NaN.
+        overflows = builder.fcmp_ordered(">", _call(builder, "fabs", normal), most)
+        normal = builder.select(overflows, builder.fmul(normal, _constant(x, math.inf)), normal)
+        return builder.select(is_small, subnormal, normal)
+
+    return values(values, numba.int64, numba.float64, numba.float64), _emit(code)
 
 
 @_operation
@@ -125,7 +177,7 @@ def _logistic(builder: Any, z: Any) -> Any:
     float32 writes -z = m ln 2 + r with |r| < 0.35, sums Taylor's series to r^6, and adds m to the
     exponent's bits. With u = 2^-24, the remainder is under 3u and the roundings under 6u, both
     relative, fused or not. The logistic passes on a quarter of that and adds 2u: under 5u, and
-    under 11u for tanh, where the contract allows 16u.
+    under 11u for tanh, where the contract allows 16u. Taking it as 0 costs far less.
     """
     one, x = _constant(z, 1.0), builder.fneg(z)
     if z.type.element != ir.FloatType():
@@ -134,9 +186,9 @@ def _logistic(builder: Any, z: Any) -> Any:
     def fused(left: Any, factor: float, addend: Any) -> Any:
         return _call(builder, "fmuladd", left, _constant(z, factor), addend)
 
-    # Past the clamp the power is garbage, but the quotient is then set to 0 anyway.
-    vanishes = builder.fcmp_ordered(">", x, _constant(z, _CLAMP))
-    x = _at_least(builder, x, -_CLAMP)
+    # Where it vanishes the power may be garbage, but the quotient is then set to 0 anyway.
+    vanishes = builder.fcmp_ordered(">=", x, _constant(z, -VANISHES))
+    x = _at_least(builder, x, VANISHES)
     shifted = fused(x, 1 / math.log(2), _constant(z, _ROUNDER))
     m = builder.fsub(shifted, _constant(z, _ROUNDER))
     r = fused(m, _LOG_2_HEAD - math.log(2), fused(m, -_LOG_2_HEAD, x))

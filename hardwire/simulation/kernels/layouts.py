@@ -10,10 +10,10 @@ from hardwire.networks.cascade import CascadeNet
 from hardwire.networks.first_order import FirstOrderNet
 from hardwire.networks.matrix import Matrix
 from hardwire.networks.second_order import SecondOrderNet
-from hardwire.simulation.kernels.lanes import ACTIVATION_CODES, LANES, aligned
+from hardwire.simulation.kernels.lanes import ACTIVATION_CODES, LANES, VANISHES, aligned
 from hardwire.support.arrays import Array, Ints, boundaries, hashes, row_classes, spans
 
-FIRST_ORDER, SECOND_ORDER, CASCADE, DENSE = range(4)
+FIRST_ORDER, SECOND_ORDER, CASCADE, DENSE, QUIET = range(5)
 
 
 class WordLayout(NamedTuple):
@@ -21,7 +21,8 @@ class WordLayout(NamedTuple):
 
     Unit ``order[i]`` is at place i. Connection e adds ``weights[e]`` times a source to the sum at
     ``targets[e]``. ``runs`` cuts the connections by group of sources (first order), by letter
-    (second order) or by level (cascade), and ``groups`` cuts the places by group or level.
+    (second order) or by level (cascade), and ``groups`` cuts the places by group or level. In a
+    quiet network the places go by letter instead, and ``sources`` has the group of each.
     """
 
     kind: int
@@ -109,9 +110,36 @@ def arrange(net: FiniteNet) -> Layouts | None:
     batch = _batch(net, links, drive, word.order if links.kind == CASCADE else None, matrix)
     latency = 80 * (len(word.groups) - 1 if links.kind == CASCADE else 1)
     batch_cost = 1.5 * (len(batch.weights) + batch.width + len(batch.exception_values))
-    return Layouts(
-        word, batch, latency + products + 16 * vectors, latency + batch_cost + 16 * net.units
+    word_cost = latency + products + 16 * vectors
+    if links.kind == FIRST_ORDER and (quiet_cost := _quiet_cost(net, links, drive)) < word_cost:
+        word, word_cost = _quiet_word(net, links, drive), quiet_cost
+    return Layouts(word, batch, word_cost, latency + batch_cost + 16 * net.units)
+
+
+def _quiet_cost(net: FiniteNet, links: _Links, drive: Array) -> float:
+    """Most units stay at 0 unless another lifts them, if their letter and bias do not."""
+    if net.dtype != "float32" or net.activation == "tanh":
+        return np.inf
+    alive = 4 + (drive > (0 if net.activation == "relu" else VANISHES)).sum(axis=0).mean()
+    fan_out = len(links.values) / (links.group.max() + 1)
+    return float(120 + 3 * net.units / LANES + alive * (12 + 2 * fan_out))
+
+
+def _quiet_word(net: FiniteNet, links: _Links, drive: Array) -> WordLayout:
+    order = np.argsort(drive.argmax(axis=1), kind="stable")
+    by_source = np.argsort(links.columns, kind="stable")
+    layout = _word(
+        net,
+        QUIET,
+        order,
+        drive,
+        sources=links.group[order],
+        runs=boundaries(np.bincount(links.columns, minlength=links.group.max() + 1)),
+        targets=np.argsort(order)[links.rows[by_source]],
+        weights=links.values[by_source],
     )
+    layout.drive[:-LANES].reshape(drive.shape[1], -1)[:, net.units :] = -np.inf
+    return layout
 
 
 def _plain(kind: int, matrix: Matrix, group: Ints) -> _Links:
