@@ -11,6 +11,7 @@ from hardwire.encodings.request import Recipe
 from hardwire.export.importing.assemble import Inputs, assemble
 from hardwire.export.importing.checkpoint import read_model, state_dict_in
 from hardwire.export.importing.files import read_checkpoint
+from hardwire.export.precision import warn_of_reduced_precision
 from hardwire.networks.base import FiniteNet
 from hardwire.storage.bundle import wrap
 from hardwire.support.errors import HardwireError, HardwireWarning, naming, require_absent
@@ -86,6 +87,7 @@ def from_checkpoint(
 
 def _wrapped(*parts: Any) -> Network:
     network: Network = wrap(*parts)
+    warn_of_reduced_precision(network.dtype)
     return network
 
 

@@ -11,6 +11,7 @@ from torch import Tensor
 
 from hardwire.export.importing.files import require_checkpoint_name
 from hardwire.export.modules.tensors import to_tensor
+from hardwire.export.precision import warn_of_reduced_precision
 from hardwire.export.stock import stock_modules
 from hardwire.export.stock_form import stock_form
 from hardwire.networks.imported_rnn import ImportedRNN
@@ -27,6 +28,7 @@ def checkpoint_form(network: Bundle) -> Bundle:
 
 def state_dict(network: Bundle) -> dict[str, Tensor]:
     if (imported := _imported(network)) is not None:
+        warn_of_reduced_precision(network.dtype)
         return {key: to_tensor(array) for key, array in _arrays(*imported).items()}
     rnn, head = stock_modules(stock_form(network))
     return dict(rnn.state_dict(prefix="rnn.")) | dict(head.state_dict(prefix="head."))

@@ -4,6 +4,7 @@ import torch
 from torch import nn
 
 from hardwire.export.modules.tensors import to_tensor
+from hardwire.export.precision import warn_of_reduced_precision
 from hardwire.networks.base import FiniteNet
 from hardwire.storage.bundle import Bundle, bare
 from hardwire.support.files import PathLike, replacing
@@ -13,6 +14,7 @@ def stock_modules(network: Bundle) -> tuple[nn.RNNBase, nn.Linear]:
     """The two modules for a network that ``stock_form`` gave. No weight is rounded."""
     net = bare(network)
     assert isinstance(net, FiniteNet)
+    warn_of_reduced_precision(net.dtype)
     stock = net.as_stock().with_every_logit()
     kind, size = stock.cell_types[stock.cells[0].kind], stock.cells[0].size
     weights = {name: to_tensor(array) for name, array in stock.weights().items()}

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from hardwire.automata.machine import Machine
 from hardwire.export.modules.base import Trainable
+from hardwire.export.precision import warn_of_reduced_precision
 from hardwire.memories import lookup
 from hardwire.networks.base import Net
 from hardwire.storage.bundle import Bundle, bare
@@ -33,6 +34,7 @@ def module_of(network: Bundle, fixed: Mapping[str, ArrayLike] | None = None) -> 
     module = module_for(net, dict(network._recipe.fixed), network.machine)
     for name, mask in (fixed or {}).items():
         module.fix(name, mask)
+    warn_of_reduced_precision(net.dtype)
     if net.dtype == "exact":
         warnings.warn(
             "torch has no exact arithmetic, so the module runs in float64. Its registers lose "
