@@ -2,10 +2,8 @@
 
 A plain run finds the patterns of signs that words reach, and each gets a box. All the boxes in
 which a unit has one sign share one range for it. So a value that is held need not be carried from
-box to box, and the ranges settle in a few steps.
+box to box, and the ranges mostly settle in one pass over the moves.
 """
-
-from itertools import cycle
 
 import numpy as np
 
@@ -25,7 +23,8 @@ from hardwire.support.budget import Budget, require_room
 _TASK = "the search for an invariant"
 _OFF = 0.5  # The size below which a unit has no sign.
 _OVERSHOOT = 0.01  # An end that moves goes this share further, so that the growing stops.
-_MOST_GROWTHS = 40  # In a row, for one batch of moves. A latch's errors do not feed themselves.
+_PASSES = 4
+_MOST_GROWTHS = 20  # In a row, for one batch of moves. A latch's errors do not feed themselves.
 
 
 def propose(net: FiniteNet, machine: object, fmt: Format, budget: Budget) -> Proposals:
@@ -33,12 +32,15 @@ def propose(net: FiniteNet, machine: object, fmt: Format, budget: Budget) -> Pro
     with budget.search(_TASK, "moves") as spend:
         points, automaton = _explore(dynamics, spend)
         ranges, successor = _Ranges(dynamics, points), automaton.successor
-        # One move into each box most often shows all that the ranges must hold.
-        entering = np.unique(successor, return_index=True)[1]
-        for moves in (entering, np.arange(successor.size)):
-            _settle(dynamics, ranges, successor, moves, spend)
-            low, high = ranges.boxes(np.arange(len(points)))
+        nodes = np.arange(len(points))
+        # At first, one letter stands for all that lead from one box to another.
+        moves = np.unique(nodes[:, None] * len(nodes) + successor, return_index=True)[1]
+        for _ in range(_PASSES):
+            _make_room(dynamics, ranges, successor, moves, spend)
+            low, high = ranges.boxes(nodes)
             yield Invariant(low=low, high=high, successor=successor, label=automaton.label)
+            spend(0)  # If the checker ran out of time, then that is the reason to give.
+            moves = np.arange(successor.size)
 
 
 def guess(net: FiniteNet, budget: Budget) -> Automaton:
@@ -74,23 +76,20 @@ def _explore(dynamics: Dynamics, spend: Spend) -> tuple[Array, Automaton]:
     return np.array(points), Automaton(successor=successor, label=np.array(labels), start=0)
 
 
-def _settle(
+def _make_room(
     dynamics: Dynamics, ranges: "_Ranges", successor: Ints, moves: Ints, spend: Spend
 ) -> None:
-    """Grow the ranges, going round the ``moves``, until a whole round changes none."""
+    """Grow the ranges for the images of ``moves``. Each batch is a sample from all over them."""
     count = 1 + len(moves) // dynamics.batch
-    batches, settled = cycle(moves[first::count] for first in range(count)), 0
-    while settled < count:
-        nodes, letters = np.divmod(next(batches), successor.shape[1])
+    for first in range(count):
+        nodes, letters = np.divmod(moves[first::count], successor.shape[1])
         for _ in range(_MOST_GROWTHS):
             spend(len(nodes))
             image = dynamics.step(dynamics.region(ranges.boxes(nodes)), letters).box
             if not ranges.grow(successor[nodes, letters], image):
                 break
-            settled = 0
         else:
             raise Rejected(f"the units' errors were still growing after {_MOST_GROWTHS} steps")
-        settled += 1
 
 
 class _Ranges:
