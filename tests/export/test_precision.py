@@ -31,7 +31,7 @@ def test_an_import_warns_too(medium):
 
 
 def test_tanh_that_fails_in_bfloat16_points_to_relu_which_a_stock_rnn_runs():
-    machine = hw.catalog.random_dfa(200, 4)
+    machine = hw.catalog.random_dfa(500, 2)
     with pytest.raises(hw.NotCertified, match="Try ReLU units"):
         hw.compile(machine, activation="tanh", dtype="bfloat16")
     net = hw.compile(machine, activation="relu", dtype="bfloat16")
