@@ -3,6 +3,7 @@
 from hardwire.automata.machine import Machine
 from hardwire.networks.function import FunctionNet
 from hardwire.proofs.failures import Failure
+from hardwire.results import Run, contrast
 from hardwire.simulation.function import run
 from hardwire.support.errors import HardwireError, listing
 
@@ -18,4 +19,7 @@ def confirm(
             f"the function both accepted and rejected {listing(word)}. Make it give one answer for "
             "each word: a torch model needs model.eval()."
         )
-    return None if answers == {machine.run(word).accept} else Failure(arithmetic)
+    ours, theirs = Run(accept=answers.pop()), machine.run(word)
+    if ours.accept == theirs.accept:
+        return None
+    return Failure(arithmetic, contrast(ours, theirs, len(word)))
