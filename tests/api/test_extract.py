@@ -10,7 +10,7 @@ from hardwire.automata.equivalence import compare
 from hardwire.automata.finite import lower
 from hardwire.support import budget, extras
 from tests import corpus
-from tests.small_machines import rebuilt
+from tests.small_machines import rebuilt, words
 from tests.soft_networks import one_unit, softened
 
 TOMITA4 = hw.catalog.get("tomita4")
@@ -196,3 +196,35 @@ def test_the_command_exits_with_1_unproved_and_with_2_on_bad_input(hardwire_cli)
 def test_a_predictor_is_refused_for_what_it_is():
     with pytest.raises(hw.HardwireError, match="extract cannot recover"):
         hw.extract(hw.compile(hw.catalog.get("reber"), "predictor"))
+
+
+@pytest.mark.parametrize("cell", ["RNN", "GRU", "LSTM"])
+def test_an_imported_model_with_tokens_and_a_softmax_gives_a_machine_that_torch_follows(cell):
+    """It soon forgets, and its head is set to tell the last symbol."""
+    import torch
+
+    torch.manual_seed(0)
+    embedding, rnn = torch.nn.Embedding(4, 3), getattr(torch.nn, cell)(3, 4, num_layers=2)
+    head = torch.nn.Sequential(torch.nn.Linear(4, 2), torch.nn.Softmax(dim=-1))
+
+    def features(word):
+        return rnn(embedding(torch.tensor([2, *map(int, word), 3])))[0][-1]
+
+    with torch.no_grad():
+        for name, weights in rnn.named_parameters():
+            weights *= 0.05 if "weight_hh_l1" in name else 1
+        rnn.weight_hh_l0 *= 0.3
+        for bias in (rnn.bias_hh_l0, rnn.bias_hh_l1):
+            bias[4:8] -= 4
+        one, zero = features("1"), features("0")
+        direction = (one - zero) / (one - zero).norm() ** 2
+        head[0].weight[:] = torch.stack([0 * direction, direction])
+        head[0].bias[:] = torch.tensor([0, -direction @ (one + zero) / 2])
+    symbols = ["0", "1", "<s>", "</s>"]
+    net = hw.from_torch(
+        rnn, head=head, embedding=embedding, alphabet=symbols, bos="<s>", eos="</s>"
+    )
+    found = hw.extract(net, seconds=120)
+    assert found.proved and len(found.machine.states) > 1
+    for word in words("01", 5):
+        assert found.machine.run(word).accept == (head(features(word)).argmax() == 1)

@@ -31,6 +31,7 @@ def likely_words(runner: Runner) -> Iterator[object]:
     """The few words on which most wrong networks fail."""
     yield from _pumped(runner, 2 * _ROUND)
     yield from islice(_beam(runner, 0), _TURN)
+    yield from _pumped(runner, 8 * _ROUND)
 
 
 def long_words(runner: Runner) -> Iterator[object]:
@@ -39,8 +40,8 @@ def long_words(runner: Runner) -> Iterator[object]:
         runner.forget()
         width, length = 128 << sweep % 3, min(128 << sweep // 3, _REMEMBERED >> 11)
         yield from islice(outskirts(runner, runner.start(), width, sweep), length)
-        if sweep < 2:
-            yield from _pumped(runner, 8 * _ROUND << 3 * sweep)
+        if sweep == 1:
+            yield from _pumped(runner, 64 * _ROUND)
         yield from islice(_beam(runner, 1 + sweep), 3 * length)
         yield from _random_loops(runner, min(256 << 2 * sweep, _REMEMBERED // _LOOPS), sweep)
         runner.forget()
