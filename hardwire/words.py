@@ -166,8 +166,20 @@ def index_rows(words: object, alphabet: Sequence[str]) -> Ints | None:
     return rows
 
 
-def encode_many(words: Iterable[Word] | Ints, alphabet: Sequence[str]) -> tuple[Ints, Ints]:
+@dataclass(frozen=True, slots=True, eq=False)
+class Encoded:
+    """Words that ``encode_many`` has already numbered, so that it need not do so again."""
+
+    letters: Ints
+    ends: Ints
+
+
+def encode_many(
+    words: Iterable[Word] | Ints | Encoded, alphabet: Sequence[str]
+) -> tuple[Ints, Ints]:
     """The indices of all the words' symbols, end to end, and the boundaries between words."""
+    if isinstance(words, Encoded):
+        return words.letters, words.ends
     rows = index_rows(words, alphabet)
     if rows is not None:
         return rows.astype(np.int32, order="C").ravel(), np.arange(len(rows) + 1) * rows.shape[1]

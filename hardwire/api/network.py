@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import pairwise
 from typing import Any, Self, cast
 
 import numpy as np
@@ -23,7 +22,7 @@ from hardwire.support.errors import HardwireError, naming, require_choice
 from hardwire.support.files import PathLike
 from hardwire.support.sharing import Shared
 from hardwire.support.text import plain
-from hardwire.words import Word, decode, encode, encode_many, index_rows
+from hardwire.words import Encoded, Word, decode, encode, encode_many, index_rows
 
 
 class Network(Bundle):
@@ -149,14 +148,11 @@ class Network(Bundle):
         classes = self._stored.class_of[encode(word, self.alphabet)]
         return decode(classes.tolist(), self._narrow.alphabet)
 
-    def _all_in_letters(self, words: Iterable[Word] | Ints) -> Iterable[Word] | Ints:
+    def _all_in_letters(self, words: Iterable[Word] | Ints) -> Iterable[Word] | Ints | Encoded:
         if not isinstance(self._stored, Shared):
             return words
-        if (rows := index_rows(words, self.alphabet)) is not None:
-            return self._stored.class_of[rows.astype(np.int64)]
         symbols, ends = encode_many(words, self.alphabet)
-        letters = decode(self._stored.class_of[symbols].tolist(), self._narrow.alphabet)
-        return [letters[begin:end] for begin, end in pairwise(ends.tolist())]
+        return Encoded(self._stored.class_of[symbols], ends)
 
     def _spelled(self, words: Any) -> Iterable[Word]:
         rows = index_rows(words, self.alphabet)
