@@ -1,12 +1,19 @@
 """The size of compiled LSTMs and GRUs, and what becomes of damaged ones.
 
+It also measures onnxruntime's fused operators, which the ONNX export does not use.
+
 Run: python -m benchmarks.gated
 """
 
 import time
 from collections import Counter
 
+import numpy as np
+import onnxruntime
+from onnx import TensorProto, helper, numpy_helper
+
 import hardwire as hw
+from tests.export import test_fused_contract as fused
 from tests.gated import judge_damaged
 
 MEMORIES = ("lstm", "gru")
@@ -43,6 +50,35 @@ def damaged_networks() -> None:
         assert not outcomes["runs wrongly", "certified"]
 
 
+def in_onnxruntime(kind, gates, start, recalled=0.0):
+    """One step of its fused operator, as ``fused.measured`` asks for it."""
+    order = (0, 3, 1, 2) if kind == "LSTM" else (1, 0, 2)  # ONNX's, among torch's gates.
+    w, r, *biases = fused.layer_weights([gates[k] for k in order], recalled, "float32").values()
+    stored = {"W": w, "R": r, "B": np.concatenate(biases)}
+    starts, ends = ["h0", "c0"][: len(start)], ["h", "c"][: len(start)]
+    stored |= {k: fused.spread(v, "float32").T for k, v in zip(starts, start, strict=True)}
+    options = {"hidden_size": fused.UNITS} | ({"linear_before_reset": 1} if kind == "GRU" else {})
+    graph = helper.make_graph(
+        [helper.make_node(kind, ["X", "W", "R", "B", "", *starts], ["", *ends], **options)],
+        kind,
+        [helper.make_tensor_value_info("X", TensorProto.FLOAT, None)],
+        [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in ends],
+        [numpy_helper.from_array(array[None], name) for name, array in stored.items()],
+    )
+    model = helper.make_model_gen_version(graph, opset_imports=[helper.make_opsetid("", 14)])
+    session = onnxruntime.InferenceSession(model.SerializeToString())
+    vectors = session.run(None, {"X": np.eye(fused.SYMBOLS, dtype=np.float32)[None]})
+    return [vector[0].T.astype(np.float64) for vector in vectors]
+
+
+def fused_operators() -> None:
+    z = fused.sums("float32")
+    for gate, activation in fused.GATES.items():
+        broken = fused.breaches(activation, z, fused.measured(gate, z, in_onnxruntime))
+        print(f"onnxruntime's {gate}: outside the contract on {broken.sum():,} of {z.size:,} sums")
+
+
 if __name__ == "__main__":
     sizes()
     damaged_networks()
+    fused_operators()
