@@ -274,6 +274,7 @@ MEMORIES = {
         net="networks.lstm:LSTMNet",
         build="encodings.lstm:build",
         variants={"mixed": "networks.mixed:MixedLSTMNet"},
+        propose="proofs.search.lstm:propose",
         guarantee="two gates that test the rank of the last state hold any finite machine",
     ),
     "gru": Memory(
@@ -281,6 +282,7 @@ MEMORIES = {
         net="networks.gru:GRUNet",
         build="encodings.gru:build",
         variants={"mixed": "networks.mixed:MixedGRUNet"},
+        propose="proofs.search.points:propose",
         guarantee="two gates that test the rank of the last state hold any finite machine",
     ),
     "linear": Memory(

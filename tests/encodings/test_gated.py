@@ -67,3 +67,10 @@ def test_the_equation_is_torchs_own(memory):
         state = evaluate.step(net, state, letter[None])
     assert state[0] == pytest.approx(last, abs=1e-14)
     assert evaluate.scores(net, state)[0] == pytest.approx(head(outputs[-1]).detach().numpy())
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_a_plain_run_finds_the_invariant_of_a_compiled_network(memory, dtype, monkeypatch):
+    """The general search would find one too, but takes twice as long as the check."""
+    monkeypatch.delattr("hardwire.proofs.search.graph.propose")
+    assert hw.compile(hw.catalog.random_dfa(12, 5, seed=0), memory, dtype=dtype).certificate

@@ -5,7 +5,6 @@ import os
 import random
 import subprocess
 import sys
-from itertools import product
 from pathlib import Path
 
 import pytest
@@ -67,12 +66,14 @@ def run_without_hardwire(folder):
 
 
 @pytest.mark.sweep
+@pytest.mark.parametrize("dtype", ["float32", "float16", "bfloat16"])
 @pytest.mark.parametrize("machines", [tomita_machines, corpus_machines])
-def test_gated_networks_are_certified_and_right_in_every_format(machines, tmp_path):
+def test_gated_networks_are_certified_and_right(machines, dtype, tmp_path, monkeypatch):
+    monkeypatch.setenv("HARDWIRE_MAX_SEARCH_SECONDS", "900")  # The largest needs about a minute.
     written = 0
     for number, machine in enumerate(m for m in machines() if m.alphabet):
         (tmp_path / f"{number}.json").write_text(json.dumps(list(cases(machine))))
-        for memory, dtype in product(("lstm", "gru"), ("float32", "float16", "bfloat16")):
+        for memory in ("lstm", "gru"):
             net = hw.compile(machine, memory, dtype=dtype)
             assert net.certificate and stock_form(net) is net
             hw.export.to_onnx(net, tmp_path / f"{number}.{dtype}.{memory}.onnx")

@@ -111,6 +111,19 @@ def logistic(z: Floats) -> Box:
     return Box(low, np.minimum(value * (1 + _EXP_ERROR), 1.0))
 
 
+def _logistic_roughly(z: Floats) -> Box:
+    """The same, but from ±40 on it is only known to be within exp(-40) < 2^-53 of its limit.
+
+    Most sums in a compiled network are that large, and this spares them the series.
+    """
+    is_far, is_high = abs(z) >= 40, z > 0
+    if not is_far.any():
+        return logistic(z)
+    low, high = np.where(is_high, 1 - 2.0**-53, 0.0), np.where(is_high, 1.0, 2.0**-53)
+    low[~is_far], high[~is_far] = logistic(z[~is_far])
+    return Box(low, high)
+
+
 def enclose(activation: str, low: ArrayLike, high: ArrayLike, fmt: Format) -> Box:
     """Every value that a unit can be read as, when its computed sum lies in [low, high]."""
     ends = np.array([low, high], dtype=np.float64)
@@ -120,13 +133,13 @@ def enclose(activation: str, low: ArrayLike, high: ArrayLike, fmt: Format) -> Bo
         return flushed(Box(*np.maximum(ends, 0.0)), fmt)
     error = fmt.alpha + 2.0**-50  # The extra covers the roundings below.
     if activation == "sigmoid":
-        true, is_zero = logistic(ends), ends[1] <= -fmt.logistic_zero
+        true, is_zero = _logistic_roughly(ends), ends[1] <= -fmt.logistic_zero
         least = np.where(is_zero, 0.0, true.low[0] - error)
         most = np.where(is_zero, 0.0, true.high[1] + error)
         return flushed(Box(least, most), fmt)
     if activation != "tanh":
         raise Rejected(f"the activation contract says nothing of {activation}")
-    true = logistic(2 * ends)  # tanh z = 2 σ(2z) - 1.
+    true = _logistic_roughly(2 * ends)  # tanh z = 2 σ(2z) - 1.
     saturated = (ends[0] >= fmt.tanh_one) | (ends[1] <= -fmt.tanh_one)
     is_sign = saturated | ((ends[0] == 0) & (ends[1] == 0))
     least = np.where(is_sign, np.sign(ends[0]), 2 * true.low[0] - 1 - error)

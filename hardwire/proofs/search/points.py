@@ -4,6 +4,8 @@ Its boxes are the points that words reach, which a plain run finds far sooner th
 Any other network goes on to the general search.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from hardwire.networks import evaluate
@@ -34,16 +36,26 @@ def guess(net: FiniteNet, budget: Budget) -> Automaton:
     return graph.guess(net, budget)
 
 
+def _as_whole(values: Array) -> Array | None:
+    wide = values.astype(np.float64)
+    return values if ((abs(wide) <= _LARGEST) & (wide == np.rint(wide))).all() else None
+
+
 @np.errstate(all="ignore")
-def find(net: FiniteNet, budget: Budget) -> Invariant | None:
-    """None if a unit leaves the small whole numbers, or the points are too many to be states."""
+def find(
+    net: FiniteNet, budget: Budget, snap: Callable[[Array], Array | None] = _as_whole
+) -> Invariant | None:
+    """None if the points are too many to be states, or ``snap`` has none for some units.
+
+    Points must differ in their ceilings.
+    """
     dynamics = Dynamics(net, FORMATS[net.dtype], affine=False)
     most = 4 * net.units + limits.CONFIGURATIONS.value
     numbers: dict[bytes, int] = {}
     points: list[Array] = []
 
     def number_of(point: Array) -> int:
-        number = numbers.setdefault(point.astype(np.int8).tobytes(), len(points))
+        number = numbers.setdefault(np.ceil(point).astype(np.int8).tobytes(), len(points))
         if number == len(points):
             points.append(point.copy())
         return number
@@ -56,16 +68,11 @@ def find(net: FiniteNet, budget: Budget) -> Invariant | None:
             labels += evaluate.scores(net, sources).argmax(axis=1).tolist()
             for rows, letters in dynamics.moves(len(sources)):
                 spend(len(rows))
-                reached = evaluate.step(net, sources[rows], letters)
-                if len(points) > most or not _is_small_and_whole(reached):
+                reached = snap(evaluate.step(net, sources[rows], letters))
+                if len(points) > most or reached is None:
                     return None
                 successors += map(number_of, reached)
                 require_room(limits.SEARCH_BYTES, 16 * len(points) * net.units, _TASK)
     boxes = np.array(points, dtype=np.float64)
     successor = np.array(successors, dtype=np.int32).reshape(len(points), len(net.alphabet))
     return Invariant(low=boxes, high=boxes, successor=successor, label=np.array(labels))
-
-
-def _is_small_and_whole(values: Array) -> bool:
-    wide = values.astype(np.float64)
-    return bool(((abs(wide) <= _LARGEST) & (wide == np.rint(wide))).all())
