@@ -138,3 +138,13 @@ def test_a_sum_that_can_overflow_is_rejected():
     matrix, ones = Matrix.from_dense([[60000, 60000, -60000]], "float16"), np.ones((1, 3))
     with pytest.raises(Rejected, match="overflow"):
         sums(matrix, [], Box(ones, ones), FORMATS["float16"])
+
+
+@pytest.mark.parametrize("z", [19.9, 20, 39.9, 40, 41, 599, 1e300])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_sum_far_out_is_enclosed_without_the_series(z, sign):
+    with mpmath.workdps(60):
+        tanh, sigmoid = mpmath.tanh(sign * z), (1 + mpmath.tanh(sign * z / 2)) / 2
+        for activation, true in (("tanh", tanh), ("sigmoid", sigmoid)):
+            low, high = map(float, enclose(activation, sign * z, sign * z, FORMATS["exact"]))
+            assert low <= true <= high < low + 2.0**-34
