@@ -126,7 +126,8 @@ def _failure(request: Request, verdict: Verdict | None) -> str:
     if verdict is None:
         cause = "its weights overflow"
     else:
-        cause = verdict.reason or str(verdict).replace("\n ", ";", 1).splitlines()[0]
+        reason = verdict.reason if verdict.status == "unknown" else None
+        cause = reason or str(verdict).replace("\n ", ";", 1).splitlines()[0]
         if "HARDWIRE_MAX_" in cause:  # It names its own remedy, and no other setting helps.
             remedies = []
         remedies.append("certify=False (--no-certify) for the network without a proof")

@@ -212,7 +212,8 @@ def _listed(words: Iterable[Any]) -> list[Any]:
 
 def spell(word: Word, alphabet: Sequence[str]) -> str:
     """``word`` as :func:`parse` reads it back."""
-    simple = all(s.isprintable() and s.split() == [s] for s in set(word))
+    characters = "".join(word)  # Of all white space, only the space is printable.
+    simple = all(word) and characters.isprintable() and " " not in characters
     text = ("" if _lookup(alphabet).by_characters else " ").join(word)
     if word and simple and not text.startswith('["') and text != "[]":
         return text
@@ -223,7 +224,7 @@ def parse(text: str, alphabet: Sequence[str], blank: str | None = None) -> tuple
     """A typed word: a JSON list, else by characters if every symbol is one, else at spaces."""
     lookup = _lookup(alphabet)
     by_characters, known = lookup.by_characters, lookup.index.keys()
-    if by_characters and set(text) <= known:
+    if by_characters and all(map(known.__contains__, text)):
         return tuple(text)
     if text.lstrip().startswith("["):
         try:
