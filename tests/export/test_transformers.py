@@ -213,8 +213,7 @@ def test_it_comes_back_whole_and_no_verdict_counts_the_empty_word(dtype, tmp_pat
     net = compiled("tomita4", dtype)
     verdict = hw.export.to_transformers(net, tmp_path / "model")
     loaded = hw.load(tmp_path / "model")
-    for name, array in net.weights().items():
-        assert name == "h0" or (loaded.weights()[name] == array).all()
+    np.testing.assert_equal(loaded.weights(), net.weights())
     assert loaded.accepts("") and loaded.dtype == dtype
     loaded.save(tmp_path / "again.safetensors")
     for found in (verdict, hw.verify(hw.load(tmp_path / "again.safetensors"), net.machine)):

@@ -19,6 +19,8 @@ from hardwire.support.errors import HardwireError, naming
 from hardwire.support.files import PathLike, read_text, require_path
 from hardwire.support.folders import replacing_folder
 
+_OPENING_LOGIT = 16.0  # As in a compiled network, so that the empty word does not set the margin.
+
 
 def write(network: Bundle, path: PathLike) -> Verdict | None:
     """The verdict is on the weights as they are read back from the files."""
@@ -74,7 +76,7 @@ def read(path: PathLike) -> MambaNet:
         for channel in range(len(arrays[f"skip_l{layer}"]))
     ]
     of_labels = tokens[len(alphabet) :]
-    opening = [token == config.opening for token in of_labels]
+    opening = [_OPENING_LOGIT * (token == config.opening) for token in of_labels]
     with naming(str(folder)):
         return MambaNet.from_arrays(
             arrays | {"h0": np.append(np.zeros(len(names)), opening)},
