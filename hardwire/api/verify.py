@@ -1,11 +1,13 @@
 """The verdict on any network."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from hardwire.api.machines import as_machine
 from hardwire.api.network import Network
 from hardwire.automata.finite import DFA
+from hardwire.automata.machine import Machine
 from hardwire.networks.floats import DTYPES, dtype_name
+from hardwire.proofs.attempts import Outcome
 from hardwire.proofs.checker.domain import Domain
 from hardwire.results import Verdict
 from hardwire.storage.bundle import require_network
@@ -43,6 +45,35 @@ def verify(
         max_length: Longer words do not count, and a proof is ``bounded``.
         within: A DFA. The words that it rejects do not count.
     """
+    return ask(net, machine, dtype, min_length, max_length, within).answer(seconds).verdict
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Question:
+    """The arguments of ``verify``, checked."""
+
+    net: Network
+    machine: Machine
+    arithmetic: str
+    domain: Domain
+
+    def answer(self, seconds: float | None) -> Outcome:
+        if seconds is not None:
+            seconds = require_number("seconds", seconds)
+        outcome = self.net._decide(self.machine, self.arithmetic, seconds, self.domain)
+        if outcome.verdict.status != "unknown":
+            return outcome
+        return replace(outcome, verdict=replace(outcome.verdict, domain=self.domain.description))
+
+
+def ask(
+    net: Network,
+    machine: object = None,
+    dtype: str | None = None,
+    min_length: int = 0,
+    max_length: int | None = None,
+    within: object = None,
+) -> Question:
     require_network(net)
     if machine is None and net.machine is None:
         raise HardwireError(
@@ -52,12 +83,9 @@ def verify(
     arithmetic = net.dtype if dtype is None else dtype_name(dtype)
     if dtype is not None:
         require_choice("dtype", arithmetic, (*DTYPES, "exact"))
-    if seconds is not None:
-        seconds = require_number("seconds", seconds)
     least = 0 if min_length is None else require_whole("min_length", min_length)
     domain = as_domain(net.alphabet, max(least, net._narrow.shortest_word), max_length, within)
-    verdict = net._decide(target, arithmetic, seconds, domain).verdict
-    return replace(verdict, domain=domain.description) if verdict.status == "unknown" else verdict
+    return Question(net, target, arithmetic, domain)
 
 
 def as_domain(

@@ -21,6 +21,7 @@ COMMANDS = {
     "compile": "Wire a machine into a certified network.",
     "run": "Run words through a network.",
     "verify": "Prove a network right, or find a word on which it fails.",
+    "check": "Check a proof file, with the checker that stands alone.",
     "repair": "Fine-tune a trained model until it is certified.",
     "show": "Describe or draw a machine, a network or a run.",
     "analyze": "Say which memories can hold a machine.",

@@ -9,6 +9,7 @@ from hardwire.api.analyze import DEFAULT_SECONDS, analyze
 from hardwire.api.source import Source
 from hardwire.cli.common import emit, example, json_option
 from hardwire.cli.many import is_many, report_batch, sources_options
+from hardwire.cli.proof_files import proof_note, proof_option, require_proof_name
 from hardwire.memories import canonical
 from hardwire.support.errors import HardwireError
 
@@ -42,6 +43,7 @@ from hardwire.support.errors import HardwireError
 @click.option(
     "--details", is_flag=True, help="Give each reason and witness in full, and the encodings."
 )
+@proof_option
 @sources_options("[SOURCE]...")
 @json_option
 def command(
@@ -53,6 +55,7 @@ def command(
     codes: tuple[str, ...],
     all_certificates: bool,
     details: bool,
+    proof: str | None,
     as_json: bool,
 ) -> None:
     """Say which memories can hold a machine: with how many units, or why not.
@@ -68,10 +71,17 @@ def command(
         "encoding": _encoding(codes) if codes else None,
         "all_certificates": all_certificates,
     }
+    require_proof_name(proof, is_many(names, source.regex), source)
     if is_many(names, source.regex):
         report_batch("analyze", names, as_json, jobs=jobs, **source.options, **settings)
-    analysis = analyze(source.machine(), **settings)
-    emit(as_json, analysis, analysis.details() if details else str(analysis))
+    machine = source.machine()
+    analysis, note = analyze(machine, **settings), ""
+    if proof is not None:
+        from hardwire.api.proof_file import write_witness
+
+        witnesses = [finding.witness for finding in analysis.memories.values()]
+        note = proof_note(proof, write_witness(machine, witnesses, proof))
+    emit(as_json, analysis, (analysis.details() if details else str(analysis)) + note)
     if memory is not None and analysis.memories[canonical(memory)].verdict != "possible":
         raise click.exceptions.Exit(1)
 

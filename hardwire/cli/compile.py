@@ -9,6 +9,7 @@ from hardwire.api.compile import compile
 from hardwire.api.source import Source
 from hardwire.cli.common import emit, example, json_option, require_network_name, require_new
 from hardwire.cli.many import is_many, report_batch, sources_options
+from hardwire.cli.proof_files import proof_note, proof_option, require_proof_name
 from hardwire.cli.summaries import network_facts
 from hardwire.memories import NAMES
 
@@ -35,6 +36,7 @@ from hardwire.memories import NAMES
 @click.option("--stack", help="discrete (the default), continuous or self-correcting.")
 @click.option("--max-length", type=int, help="Settle for a proof up to this length.")
 @click.option("--certify/--no-certify", default=True, help="Whether to insist on a proof.")
+@proof_option
 @sources_options("[SOURCE]...")
 @json_option
 def command(
@@ -42,6 +44,7 @@ def command(
     source_named: Callable[[str | None], Source],
     jobs: int,
     output: str | None,
+    proof: str | None,
     as_json: bool,
     **settings: Any,
 ) -> None:
@@ -51,14 +54,21 @@ def command(
     summary table.
     """
     source = source_named(names[0] if names else None)
+    require_proof_name(proof, is_many(names, source.regex), source, output)
     if is_many(names, source.regex):
         report_batch(
             "compile", names, as_json, jobs=jobs, output=output, **source.options, **settings
         )
     require_new(output, source)
     require_network_name(output)
-    network = compile(source.machine(), **settings)
+    machine = source.machine()
+    if proof is None:
+        network = compile(machine, **settings)
+    else:
+        from hardwire.api.proof_file import compile_with_proof
+
+        network = compile_with_proof(machine, proof, **settings)
     if output is not None:
         network.save(output)
-    text = str(network) + (f"\nsaved to {output}" if output else "")
+    text = str(network) + (f"\nsaved to {output}" if output else "") + proof_note(proof, True)
     emit(as_json, {**network_facts(network), "output": output}, text)

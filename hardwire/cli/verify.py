@@ -7,11 +7,13 @@ from typing import Any
 import click
 
 from hardwire.api.checkpoints import open_network
+from hardwire.api.proof_file import prove
 from hardwire.api.source import Source, flag
-from hardwire.api.verify import verify
+from hardwire.api.verify import ask
 from hardwire.cli.checkpoints import checkpoint_options
 from hardwire.cli.common import emit, example, json_option
 from hardwire.cli.many import is_many, report_batch, sources_options
+from hardwire.cli.proof_files import proof_note, proof_option, require_proof_name
 from hardwire.export.folders import is_model_folder
 from hardwire.proofs.attempts import DEFAULT_SECONDS
 from hardwire.support.errors import HardwireError
@@ -30,6 +32,7 @@ from hardwire.support.errors import HardwireError
 @click.option("--min-length", default=0, metavar="N", help="Leave out the shorter words.")
 @click.option("--max-length", type=int, metavar="N", help="Leave out the longer words.")
 @click.option("--within", metavar="SOURCE", help="Leave out the words that this DFA rejects.")
+@proof_option
 @sources_options("NET...", required=True)
 @checkpoint_options
 @json_option
@@ -42,6 +45,7 @@ def command(
     min_length: int,
     max_length: int | None,
     within: str | None,
+    proof: str | None,
     source_named: Callable[[str | None], Source],
     description: dict[str, Any],
     as_json: bool,
@@ -57,15 +61,18 @@ def command(
     machine = source.machine() if source.given else None
     settings: dict[str, Any] = {
         "dtype": dtype,
-        "seconds": seconds,
         "min_length": min_length,
         "max_length": max_length,
         "within": None if within is None else Source(within, None, {}).machine(),
     }
-    if is_many(names) and (len(names) > 1 or not is_model_folder(names[0])):
+    is_batch = is_many(names) and (len(names) > 1 or not is_model_folder(names[0]))
+    require_proof_name(proof, is_batch, source, within, *names)
+    if is_batch:
+        settings["seconds"] = seconds
         report_batch(
             "verify", names, as_json, jobs=jobs, machine=machine, **settings, **description
         )
-    verdict = verify(open_network(names[0], machine, **description), machine, **settings)
-    emit(as_json, verdict, str(verdict))
+    question = ask(open_network(names[0], machine, **description), machine, **settings)
+    verdict = question.answer(seconds).verdict if proof is None else prove(question, seconds, proof)
+    emit(as_json, verdict, str(verdict) + proof_note(proof, bool(verdict)))
     sys.exit(0 if verdict else 1)

@@ -64,7 +64,7 @@ def direct(
     """The proof that a compiled network has, after the invariant that is ``known``, if any."""
     budget, entry = budget or Budget.default(), lookup(net.memory)
     if known is not None:
-        outcome = _judged(net, machine, arithmetic, known, budget, domain)
+        outcome = judged(net, machine, arithmetic, known, budget, domain)
         if outcome.verdict.status != "unknown":
             return replace(outcome, was_searched=True)
     search = entry.search("propose", net)
@@ -83,11 +83,12 @@ def investigate(
     return replace(outcome, was_searched=True)
 
 
-def by_recent_letters(net: Net, machine: Machine, budget: Budget) -> Outcome:
+def by_recent_letters(
+    net: Net, machine: Machine, arithmetic: str, budget: Budget, domain: Domain = ALL_WORDS
+) -> Outcome:
     """The proof that a repaired network has."""
-    outcome = _attempt(
-        resolve("proofs.search.recent:propose"), net, machine, net.dtype, budget, budget, ALL_WORDS
-    )
+    search = partial(resolve("proofs.search.recent:propose"), domain=domain)
+    outcome = _attempt(search, net, machine, arithmetic, budget, budget, domain)
     return replace(outcome, was_searched=True)
 
 
@@ -142,7 +143,7 @@ def _attempt(
         with np.errstate(all="ignore"), closing(proposals):
             for proposal in proposals:
                 if isinstance(proposal, Proof):
-                    outcome = _judged(net, machine, arithmetic, proposal, checking, domain)
+                    outcome = judged(net, machine, arithmetic, proposal, checking, domain)
                 else:
                     outcome = Outcome(verdicts.refute(net, machine, arithmetic, proposal, domain))
                 if outcome.verdict.status != "unknown":
@@ -154,7 +155,7 @@ def _attempt(
     return first or Outcome(verdicts.unknown(arithmetic, ""))
 
 
-def _judged(
+def judged(
     net: Net, machine: Machine, arithmetic: str, proof: Proof, budget: Budget, domain: Domain
 ) -> Outcome:
     try:

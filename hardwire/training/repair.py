@@ -29,7 +29,7 @@ def repaired(
     """``net`` itself if it has a quick proof, or else the nearest candidate that has one."""
     outcome = direct(net, machine, net.dtype, budget.share(_AS_IT_IS), known)
     if not outcome.verdict:
-        outcome = by_recent_letters(net, machine, budget.share(_AS_IT_IS))
+        outcome = by_recent_letters(net, machine, net.dtype, budget.share(_AS_IT_IS))
     if outcome.verdict:
         return _result(net, machine, outcome, 0.0)
     best: tuple[float, FiniteNet, Outcome] | None = None
@@ -55,11 +55,11 @@ def _certified(
 ) -> Iterator[tuple[FiniteNet, Outcome]]:
     """The first candidate that is proved, and then those proved on the way back from it."""
     for candidate, nearer in candidates(net, Goal.of(net, machine), seed, spend):
-        outcome = by_recent_letters(candidate, machine, budget)
+        outcome = by_recent_letters(candidate, machine, net.dtype, budget)
         if outcome.verdict:
             yield candidate, outcome
             for other in nearer:
-                outcome = by_recent_letters(other, machine, budget)
+                outcome = by_recent_letters(other, machine, net.dtype, budget)
                 if outcome.verdict:
                     yield other, outcome
             return

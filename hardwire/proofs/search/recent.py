@@ -12,6 +12,7 @@ from hardwire.automata.finite import FiniteMachine
 from hardwire.networks.base import FiniteNet
 from hardwire.proofs.checker.agreement import Goal
 from hardwire.proofs.checker.arithmetic import Box, Format, Rejected
+from hardwire.proofs.checker.domain import Domain
 from hardwire.proofs.checker.dynamics import Dynamics
 from hardwire.proofs.checker.invariant import Invariant
 from hardwire.proofs.checker.proof import NO_CLAIM
@@ -71,8 +72,10 @@ def labels_of(goal: Goal, nodes: Graph, output_labels: tuple[str | None, ...]) -
     return np.where(goal.judged, labels, NO_CLAIM)[nodes.state]
 
 
-def propose(net: FiniteNet, machine: FiniteMachine, fmt: Format, budget: Budget) -> Proposals:
-    search = find(Dynamics(net, fmt, affine=False), Goal.of(net, machine))
+def propose(
+    net: FiniteNet, machine: FiniteMachine, fmt: Format, budget: Budget, domain: Domain
+) -> Proposals:
+    search = find(Dynamics(net, fmt, affine=False), Goal.of(net, machine, domain))
     with budget.search(_TASK, "steps") as spend:
         try:
             while True:

@@ -1,0 +1,1 @@
+"""Writing proof files, as docs/proof-file.md specifies them. Their reader trusts none of this."""
