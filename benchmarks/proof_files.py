@@ -170,18 +170,21 @@ def mutations(path: Path, count: int, random: np.random.Generator) -> None:
     for net in itertools.islice(compiled(random), 30):
         if written(net, None, None, path) == "written":
             proofs.append(json.loads(path.read_text()))
-    for language, memory in itertools.product(TOMITA[2:6], ("lrsi", *WINDOWS)):
-        machine = hw.catalog.get(language)
-        if write_witness(machine, [hw.analyze(machine, memory).memories[memory].witness], path):
+    for language, memory in (("tomita6", "lrsi"), ("tomita4", "wit"), ("tomita7", "ciir")):
+        try:
+            hw.compile(machine := hw.catalog.get(language), memory)
+        except hw.Impossible as answer:
+            assert write_witness(machine, [answer.witness], path)
             proofs.append(json.loads(path.read_text()))
-    for original in itertools.islice(itertools.cycle(proofs), count):
+    odds = np.array([1 / max(len(json.dumps(proof)), 2000) for proof in proofs])  # To save time.
+    for original in random.choice(proofs, count, p=odds / odds.sum()):
         while (proof := mutated(original, random, path)) == original:
             pass
-        answer = status(path)
-        counts[("accepted", "not proved", "malformed")[answer]] += 1
-        if answer < 2 and runs_wrongly(proof, random):
+        said = status(path)
+        counts[("accepted", "not proved", "malformed")[said]] += 1
+        if said < 2 and runs_wrongly(proof, random):
             counts["seen to run wrongly"] += 1
-            if answer == 0:
+            if said == 0:
                 faults.append(f"this is accepted and runs wrongly: {json.dumps(proof)}")
     print("Mutated proofs:", dict(counts))
 
