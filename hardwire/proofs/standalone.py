@@ -193,7 +193,10 @@ def row_terms(fill: Interval, whole: Terms, weights: Vector, xs: Vector) -> Term
 
 
 @lru_cache(maxsize=64)
-def product(fill: Interval, rows: Rows, xs: Vector) -> list[Terms]:
+def product(form: Format, fill: Interval, rows: Rows, xs: Vector) -> list[Terms]:
+    if form.unit and form.bits >= 24:  # Units may be added before they are weighted.
+        pooled = total(x.size for x in xs) * (1 + growth(form, len(xs)))
+        require(pooled <= form.largest, "the sum of the units may overflow")
     whole = tally((fill,) * len(xs), xs) if fill.size else tally((), ())
     return [row_terms(fill, whole, ws, tuple(xs[c] for c in columns)) for columns, ws in rows]
 
@@ -227,7 +230,7 @@ def apply(form: Format, operation: Operation, inputs: list[Vector], letter: int)
         return tuple(Interval(max(x.low, low), max(x.high, high)) for x in inputs[0])
     parts: list[Any] = list(inputs)
     for place, matrices in enumerate(data or ()):  # A sum's first operands have matrices.
-        parts[place] = product(*matrices[letter % len(matrices)], xs=inputs[place])
+        parts[place] = product(form, *matrices[letter % len(matrices)], xs=inputs[place])
     rule = partial(summed, form) if kind == "sum" else partial(entry, form, kind)
     return tuple(map(rule, *(part * width if len(part) == 1 else part for part in parts)))
 

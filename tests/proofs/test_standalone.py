@@ -161,8 +161,9 @@ def test_each_rule_gives_the_interval_of_the_page_and_no_less(check, rule):
     [
         (ADD, [(BIG, BIG)] * 2),
         (MULTIPLY, [(BIG, BIG), (2.0, 2.0)]),
-        (dot(1.0, 1.0, -1.0), [(BIG, BIG)] * 3),
-        (dot(1.0, -1.0), [(0.0, BIG)] * 2),
+        (dot(4.0, 4.0, -4.0), [(BIG / 4, BIG / 4)] * 3),
+        (dot(4.0, -4.0), [(0.0, BIG / 4)] * 2),
+        (dot(T, T), [(BIG, BIG)] * 2),  # The units' own sum overflows, if they are added first.
         (BLEND, [(0.0, 0.0), (BIG, BIG), (0.0, 0.0)]),
         (BLEND, [(2.0**100,) * 2] * 3),
         (EXP, [(0.0, 89.0)]),
