@@ -109,9 +109,9 @@ def speed(path: Path) -> None:
         print(f"{name}, {net.units} units: {alone(path, name):.2f} s")
 
 
-def compiled(random: np.random.Generator) -> Iterator[hw.Network]:
+def compiled(random: np.random.Generator, memories: list[str] = FINITE) -> Iterator[hw.Network]:
     """Each architecture in turn, for a language and a format in which it compiles."""
-    for memory in itertools.cycle(name for name in FINITE if name not in WINDOWS):
+    for memory in itertools.cycle(name for name in memories if name not in WINDOWS):
         for _ in range(10):
             machine = hw.catalog.get(str(random.choice(TOMITA)))
             try:
@@ -158,11 +158,14 @@ def disturb(net: hw.Network, random: np.random.Generator, path: Path) -> Iterato
             faults.append(f"{name}, is accepted and runs wrongly")
 
 
-def disturbed(path: Path, directions: int, random: np.random.Generator) -> None:
+def disturbed(
+    path: Path, directions: int, memories: list[str], random: np.random.Generator
+) -> None:
     counts = Counter()
-    for net in itertools.islice(compiled(random), directions):
+    for done, net in enumerate(itertools.islice(compiled(random, memories), directions), 1):
         counts.update(disturb(net, random, path))
-    print(f"Disturbed networks, in {directions} bisections:", dict(counts))
+        if done % 10 == 0 or done == directions:
+            print(f"Disturbed networks, {done} bisections, {len(faults)} faults:", dict(counts))
 
 
 def mutations(path: Path, count: int, random: np.random.Generator) -> None:
@@ -194,6 +197,7 @@ def main() -> None:
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--files", type=Path, nargs="+", help="repair the models in these files")
     parser.add_argument("--directions", type=int, default=160, help="bisections of networks")
+    parser.add_argument("--memories", nargs="+", choices=FINITE, default=FINITE, help="to disturb")
     parser.add_argument("--mutations", type=int, default=3000)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
@@ -209,7 +213,8 @@ def main() -> None:
         if "speed" in options.parts:
             speed(path)
         if "disturbed" in options.parts:
-            disturbed(path, options.directions, np.random.default_rng(options.seed))
+            random = np.random.default_rng(options.seed)
+            disturbed(path, options.directions, options.memories, random)
         if "mutated" in options.parts:
             mutations(path, options.mutations, np.random.default_rng(options.seed))
     print(*faults, f"{len(faults)} faults.", sep="\n")
