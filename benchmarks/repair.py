@@ -30,7 +30,7 @@ LARGE = (  # States and symbols.
     *((20, 4), (20, 8), (20, 16), (30, 4), (30, 8)),
 )
 _LENGTH, _WORDS = 100_000, 4
-_STEPS, _BATCH, _RATE = 3000, 64, 0.01
+_STEPS, _BATCH, _RATE = 3000, 128, 0.01
 
 
 class Result(NamedTuple):
@@ -40,7 +40,10 @@ class Result(NamedTuple):
 
 
 def large(seed: int) -> Iterator[Case]:
-    """Trained until right on 200 words of 100 symbols, or for 3,000 steps. None is left out."""
+    """Trained on ever longer words, until right on 200 words of 100 symbols or for 3,000 steps.
+
+    None is left out.
+    """
     for (states, symbols), cell in zip(LARGE, itertools.cycle(("gru", "lstm"))):
         random = np.random.default_rng(seed := seed + 1)
         table = random.integers(states, size=(states, symbols))
@@ -50,14 +53,14 @@ def large(seed: int) -> Iterator[Case]:
         case = Case(name, model, table, random.permutation(states) % 2 == 0)
         optimiser, test = torch.optim.Adam(model.parameters(), _RATE), case.words(random, 200, 100)
         for step in range(1, _STEPS + 1):
-            words = random.integers(symbols, size=(_BATCH, random.integers(3, 16)))
+            words = random.integers(symbols, size=(_BATCH, min(2 + step // 150, 12)))
             scores = model(torch.from_numpy(words)).transpose(1, 2)
             loss = nn.functional.cross_entropy(scores, torch.from_numpy(case.labels(words)).long())
             optimiser.zero_grad()
             torch.autograd.backward(loss)
             nn.utils.clip_grad_norm_(model.parameters(), 1.0)
             optimiser.step()
-            if step % 100 == 0 and not case.mistakes(test).any():
+            if step > 1500 and step % 100 == 0 and not case.mistakes(test).any():
                 break
         print(f"{name}: {1 - case.mistakes(test).mean():.2%} right after {step} steps")
         yield case
