@@ -21,8 +21,8 @@ OPERANDS = dict.fromkeys(("take", "relu", "sigmoid", "tanh", "exp", "softplus", 
 OPERANDS |= dict.fromkeys(("units", "constant", "column", "join", "sum"), "")
 OPERANDS.update(add="left right", multiply="left right", blend="share old new", floored="x floors")
 PROVED = """Proved: in {} arithmetic, the file's network gives its machine's output after {},
-up to any stuck state. Assumed: unless exact, sums and products round to nearest, in this format or
-a wider one and in any order, and functions err and saturate as docs/certificates.md states."""
+up to any stuck state. Assumed: unless exact, each sum and product rounds to nearest, in this format
+or a wider one; a sum's terms go in any order; functions err as docs/certificates.md states."""
 
 
 class Unproved(Exception):
