@@ -165,7 +165,7 @@ def _settling(scene: Scene, new_panel: NewPanel) -> None:
 
 def _margin(scene: Scene, new_panel: NewPanel) -> None:
     network, word = scene.network, scene.word or ()
-    limits.TRACE.check((len(word) + 1) * network.units, "a picture of a run on this word")
+    limits.TRACE.check((len(word) + 1) * len(network.unit_names), "a picture of a run on this word")
     panel = new_panel(f"Margin on {short(readable(word), 70)}")
     draw_margin(panel, cast(FiniteMachine, scene.machine), network, word, scene.units)
 

@@ -25,7 +25,7 @@ def densified(arrays):
 
 @pytest.mark.parametrize("memory", MEMORIES)
 def test_the_arrays_are_the_weights_whether_dense_or_sparse(memory, tmp_path):
-    name = {"predictor": "reber", "cpa": "dyck2"}.get(memory, "ends-in-11")
+    name = {"predictor": "reber", "cpa": "dyck2", "delta": "parity"}.get(memory, "ends-in-11")
     net = hw.compile(hw.catalog.get(name), memory, certify=False)
     for sparse in (False, True):
         info, arrays = exported(net, tmp_path, sparse=sparse)
