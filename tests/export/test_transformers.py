@@ -13,6 +13,7 @@ import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 import hardwire as hw
+from hardwire.export.folders.config import _HARMLESS
 from hardwire.networks import evaluate
 from hardwire.networks.floats import rounded
 from hardwire.proofs.checker.arithmetic import FORMATS, Box
@@ -267,6 +268,7 @@ def edit(file, change):
         ("use_conv_bias", False),
         ("hidden_act", "gelu"),
         ("tie_word_embeddings", ...),
+        ("rescale_prenorm_residual", True),
         ("dtype", "float64"),
         ("dtype", "bfloat16"),
         ("layer_norm_epsilon", "1e-5"),
@@ -281,6 +283,33 @@ def test_a_config_that_the_equation_does_not_cover_is_refused(key, value, folder
     edit(folder / "config.json", change)
     with pytest.raises(hw.HardwireError, match=f"config.json: .*{key}"):
         hw.load(folder)
+
+
+def test_no_setting_that_is_passed_over_changes_the_stock_models_logits(folder):
+    """Those that steer initialisation could, since transformers runs some of that on loading."""
+    unusual = {
+        "pad_token_id": 0,
+        "bos_token_id": 0,
+        "eos_token_id": 1,
+        "_name_or_path": "other",
+        "initializer_range": 0.9,
+        "residual_in_fp32": False,
+        "time_step_floor": 1.0,
+        "time_step_init_scheme": "constant",
+        "time_step_max": 2.0,
+        "time_step_min": 1.0,
+        "time_step_scale": 7.0,
+        "transformers_version": "4.39.0",
+        "use_associative_scan": False,
+        "use_cache": False,
+        "use_mambapy": True,
+    }
+    assert set(unusual) == set(_HARMLESS)
+    tokens = torch.tensor([[0, 1, 0, 0, 0, 1]])
+    usual = whole(AutoModelForCausalLM.from_pretrained(folder), tokens)
+    edit(folder / "config.json", lambda c: c.update(unusual))
+    assert torch.equal(whole(AutoModelForCausalLM.from_pretrained(folder), tokens), usual)
+    np.testing.assert_equal(hw.load(folder).weights()["lm_head"], compiled().weights()["lm_head"])
 
 
 @pytest.mark.parametrize(

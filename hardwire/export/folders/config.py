@@ -20,6 +20,7 @@ _FIXED: dict[str, tuple[object, object]] = {
     "use_conv_bias": (True, True),
     "hidden_act": ("silu", "silu"),
     "tie_word_embeddings": (False, True),
+    "rescale_prenorm_residual": (False, False),  # It divides out_proj again at every loading.
 }
 _SIZES = ("vocab_size", "hidden_size", "num_hidden_layers", "expand", "time_step_rank")
 _SPECIAL_TOKENS = ("pad_token_id", "bos_token_id", "eos_token_id")
@@ -28,7 +29,6 @@ _HARMLESS = (
     *_SPECIAL_TOKENS,
     "_name_or_path",
     "initializer_range",
-    "rescale_prenorm_residual",
     "residual_in_fp32",
     "time_step_floor",
     "time_step_init_scheme",
