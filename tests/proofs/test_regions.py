@@ -7,6 +7,7 @@ import pytest
 from hardwire.networks import evaluate
 from hardwire.proofs.checker.arithmetic import FORMATS, Box
 from hardwire.proofs.checker.dynamics import Dynamics
+from hardwire.proofs.checker.ellipsoids import EllipsoidDynamics, intersection
 from hardwire.proofs.checker.intervals import IntervalOps
 from hardwire.proofs.checker.regions import Region, RegionOps, linked
 from hardwire.storage.bundle import bare
@@ -105,6 +106,23 @@ def assert_encloses_the_worst(net, fmt, random, wide=np.float64, count=100):
 def test_the_worst_rounding_that_the_model_allows_stays_enclosed(memory, activation, dtype):
     net = random_net(memory, activation, 3, dtype=dtype, hidden=2 * (memory != "slsocc"), labels=3)
     assert_encloses_the_worst(bare(net), FORMATS[dtype], np.random.default_rng(2))
+
+
+@pytest.mark.parametrize("kind", [Dynamics, EllipsoidDynamics])
+def test_one_reader_of_a_subnormal_unit_may_flush_it_while_another_does_not(kind):
+    """Were both to read the same number, their two products would cancel."""
+    net, unit = random_net("slfocc", "relu", 2, dtype="float16"), 0.75 * 2.0**-14
+    twice = [[2**14, 0], [2**14, 0]]
+    weights = {"W_rec": twice, "W_in": np.zeros((2, 2)), "bias": [0, 0]}
+    net = bare(rebuilt(net, net.weights() | weights | {"W_out": twice, "b_out": [0, 0.5]}))
+    dynamics, box = kind(net, FORMATS["float16"]), Box(np.zeros((1, 2)), np.array([[unit, 0]]))
+    region = dynamics.region(box)
+    if kind is EllipsoidDynamics:
+        region = intersection(box.high / 2, np.diag(box.high[0] / 2)[None], box)
+    assert dynamics.leads(region, np.array([1])) <= 0.5 - 0.75
+    image = dynamics.step(region, np.array([0]))
+    apart = abs(image.generators[0] @ [1, -1]).sum() + image.radius.sum()
+    assert apart >= 0.75
 
 
 def test_a_hidden_layer_may_have_no_units():

@@ -40,8 +40,15 @@ class Dynamics:
         if not self.generators:
             image = self.net.step(self.intervals, region.box, letters)
             return Region.of(for_batch(image, len(letters)))
-        reached = self.net.step(self._ops(region), region, letters)
-        return linked(reached.for_batch(len(letters)), self.generators)
+        return linked(self._image(region, letters), self.generators)
+
+    def _image(self, region: Region, letters: Ints) -> Region:
+        reached = self.net.step(self._ops(region), self._as_read(region), letters)
+        return reached.for_batch(len(letters))
+
+    def _as_read(self, region: Region) -> Region:
+        """One reader of a subnormal unit may flush it and another not, though they share a ξ."""
+        return region._replace(radius=region.radius + self.fmt.tiny)
 
     def moves(self, count: int) -> Iterator[tuple[Ints, Ints]]:
         """Each of ``count`` regions with each letter, in batches."""
@@ -53,7 +60,7 @@ class Dynamics:
         if not self.generators:
             scores = Region.of(self.net.scores(self.intervals, region.box))
         else:
-            scores = self.net.scores(self._ops(region), region)
+            scores = self.net.scores(self._ops(region), self._as_read(region))
         return scores.for_batch(len(region.low))
 
     def leads(self, region: Region, labels: Ints) -> Floats:

@@ -73,7 +73,7 @@ class EllipsoidDynamics(Dynamics):
         return Ellipsoid.of(box, self.net.units)
 
     def step(self, region: Region, letters: Ints) -> Region:
-        return self.net.step(self._ops(region), region, letters).for_batch(len(letters))
+        return self._image(region, letters)
 
     def _ops(self, region: Region) -> RegionOps:
         return EllipsoidOps(self.intervals, region.generators.shape[1])
