@@ -2,8 +2,8 @@
 
 Run: python -m benchmarks.edges
 
-Each trial disturbs every weight of a small repaired model, and finds a new invariant, of ellipsoids
-or of boxes in turn. It bisects for the most further disturbance that the checker accepts, and then
+It disturbs every weight of a small repaired model, and finds a new invariant, of ellipsoids or of
+boxes in turn. Each trial bisects for the most further noise that the checker accepts, and then
 raises one label's bias until the proved margin is almost 0.
 """
 
@@ -33,8 +33,8 @@ from hardwire.storage.bundle import bare, wrap
 
 LANGUAGES = ("tomita4", "parity", "tomita6", "flipflop")
 BEYOND = 0.1  # The control: how much further the bias is raised, where failures should appear.
-_MARGIN = 1e-5
-_UNITS, _LENGTH, _SEARCH_STEPS = 6, 200, 400
+_MARGIN, _REUSED = 1e-5, 8
+_UNITS, _LENGTH, _SEARCH_STEPS = 6, 100, 400
 
 
 def models(languages: tuple[str, ...]) -> Iterator[tuple[Case, FiniteNet]]:
@@ -76,27 +76,39 @@ def largest(holds: Callable[[float], bool], low: float, high: float, halvings: i
     return low
 
 
+def noise(net: FiniteNet, random: np.random.Generator) -> dict[str, np.ndarray]:
+    return {k: random.normal(size=v.shape) for k, v in net.weights().items() if k != "h0"}
+
+
+def proved(
+    languages: tuple[str, ...], random: np.random.Generator
+) -> Iterator[tuple[Case, FiniteNet, Invariant]]:
+    """For ever: disturbed models with their invariants, each ``_REUSED`` times."""
+    turns = itertools.product(models(languages), ("ellipsoids", "boxes"))
+    for (case, net), kind in itertools.cycle(turns):
+        direction = noise(net, random)
+        for size in 0.05 * random.uniform(0.5, 1) / 3 ** np.arange(3):
+            if proof := search(disturbed := moved(net, direction, size), case.machine(), kind):
+                yield from [(case, disturbed, proof)] * _REUSED
+                break
+
+
 def at_the_edge(
-    net: FiniteNet, machine: hw.DFA, kind: str, random: np.random.Generator
-) -> tuple[FiniteNet, FiniteNet, Invariant] | None:
-    """A network that is only just certified, one that is ``BEYOND`` it, and the invariant."""
-    noise = {k: random.normal(size=v.shape) for k, v in net.weights().items() if k != "h0"}
-    for size in 0.1 * random.uniform(0.5, 1) / 2 ** np.arange(4):
-        if proof := search(moved(net, noise, size), machine, kind):
-            break
-    else:
-        return None
+    net: FiniteNet, machine: hw.DFA, proof: Invariant, random: np.random.Generator
+) -> tuple[FiniteNet, FiniteNet] | None:
+    """A network that ``proof`` only just certifies, and one that is ``BEYOND`` it."""
 
     def margin(candidate: FiniteNet) -> float:
         verdict = verdicts.judge(candidate, machine, net.dtype, proof, lambda _: None)
         return (verdict.margin or 0.0) if verdict else 0.0
 
-    size = largest(lambda s: margin(moved(net, noise, s)) > 0, size, 1.1 * size, 6)
-    disturbed, bias = moved(net, noise, size), {"b_out": np.eye(2)[random.integers(2)]}
-    rise = 0.0
+    direction, bias = noise(net, random), {"b_out": np.eye(2)[random.integers(2)]}
+    # The tenth power spreads the halvings over many sizes, and a tight proof may allow none.
+    root = largest(lambda r: margin(moved(net, direction, r**10)) > 0, 0, 0.8, 7)
+    disturbed, rise = moved(net, direction, root**10), 0.0
     while (left := margin(edge := moved(disturbed, bias, rise))) > 2 * _MARGIN:
         rise += left - _MARGIN
-    return (edge, moved(disturbed, bias, rise + BEYOND), proof) if left else None
+    return (edge, moved(disturbed, bias, rise + BEYOND)) if left else None
 
 
 def escapes(case: Case, proof: Invariant, words: np.ndarray) -> bool:
@@ -121,13 +133,13 @@ def trials(count: int, seed: int, languages: tuple[str, ...] = LANGUAGES) -> Cou
     random, counts = np.random.default_rng(seed), Counter[str]()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
-    turns = itertools.cycle(itertools.product(models(languages), ("ellipsoids", "boxes")))
     with tempfile.TemporaryDirectory() as folder, np.errstate(all="ignore"):
-        for (case, net), kind in itertools.islice(turns, count):
-            if (found := at_the_edge(net, case.machine(), kind, random)) is None:
+        for case, net, proof in itertools.islice(proved(languages, random), count):
+            if (found := at_the_edge(net, case.machine(), proof, random)) is None:
                 counts["not brought to the edge"] += 1
                 continue
-            edge, beyond, proof = found
+            edge, beyond = found
+            kind = "boxes" if proof.ellipsoids is None else "ellipsoids"
             pumped = [np.resize(v, _LENGTH) for v in itertools.islice(loops(len(net.alphabet)), 23)]
             words = np.vstack([case.words(random, 64, _LENGTH), pumped])
             words[64:, :3] = words[:23, :3]
