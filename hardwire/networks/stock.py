@@ -122,6 +122,23 @@ class Token:
     vector: Array
 
 
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Tie:
+    """Weights that a model holds once, under two of its ``keys``.
+
+    Attributes:
+        entries: (2, weights). Their places in each of the two arrays, when it is flattened.
+    """
+
+    keys: tuple[str, str]
+    entries: Ints
+
+    def among(self, arrays: Mapping[str, Array]) -> Array:
+        """What ``arrays`` have at those places, (2, weights)."""
+        pairs = zip(self.keys, self.entries, strict=True)
+        return np.stack([arrays[key].ravel()[entries] for key, entries in pairs])
+
+
 @dataclass(frozen=True, kw_only=True)
 class Origin:
     """Where the arrays lie in the model that they were read from. No proof relies on it.
@@ -129,13 +146,12 @@ class Origin:
     Attributes:
         rows: The model's input rows: the symbols and the tokens, in its order.
         keys: The name of each array that the model has, with its key there.
-        tied: Pairs of keys that the model holds as one tensor.
         others: Its buffers of whole numbers, by key.
     """
 
     rows: tuple[str, ...]
     keys: tuple[tuple[str, str], ...]
-    tied: tuple[tuple[str, str], ...] = ()
+    tied: tuple[Tie, ...] = ()
     others: tuple[tuple[str, Array], ...] = ()
 
 

@@ -19,6 +19,7 @@ from hardwire.proofs.checker.proof import NO_CLAIM
 from hardwire.proofs.search import recent
 from hardwire.support.arrays import Floats, Ints
 from hardwire.training.spans import Span, SpanOps
+from hardwire.training.tuning import Tuning
 from hardwire.training.warmup import warmed_up
 
 _GAP = 0.05  # By which an image must lie inside its box. It is also a box's least radius.
@@ -95,15 +96,13 @@ def _typical_states(net: FiniteNet, nodes: recent.Graph, random: np.random.Gener
 
 
 class _Trainer:
-    """A weight that is exactly 0 stays so, which keeps pruning, absent biases and a zero start."""
-
     def __init__(
         self, net: FiniteNet, nodes: recent.Graph, label: Tensor, middles: Floats, stage: Stage
     ) -> None:
         self.net, self.label, self.keeping = net, label, stage.keeping
-        self.weights = {name: _leaf(array) for name, array in net.applied_weights().items()}
+        self.tuning = Tuning(net)
+        self.weights = self.tuning.weights
         self.original = {name: leaf.detach().clone() for name, leaf in self.weights.items()}
-        self.is_free = {name: weights != 0 for name, weights in self.weights.items()}
         # Node 0 is the start, which the weights decide.
         self.middle, self.radius = _leaf(middles[1:]), _leaf(np.full(middles[1:].shape, 2 * _GAP))
         count, letters = nodes.successor.shape
@@ -130,15 +129,13 @@ class _Trainer:
                     weights.data.lerp_(self.original[name], pull * step / steps)
             spend(1)
             if step % _TRY_EVERY == 0:
-                yield self.net.with_arrays(self.weights, self.net.dtype)
+                yield self.tuning.network()
 
     def _step(self) -> None:
         self.optimizer.zero_grad()
         with torch.enable_grad():
             self._loss().backward()  # type: ignore[no-untyped-call]
-        for name, weights in self.weights.items():
-            if weights.grad is not None:
-                weights.grad *= self.is_free[name]
+        self.tuning.restrict_gradients()
         self.optimizer.step()
         self.radius.data.clamp_(min=_GAP)
 

@@ -14,6 +14,7 @@ from hardwire.networks.base import FiniteNet
 from hardwire.proofs.checker.proof import NO_CLAIM
 from hardwire.proofs.search.recent import Graph
 from hardwire.support.arrays import Ints
+from hardwire.training.tuning import Tuning
 
 _TAIL = 10  # Random letters after the longest word that is needed to reach a node.
 _BATCH, _TEST_WORDS = 64, 512
@@ -27,12 +28,9 @@ def warmed_up(
     random: np.random.Generator,
     spend: Callable[[int], None],
 ) -> FiniteNet:
-    """``net`` after training until it is right on a sample. A weight that is 0 stays so."""
-    weights = {
-        name: torch.tensor(array.astype(np.float32), requires_grad=True)
-        for name, array in net.applied_weights().items()
-    }
-    is_free = {name: leaf != 0 for name, leaf in weights.items()}
+    """``net`` after training until it is right on a sample."""
+    tuning = Tuning(net)
+    weights = tuning.weights
     optimizer, access = torch.optim.Adam(weights.values(), _RATE, fused=True), _access(nodes)
 
     def scores_and_labels(count: int) -> tuple[Tensor, Tensor]:
@@ -50,13 +48,11 @@ def warmed_up(
         optimizer.zero_grad()
         with torch.enable_grad():
             torch.autograd.backward(torch.nn.functional.cross_entropy(*scores_and_labels(_BATCH)))
-        for name, leaf in weights.items():
-            if leaf.grad is not None:
-                leaf.grad *= is_free[name]
+        tuning.restrict_gradients()
         torch.nn.utils.clip_grad_norm_(weights.values(), 1.0)
         optimizer.step()
         spend(1)
-    return net.with_arrays(weights, net.dtype) if step else net
+    return tuning.network() if step else net
 
 
 def _access(nodes: Graph) -> Ints:

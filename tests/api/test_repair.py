@@ -53,6 +53,53 @@ def test_tokens_a_deep_head_and_one_probability():
     assert torch.equal(model.lookup.weight[2], padding)
 
 
+@pytest.mark.parametrize(
+    ("cell", "dtype"),
+    [(nn.RNN, torch.float64), pytest.param(nn.GRU, torch.float32, marks=pytest.mark.sweep)],
+)
+def test_the_start_stays_as_the_user_gives_it(cell, dtype):
+    model = Classifier(cell, size=12).to(dtype)
+    start = torch.randn(1, 1, 12, dtype=dtype)
+    fixed = repaired_copy(model, h0=start, **({"activation": "tanh"} if cell is nn.RNN else {}))
+    assert np.array_equal(fixed.weights()["h0"], start.numpy().ravel())
+
+    def says(word):
+        return bool(model.fc(model.core(model.lookup(torch.tensor(word[None])), start)[1]).argmax())
+
+    assert is_right(says)
+
+
+def tied(rows, part):
+    """A model whose head is a ``part`` of its embedding."""
+    model = Classifier(size=12)
+    model.lookup, model.core = nn.Embedding(rows, 12), nn.GRU(12, 12, batch_first=True)
+    model.fc.weight = nn.Parameter(model.lookup.weight.data[part])
+    return model
+
+
+@pytest.mark.parametrize(
+    "how", [pytest.param("whole", marks=pytest.mark.sweep), "copied", "some rows"]
+)
+def test_tied_weights_stay_tied_so_the_model_holds_what_was_certified(how, tmp_path):
+    model = tied(3, slice(1, 3)) if how == "some rows" else tied(2, slice(2))
+    rows = {"alphabet": "01_", "pad": "_"} if how == "some rows" else {"alphabet": "01"}
+    state = {k: v.clone() if how == "copied" else v for k, v in model.state_dict().items()}
+    hw.from_torch(state, **rows).save(tmp_path / "net.safetensors")
+    certified = hw.export.to_state_dict(hw.repair(hw.load(tmp_path / "net.safetensors"), MACHINE))
+    model.load_state_dict(certified)
+    assert all(torch.equal(held, certified[key]) for key, held in model.state_dict().items())
+    assert is_right(lambda word: bool(model(torch.tensor(word[None])).argmax()))
+
+
+def test_weights_that_training_untied_are_not_exported():
+    net = hw.from_torch(tied(3, slice(1, 3)).state_dict(), alphabet="01_", pad="_")
+    module = hw.export.to_torch(net)
+    module(torch.tensor([[0, 1]])).sum().backward()
+    torch.optim.SGD(module.parameters(), lr=0.1).step()
+    with pytest.raises(hw.HardwireError, match=r"ties lookup\.weight to fc\.weight"):
+        hw.export.to_state_dict(hw.from_torch(module))
+
+
 def test_a_transducer_is_repaired_the_same_way_twice_and_keeps_its_proof(tmp_path):
     moves = {"a": {"0": ("a", "x"), "1": ("b", "y")}, "b": {"0": ("a", "z")}}
     machine = hw.Mealy(moves, start="a")

@@ -19,8 +19,8 @@ from hardwire.export.importing.model import (
     Model,
     Recurrent,
     copied,
-    tied_keys,
 )
+from hardwire.export.importing.ties import shared_memory
 from hardwire.networks.activations import ACTIVATIONS
 from hardwire.networks.head import SOFTMAXES
 from hardwire.support.arrays import Array
@@ -124,7 +124,7 @@ def read_model(
         recurrent=tuple(recurrent),
         head=head,
         assumed=assumed,
-        tied=tied_keys(state),
+        tied=shared_memory({key: state[key] for key in tensors}),
         others=others,
     )
 

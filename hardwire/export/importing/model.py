@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from hardwire.networks.floats import DTYPES, dtype_name
+from hardwire.networks.stock import Tie
 from hardwire.support.arrays import Array
 from hardwire.support.errors import HardwireError
 
@@ -41,7 +42,6 @@ class Model:
     Attributes:
         embedding: The key of the embedding, or None for one-hot input.
         head: Linear layers, and the names of the functions around them.
-        tied: Pairs of keys that are one tensor.
         others: Buffers of whole numbers, which no part reads.
     """
 
@@ -50,7 +50,7 @@ class Model:
     recurrent: tuple[Recurrent, ...]
     head: tuple[Linear | str, ...]
     assumed: tuple[str, ...] = ()
-    tied: tuple[tuple[str, str], ...] = ()
+    tied: tuple[Tie, ...] = ()
     others: Mapping[str, Array] = field(default_factory=dict)
 
 
@@ -77,16 +77,3 @@ def copied(key: str, value: Any) -> Array:
             f"{key} holds no plain numbers: it is {name}, on the device {value.device}. Give a "
             "model that has been loaded, and not quantised."
         ) from None
-
-
-def tied_keys(tensors: Mapping[str, Any]) -> tuple[tuple[str, str], ...]:
-    """The pairs of keys under which one torch tensor stands."""
-    first: dict[int, str] = {}
-    pairs = []
-    for key, tensor in tensors.items():
-        if getattr(tensor, "is_sparse", True) or not tensor.data_ptr():
-            continue
-        earlier = first.setdefault(tensor.data_ptr(), key)
-        if earlier != key and tensors[earlier].shape == tensor.shape:
-            pairs.append((earlier, key))
-    return tuple(pairs)

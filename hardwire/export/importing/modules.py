@@ -15,9 +15,9 @@ from hardwire.export.importing.model import (
     Model,
     Recurrent,
     copied,
-    tied_keys,
 )
 from hardwire.export.importing.probes import Stage, compare, is_reweighting
+from hardwire.export.importing.ties import shared_memory
 from hardwire.support.errors import HardwireError
 
 _RECURRENT = (nn.RNN, nn.GRU, nn.LSTM, nn.RNNCell, nn.GRUCell, nn.LSTMCell)
@@ -64,7 +64,7 @@ class Modules:
                 if stage.stock not in _PASSING
             ),
             assumed=("the model is in eval mode",) if needs_eval else (),
-            tied=tied_keys(tensors),
+            tied=shared_memory(tensors),
         )
 
     def probe(self, model: Model, h0: Any) -> list[str]:
