@@ -9,12 +9,12 @@ from typing import Any
 from hardwire.api.network import Network
 from hardwire.encodings.request import Recipe
 from hardwire.export.importing.assemble import Inputs, assemble
-from hardwire.export.importing.checkpoint import read_model, state_dict_in
+from hardwire.export.importing.checkpoint import read_model, state_dict_in, unread
 from hardwire.export.importing.files import read_checkpoint
 from hardwire.export.precision import warn_of_reduced_precision
 from hardwire.networks.base import FiniteNet
 from hardwire.storage.bundle import wrap
-from hardwire.support.errors import HardwireError, HardwireWarning, naming, require_absent
+from hardwire.support.errors import HardwireError, HardwireWarning, listing, naming, require_absent
 from hardwire.support.extras import require
 from hardwire.support.files import PathLike
 
@@ -116,6 +116,8 @@ def _from_content(
         activation = activation or content["nonlinearity"]
     inputs = _inputs(usual_rows if alphabet is None else alphabet, special)
     model = read_model(state, inputs, activation, head_activations)
+    if others := unread(content, state):
+        model = replace(model, assumed=(*model.assumed, f"it makes no use of {listing(others)}"))
     if h0 is None:
         model = replace(model, assumed=(*model.assumed, "it starts from a state of zeros"))
     return assemble(model, inputs, output_labels, h0)

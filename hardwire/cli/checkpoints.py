@@ -49,7 +49,7 @@ def _value(name: str, text: str) -> str | tuple[str, ...]:
     if name == "alphabet" and text.lower().endswith((".json", ".txt")):
         from hardwire.formats.vocabulary import read_vocabulary
 
-        return read_vocabulary(text)
+        return read_vocabulary(text, as_rows=True)
     with naming(FLAGS[name]):
         names = typed_alphabet(text, tokens=name == "head_activations")
     # One function stands for every gap of the head, as it does in from_torch.

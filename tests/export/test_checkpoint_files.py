@@ -78,6 +78,50 @@ def test_the_verdict_lists_all_that_the_checkpoint_did_not_record():
     assert verdict and all(fact in "\n".join(verdict.assumptions) for fact in facts)
 
 
+def side_by_side(model):
+    return {name: part.state_dict() for name, part in model.named_children()}
+
+
+@pytest.mark.parametrize("content", [side_by_side, training_checkpoint])
+def test_the_verdict_names_the_floats_that_were_not_read(content):
+    extras = {"gate": {"scale": -torch.ones(2)}, "temperature": torch.tensor(-1.0)}
+    net = hw.from_torch(content(wired("tomita4")) | extras, alphabet="01")
+    (fact,) = (a for a in hw.verify(net, hw.catalog.get("tomita4")).assumptions if "no use" in a)
+    assert "'gate'" in fact and "'temperature'" in fact and "optimizer" not in fact
+
+
+def test_a_tied_tensor_that_safetensors_keeps_once_is_read_in_both_places(tmp_path):
+    model = Classifier(size=2)
+    model.lookup, model.core = nn.Embedding(2, 2), nn.GRU(2, 2, batch_first=True)
+    model.fc.weight = model.lookup.weight
+    safetensors.torch.save_model(model, tmp_path / "model.safetensors")
+    assert_is(hw.from_torch(tmp_path / "model.safetensors", alphabet="01"), model)
+
+
+def test_a_bias_of_whole_numbers_in_an_archive_is_not_passed_over(tmp_path):
+    np.savez(tmp_path / "model.npz", **changed(**{"fc.bias": torch.tensor([100, 0])}))
+    with pytest.raises(hw.HardwireError, match=r"fc\.bias is int64"):
+        hw.from_torch(tmp_path / "model.npz", alphabet="01")
+
+
+@pytest.mark.parametrize(
+    ("vocabulary", "status"),
+    [
+        ({"0": 1, "1": 0}, 0),
+        ({"1": "0", "0": "1"}, 0),
+        ({"0": "x", "1": "y"}, 2),
+        ({"1": 2, "0": 1}, 2),
+        ({"1": 0, "0": 0}, 2),
+    ],
+    ids=str,
+)
+def test_a_vocabulary_names_the_rows_by_its_numbers(vocabulary, status, hardwire_cli):
+    torch.save(wired("tomita4", rows="10").state_dict(), "model.pt")
+    Path("rows.json").write_text(json.dumps(vocabulary))
+    result = hardwire_cli("verify", "model.pt", "--against=tomita4", "--symbols=rows.json")
+    assert result.exit_code == status
+
+
 def changed(model=None, without=(), **tensors):
     state = (model or Classifier()).state_dict()
     return {key: value for key, value in state.items() if key not in without} | tensors
@@ -105,6 +149,9 @@ def square_layers():
         (changed(**{"fc.bias": torch.zeros(2).half()}), "fc.bias is float16"),
         (changed(**{"fc.bias": torch.zeros(3)}), r"fc.bias has shape \(3,\)"),
         (changed(**{"fc.weight": torch.zeros(2, 10)}), "fc.weight reads a vector of width 10"),
+        (changed(**{"fc.bias": [100.0, 0.0]}), "fc.bias is a list"),
+        (changed(last=nn.Linear(2, 2).state_dict()), "last.weight is a layer's, and lies apart"),
+        ({"model": changed(), "last": [nn.Linear(2, 2).state_dict()]}, "last.0.weight is a layer"),
         (nn.GRU(2, 3, bidirectional=True).state_dict(), "bidirectional.*from_function"),
         (nn.LSTM(2, 3, proj_size=2).state_dict(), "projection.*from_function"),
         (nn.TransformerEncoderLayer(2, 1, 2).state_dict(), "no key is a recurrent.*from_function"),

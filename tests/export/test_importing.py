@@ -225,6 +225,16 @@ class Residual(nn.Sequential):
         return x + super().forward(x)
 
 
+class Negated(nn.Sequential):
+    def forward(self, x):
+        return -x
+
+
+class NegatedList(nn.ModuleList):
+    def forward(self, x):
+        return -self[0](x)
+
+
 class Strange(torch.Tensor):
     """It could change what any operation does."""
 
@@ -239,6 +249,8 @@ def with_a_strange_weight():
     ("changes", "message"),
     [
         ({"head": nn.Sequential(Residual(nn.Linear(5, 5)), nn.Linear(5, 2))}, "head.0 has a forw"),
+        ({"head": nn.Sequential(nn.Linear(5, 2), Negated())}, "head.1 is an empty Sequential"),
+        ({"head": NegatedList([nn.Linear(5, 2)])}, "head is a ModuleList with a forward"),
         ({"head": nn.Sequential(nn.LayerNorm(5), nn.Linear(5, 2))}, "LayerNorm.*from_function"),
         ({"head": nn.Sequential(nn.Linear(5, 2), nn.Softmax(0))}, "dim=0"),
         ({"head": nn.Sequential(nn.Linear(5, 1), nn.Softmax(-1))}, "A sigmoid was probably"),
@@ -255,6 +267,34 @@ def with_a_strange_weight():
 def test_modules_that_would_be_misread_are_refused(changes, message):
     with pytest.raises(hw.HardwireError, match=message):
         imported(Classifier(), **changes)
+
+
+def test_a_cell_with_a_start_of_its_own_is_refused():
+    class Started(nn.GRUCell):
+        def forward(self, x, h=None):
+            return super().forward(x, torch.ones(len(x), 5) if h is None else h)
+
+    class Demanding(nn.GRUCell):
+        def forward(self, x, h):
+            return super().forward(x, h)
+
+    with pytest.raises(hw.HardwireError, match=r"on a probe word it is not a plain nn\.GRUCell"):
+        hw.from_torch(Started(2, 5), head=nn.Linear(5, 2), alphabet="01")
+    with pytest.warns(hw.HardwireWarning, match="changed nothing"):
+        hw.from_torch(Demanding(2, 5), head=nn.Linear(5, 2), alphabet="01")
+
+
+@pytest.mark.parametrize(
+    ("changes", "fact"),
+    [
+        ({"head": nn.Linear(5, 1)}, "its one logit means 'accept' above 0"),
+        ({"head": nn.Sequential(nn.Linear(5, 2), nn.Softmax(1))}, "a row for each word"),
+        ({"h0": torch.ones(1, 1, 5)}, "the h0 that was given"),
+    ],
+)
+def test_the_verdict_says_how_the_modules_must_be_used(changes, fact):
+    verdict = hw.verify(imported(Classifier(), **changes), TOMITA4)
+    assert fact in "\n".join(verdict.assumptions)
 
 
 def test_a_whole_module_is_refused_since_its_forward_is_its_own():

@@ -77,19 +77,25 @@ def assemble(
     given = Given(reader.arrays, reader.dtype)
     cells = tuple(Cell.of(kind, given, layer) for layer, kind in enumerate(reader.kinds))
     kind = next(kind for kind in _CLASSES if set(reader.kinds) <= set(kind.cell_types))
+    labels = _labels(output_labels, reader.keys["W_out"], len(out.bias))
+    start, assumed = _start(model, h0, reader.dtype), model.assumed
+    if start.any():
+        assumed += ("it starts from the h0 that was given",)
+    if len(out.bias) == 1:
+        assumed += (f"its one logit means {labels[1]!r} above 0, and {labels[0]!r} otherwise",)
     net = kind(
         alphabet=inputs.symbols,
-        output_labels=_labels(output_labels, reader.keys["W_out"], len(out.bias)),
+        output_labels=labels,
         unit_names=_unit_names(kind, cells),
         activation="relu" if set(reader.kinds) == {"relu"} else "tanh",
         dtype=reader.dtype,
-        h0=_start(model, h0, reader.dtype),
+        h0=start,
         embedding=embedding,
         tokens=tokens,
         cells=cells,
         head=head,
         out=out,
-        assumed=model.assumed,
+        assumed=assumed,
         origin=Origin(
             rows=inputs.rows,
             keys=tuple(reader.keys.items()),

@@ -4,7 +4,7 @@ Every weight must find a place, and in only one way. Nothing is guessed.
 """
 
 import re
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain, pairwise, permutations
 from typing import Any, TypeVar
@@ -60,12 +60,50 @@ def state_dict_in(content: Any) -> dict[str, Any]:
     return next(iter(found.values()))
 
 
+def unread(content: Mapping[Any, Any], state: Mapping[str, Any]) -> list[str]:
+    """Where ``content`` has floats besides ``state`` and an optimiser's. A layer is refused."""
+    seen = {id(tensor) for tensor in state.values()}
+    places: dict[str, None] = {}
+    # Each entry has its path, and the part of that which a verdict names.
+    queue = deque((str(key), str(key), value) for key, value in content.items())
+    while queue:
+        path, place, value = queue.popleft()
+        if id(value) in seen:
+            continue
+        if _is_tensor(value):
+            if value.ndim > 1 and _has_place(path):
+                raise HardwireError(
+                    f"{path} is a layer's, and lies apart from the model's other weights. Save "
+                    "the state_dict of the whole model, and no other layer."
+                )
+            if "float" in str(value.dtype):
+                places[place] = None
+        elif isinstance(value, Mapping) and "param_groups" not in value:
+            seen.add(id(value))
+            is_in_use = any(id(inner) in seen for inner in value.values() if _is_tensor(inner))
+            for key, inner in value.items():
+                queue.append((f"{path}.{key}", f"{path}.{key}" if is_in_use else place, inner))
+        elif isinstance(value, list | tuple):
+            seen.add(id(value))
+            queue.extend((f"{path}.{number}", place, inner) for number, inner in enumerate(value))
+    return list(places)
+
+
 def _is_tensor(value: Any) -> bool:
     return isinstance(value, np.ndarray) or hasattr(value, "detach")
 
 
 def _own_tensors(content: Mapping[Any, Any]) -> dict[str, Any]:
-    return {k: value for k, value in content.items() if isinstance(k, str) and _is_tensor(value)}
+    named = {key: value for key, value in content.items() if isinstance(key, str)}
+    tensors = {key: value for key, value in named.items() if _is_tensor(value)}
+    if any(map(_has_place, tensors)):
+        for key, value in named.items():
+            is_setting = value is None or isinstance(value, bool | str)
+            if key not in tensors and _has_place(key) and not is_setting:
+                raise HardwireError(
+                    f"{key} is a {type(value).__name__}. Give every weight as a tensor or an array."
+                )
+    return tensors
 
 
 def _is_recurrent(tensors: Iterable[str]) -> bool:

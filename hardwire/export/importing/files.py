@@ -20,6 +20,7 @@ _TORCH_SUFFIXES = (".pt", ".pth", ".ckpt", ".bin")
 _SUFFIXES = (*_TORCH_SUFFIXES, ".pth.tar", ".npz")
 
 _SAVE = "Save the weights alone, with torch.save(model.state_dict(), FILE)."
+_WEIGHTS = re.compile(r"(^|\.)(weight|bias)(_(ih|hh|hr)\w*)?$")
 _SAFETENSORS, _ZIP, _PICKLE = b'\0\0\0\0{"', b"PK\3\4", b"\x80"
 
 
@@ -63,7 +64,7 @@ def read_checkpoint(path: PathLike) -> Any:
         beginning = _beginning(file)
         limits.WEIGHTS.check(file.stat().st_size // 8, f"{file}: the checkpoint")
         if beginning[4:] == _SAFETENSORS:
-            return _read_safetensors(file)
+            return _with_aliases(file, _read_safetensors(file))
         if not beginning.startswith((_ZIP, _PICKLE)):
             cause = "it is not a checkpoint" if beginning else "the file is empty"
             if beginning.startswith(b"version ht"):
@@ -114,11 +115,19 @@ def _read_safetensors(file: Path) -> dict[str, Any]:
         raise _damaged(file) from None
 
 
+def _with_aliases(file: Path, tensors: dict[str, Any]) -> dict[str, Any]:
+    """``save_model`` keeps a tied tensor under one key, and names its others in the metadata."""
+    with safetensors.safe_open(file, framework="numpy") as opened:
+        metadata = opened.metadata() or {}
+    aliases = {key: kept for key, kept in metadata.items() if _WEIGHTS.search(key)}
+    return {key: tensors[kept] for key, kept in aliases.items() if kept in tensors} | tensors
+
+
 def _read_arrays(file: Path) -> dict[str, Any]:
-    """An archive often has data beside the weights. Only its floats are taken."""
+    """An archive often has data beside the weights. Those are floats, or are named as weights."""
     try:
         with np.load(file, allow_pickle=False) as archive:
-            return {key: array for key, array in archive.items() if array.dtype.kind == "f"}
+            return {k: a for k, a in archive.items() if a.dtype.kind == "f" or _WEIGHTS.search(k)}
     except (ValueError, EOFError, MemoryError, zipfile.BadZipFile):
         raise _damaged(file) from None
 

@@ -54,6 +54,11 @@ class Modules:
             tensors = self._tensors()
             arrays = {key: copied(key, tensor) for key, tensor in tensors.items()}
         needs_eval = any(_varies_in_training(stage.module) for stage in self.stages)
+        assumed = ["the model is in eval mode"] if needs_eval else []
+        for name, module, stock in self.head:
+            # On a tensor of three axes, such as h_n, these would compare words or places instead.
+            if stock in (nn.Softmax, nn.LogSoftmax) and module.dim in (None, 1):
+                assumed.append(f"{name}, with dim={module.dim}, is given a row for each word")
         return Model(
             tensors=arrays,
             embedding="embedding.weight" if self.embedding else None,
@@ -63,7 +68,7 @@ class Modules:
                 for stage in self.head
                 if stage.stock not in _PASSING
             ),
-            assumed=("the model is in eval mode",) if needs_eval else (),
+            assumed=tuple(assumed),
             tied=shared_memory(tensors),
         )
 
@@ -110,10 +115,22 @@ def _leaves(name: str, part: Any) -> Iterator[tuple[str, Any]]:
     if not isinstance(part, _CONTAINERS):
         yield name, part
         return
+    if isinstance(part, nn.ModuleList) and _can_be_called(part):
+        raise HardwireError(
+            f"{name} is a ModuleList with a forward of its own. If it only feeds each module to "
+            f"the next, give them as a plain list. Otherwise, {OTHER_MODELS}"
+        )
     # named_children() would skip a module that is used twice.
     children = part._modules.items() if isinstance(part, nn.Module) else enumerate(part)
     for own, child in children:
         yield from _leaves(f"{name}.{own}", child)
+
+
+def _can_be_called(modules: nn.ModuleList) -> bool:
+    return any(
+        name in vars(modules) or getattr(type(modules), name) is not getattr(nn.ModuleList, name)
+        for name in ("forward", "__call__")
+    )
 
 
 def _stock_class(module: Any, choices: Sequence[type[nn.Module]]) -> type[nn.Module] | None:

@@ -1,6 +1,7 @@
 """Comparing modules that have hooks, or a ``forward`` of their own, with their stock classes."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import torch
@@ -53,8 +54,13 @@ def compare(roots: Mapping[str, Any], stages: Sequence[Stage], model: Model, h0:
         x = wanted[0]
     for stage in outer:
         inner = [name for name in inputs if name.startswith(f"{stage.name}.")]
-        if stage.name in causes and inner:
-            _require_same(stage, causes[stage.name], inputs[inner[0]], None, [outputs[inner[-1]]])
+        if stage.name not in causes:
+            continue
+        if not inner:
+            raise HardwireError(
+                f"{stage.name} is an empty Sequential with {causes[stage.name]}. {OTHER_MODELS}"
+            )
+        _require_same(stage, causes[stage.name], inputs[inner[0]], None, [outputs[inner[-1]]])
     return [f"{name} has {cause}" for name, cause in causes.items()]
 
 
@@ -115,9 +121,16 @@ def _run(stage: Stage, x: Tensor, state: Tensor | None, is_stock: bool) -> list[
         start = [tuple(vectors) if len(vectors) == 2 else vectors[0]] if state.any() else []
         each, last = call(given, *start)
         return [each.transpose(0, 1) if module.batch_first else each, *last]
-    vectors, history = [v[0] for v in vectors], []
+    vectors = [v[0] for v in vectors]
+    history: list[Tensor] = []
     for row in x:
-        vectors = list(call(row, tuple(vectors))) if len(vectors) == 2 else [call(row, vectors[0])]
+        new = None
+        if not history and not state.any():  # A cell too may have a start of its own.
+            with suppress(TypeError):
+                new = call(row)
+        if new is None:
+            new = call(row, tuple(vectors) if len(vectors) == 2 else vectors[0])
+        vectors = list(new) if len(vectors) == 2 else [new]
         history.append(vectors[0])
     return [torch.stack(history), *vectors]
 
