@@ -24,6 +24,7 @@ from tests.proofs.test_unbounded import DEVICES, breaches
 from tests.small_machines import rebuilt
 
 DTYPES = ["float32", "float16", "bfloat16"]
+TWICE = {"single": [{"Sequence": {"id": "A", "type_id": 0}}] * 2, "special_tokens": {}}
 BENCHMARK = ["flip-flop", "tomita1", "tomita2", "tomita4", "tomita7", "dyck2-depth4"]
 
 
@@ -326,11 +327,24 @@ def test_no_setting_that_is_passed_over_changes_the_stock_models_logits(folder):
             "then",
         ),
         ("tokenizer.json", lambda t: t.update(added_tokens=[{"id": 4}]), "adds or changes"),
+        ("tokenizer.json", lambda t: t["pre_tokenizer"]["pattern"].update(Regex="1"), "pre_tok"),
+        ("tokenizer.json", lambda t: t.update(post_processor=TWICE), "post_processor"),
+        ("tokenizer.json", lambda t: t["model"].update(type="BPE"), "'model'"),
+        ("tokenizer_config.json", lambda t: t.update(pad_token="00"), "pad_token"),
+        ("tokenizer_config.json", lambda t: t.pop("tokenizer_class"), "tokenizer_class"),
     ],
 )
 def test_files_that_disagree_are_refused(name, change, complaint, folder):
     edit(folder / name, change)
     with pytest.raises(hw.HardwireError, match=complaint):
+        hw.load(folder)
+
+
+def test_tokens_that_another_file_adds_are_refused(folder):
+    (folder / "special_tokens_map.json").write_text("{}")
+    assert hw.load(folder).alphabet == ("0", "1")
+    (folder / "added_tokens.json").write_text('{"00": 4}')
+    with pytest.raises(hw.HardwireError, match=r"added_tokens\.json: with '00'"):
         hw.load(folder)
 
 

@@ -19,6 +19,7 @@ from hardwire.support.errors import HardwireError, naming
 from hardwire.support.files import PathLike, read_text, require_path
 from hardwire.support.folders import replacing_folder
 
+_TOKEN_LISTS = ("added_tokens.json", "special_tokens_map.json")
 _OPENING_LOGIT = 16.0  # As in a compiled network, so that the empty word does not set the margin.
 
 
@@ -63,6 +64,10 @@ def read(path: PathLike) -> MambaNet:
     with naming(str(folder / TOKENIZER)):
         tokens = tokenizer.tokens_in(document, config.vocab_size)
         alphabet, labels = tokenizer.names_in(tokens)
+    for name in (TOKENIZER_CONFIG, *(name for name in _TOKEN_LISTS if (folder / name).exists())):
+        document = _document(folder / name)
+        with naming(str(folder / name)):
+            tokenizer.require_plain(document, lists_tokens=name in _TOKEN_LISTS)
     tensors = read_safetensors(folder / WEIGHTS)
     with naming(str(folder / WEIGHTS)):
         dtype = config.dtype or next((t.dtype.name for t in tensors.values()), DTYPES[0])

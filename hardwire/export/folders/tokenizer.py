@@ -12,6 +12,8 @@ SETTINGS = {
     "model_input_names": ["input_ids", "attention_mask"],
     "clean_up_tokenization_spaces": False,
 }
+_PLAIN_CLASSES = (SETTINGS["tokenizer_class"], "TokenizersBackend")
+_AS_IT_IS = [{"Sequence": {"id": "A", "type_id": 0}}]
 _LABEL = re.compile(r"<stuck>|<out:(.*)>", re.DOTALL)
 
 
@@ -26,26 +28,26 @@ def document(net: MambaNet) -> dict[str, Any]:
     for token in net.tokens:
         if re.search("[\ud800-\udfff]", token):
             raise HardwireError(f"the token {token!r:.60} is not Unicode text. Rename it.")
-    escaped = (
-        "".join(f"\\x{{{ord(character):X}}}" for character in token)
-        for token in sorted(net.tokens, key=len, reverse=True)
-    )
     return {
         "version": "1.0",
         "added_tokens": [],
         **dict.fromkeys(["truncation", "padding", "normalizer", "post_processor", "decoder"]),
-        "pre_tokenizer": {
-            "type": "Split",
-            "pattern": {"Regex": "|".join([*escaped, r"\S"])},
-            "behavior": "Removed",
-            "invert": True,
-        },
+        "pre_tokenizer": _splitter(net.tokens),
         "model": {
             "type": "WordLevel",
             "vocab": {token: number for number, token in enumerate(net.tokens)},
             "unk_token": "",  # No symbol is empty, so this is no token.
         },
     }
+
+
+def _splitter(tokens: Sequence[str]) -> dict[str, Any]:
+    escaped = (
+        "".join(f"\\x{{{ord(character):X}}}" for character in token)
+        for token in sorted(tokens, key=len, reverse=True)
+    )
+    pattern = {"Regex": "|".join([*escaped, r"\S"])}
+    return {"type": "Split", "pattern": pattern, "behavior": "Removed", "invert": True}
 
 
 def tokens_in(document: dict[str, Any], count: int) -> list[str]:
@@ -63,14 +65,36 @@ def tokens_in(document: dict[str, Any], count: int) -> list[str]:
             f"its vocabulary is not the config's {count:,} tokens, numbered from 0. "
             "Export it again."
         )
-    after = document.get("post_processor")
-    adds_nothing = after is None or (isinstance(after, dict) and after.get("special_tokens") == {})
-    if document.get("added_tokens") or document.get("normalizer") or not adds_nothing:
-        raise HardwireError(
-            "it adds or changes tokens, and hardwire's Mamba reads just the symbols of a word. "
-            "Export it again."
-        )
-    return sorted(vocabulary, key=vocabulary.__getitem__)
+    tokens = sorted(vocabulary, key=vocabulary.__getitem__)
+    after, splitter = document.get("post_processor"), document.get("pre_tokenizer")
+    is_plain = {
+        "model": document["model"].get("type") == "WordLevel",
+        "pre_tokenizer": splitter in (_splitter(tokens), {"type": "WhitespaceSplit"}),
+        "post_processor": after is None
+        or (isinstance(after, dict) and after.get("single") == _AS_IT_IS),
+        **{key: not document.get(key) for key in ("added_tokens", "normalizer", "truncation")},
+    }
+    for key, holds in is_plain.items():
+        if not holds:
+            raise _changes_tokens(key)
+    return tokens
+
+
+def require_plain(settings: dict[str, Any], *, lists_tokens: bool) -> None:
+    """transformers applies these files on top of the tokenizer's own."""
+    if not lists_tokens and settings.get("tokenizer_class") not in _PLAIN_CLASSES:
+        raise _changes_tokens("tokenizer_class")
+    for key, value in settings.items():
+        is_about_tokens = lists_tokens or key == "auto_map" or "token" in key
+        if is_about_tokens and key != "tokenizer_class" and (value or type(value) is int):
+            raise _changes_tokens(key)
+
+
+def _changes_tokens(key: str) -> HardwireError:
+    return HardwireError(
+        f"with {key!r:.60} as it is, it adds or changes tokens, and hardwire's Mamba reads just "
+        "the symbols of a word. Export it again."
+    )
 
 
 def names_in(tokens: Sequence[str]) -> tuple[tuple[str, ...], tuple[str | None, ...]]:
