@@ -44,7 +44,7 @@ def document(net: MambaNet) -> dict[str, Any]:
 def _splitter(tokens: Sequence[str]) -> dict[str, Any]:
     escaped = (
         "".join(f"\\x{{{ord(character):X}}}" for character in token)
-        for token in sorted(tokens, key=len, reverse=True)
+        for token in sorted(tokens, key=lambda token: (-len(token), token))
     )
     pattern = {"Regex": "|".join([*escaped, r"\S"])}
     return {"type": "Split", "pattern": pattern, "behavior": "Removed", "invert": True}
