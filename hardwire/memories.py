@@ -39,6 +39,8 @@ class Memory:
         wrapper: The class that users get.
         variants: Subclasses of ``net`` that a saved file may hold, by their names there.
         is_discrete: False for continuous time, in which even few units have endless states.
+        has_boxes: Whether an invariant of boxes can prove its labels, as a repair and a proof
+            file need.
         predicts: Whether it gives probabilities, and not the label with the highest score.
     """
 
@@ -64,6 +66,7 @@ class Memory:
     wrapper: str = "api.network:Network"
     variants: Mapping[str, str] = field(default_factory=dict)
     is_discrete: bool = True
+    has_boxes: bool = True
     predicts: bool = False
 
     @property
@@ -108,6 +111,7 @@ def _with_devices(name: str) -> dict[str, Any]:
         "is_classical": True,
         "refusals": _not_finite_state(name) | {"from_weights": arrays_alone},
         "guess": None,
+        "has_boxes": False,
         "investigate": "proofs.search.devices:investigate",
         "failure": "proofs.failures.devices:confirm",
     }
@@ -138,6 +142,7 @@ _WINDOW: dict[str, Any] = {
     "finding": "analysis.deciding:window_finding",
     "propose": "proofs.search.window:propose",
     "guess": None,
+    "has_boxes": False,
     "module": "export.modules.finite:Window",
 }
 
@@ -247,6 +252,7 @@ MEMORIES = {
         failure="proofs.failures.ctrn:confirm",
         simulate="simulation.ctrn",
         wrapper="api.ctrn:CTRN",
+        has_boxes=False,
         is_discrete=False,
     ),
     "predictor": Memory(
@@ -267,6 +273,7 @@ MEMORIES = {
         failure="proofs.failures.predictor:confirm",
         simulate="simulation.predictor",
         wrapper="api.predictor:Predictor",
+        has_boxes=False,
         predicts=True,
     ),
     "lstm": Memory(
@@ -339,6 +346,7 @@ MEMORIES = {
 # What from_function gives. Nothing compiles to it, so no user names it.
 _FUNCTION = Memory(
     title="function",
+    has_boxes=False,
     net="networks.function:FunctionNet",
     build="networks.function:refuse_weights",
     holds="pushdown",

@@ -11,7 +11,6 @@ from hardwire.automata.machine import Machine
 from hardwire.automata.witnesses import Cycle, Lookalikes
 from hardwire.memories import lookup
 from hardwire.networks.base import FiniteNet
-from hardwire.networks.window import WindowNet
 from hardwire.proofs.checker.domain import ALL_WORDS, Domain
 from hardwire.proofs.file import documents
 from hardwire.proofs.file.boxes import confirmed_boxes
@@ -25,14 +24,14 @@ def prove(question: Question, seconds: float | None, path: PathLike) -> Verdict:
     """The verdict. The file is written only if it is certified."""
     net, machine, arithmetic = bare(question.net), question.machine, question.arithmetic
     entry = lookup(net.memory)
-    if not isinstance(net, FiniteNet) or isinstance(net, WindowNet) or entry.predicts:
+    if not entry.has_boxes:
         raise _uncovered(f"the proof of a {entry.title}")
     if question.domain not in (ALL_WORDS, Domain(min_length=1)):
         raise _uncovered(f"a proof for only the {question.domain.description}")
     outcome = question.answer(seconds)
     if not outcome.verdict:
         return outcome.verdict
-    assert isinstance(machine, FiniteMachine)
+    assert isinstance(net, FiniteNet) and isinstance(machine, FiniteMachine)
     if arithmetic != "exact":
         net = net.astype(arithmetic)
     boxes = confirmed_boxes(net, machine, arithmetic, outcome.proof, question.domain)

@@ -3,6 +3,7 @@
 from hardwire.api.machines import as_machine
 from hardwire.api.network import Network
 from hardwire.automata.finite import DFA, Mealy, Moore
+from hardwire.memories import lookup
 from hardwire.networks.base import FiniteNet
 from hardwire.storage.bundle import bare
 from hardwire.support import extras
@@ -36,14 +37,15 @@ def repair(
             "this network has no machine of its own. Give one to repair it against (--against)."
         )
     target = as_machine(net.machine if machine is None else machine)
-    if not isinstance(weights, FiniteNet) or not isinstance(target, DFA | Moore | Mealy):
+    if not lookup(net.memory).has_boxes or not isinstance(target, DFA | Moore | Mealy):
         raise HardwireError(
-            "repair takes a finite-state network with weights, such as an RNN, a GRU or an LSTM, "
+            "repair takes a recurrent network with weights, such as an RNN, a GRU or an LSTM, "
             "and a finite machine. For any other, compile the machine."
         )
     seed, budget = require_whole("seed", seed), Budget.of(require_positive("seconds", seconds))
     extras.require("torch", "repair")
     from hardwire.training.repair import repaired
 
+    assert isinstance(weights, FiniteNet)
     fixed: Network = repaired(weights, target, net._invariant, seed, budget)
     return fixed

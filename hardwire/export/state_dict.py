@@ -16,7 +16,6 @@ from hardwire.export.precision import warn_of_reduced_precision
 from hardwire.export.stock import stock_modules
 from hardwire.export.stock_form import stock_form
 from hardwire.networks.base import Net
-from hardwire.networks.imported_rnn import ImportedRNN
 from hardwire.networks.stock import Origin, StockNet
 from hardwire.storage.bundle import Bundle, bare
 from hardwire.support.arrays import Array
@@ -50,9 +49,8 @@ def write(network: Bundle, path: PathLike) -> None:
 
 def imported(net: Net) -> tuple[StockNet, Origin] | None:
     """The model that ``net`` was read from, if any."""
-    if isinstance(net, ImportedRNN):
-        net = net.original
-    return (net, net.origin) if isinstance(net, StockNet) and net.origin is not None else None
+    model = net.as_imported()
+    return None if model is None or model.origin is None else (model, model.origin)
 
 
 def laid_out(net: StockNet, origin: Origin, arrays: Mapping[str, Array]) -> dict[str, Array]:

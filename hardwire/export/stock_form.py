@@ -82,13 +82,13 @@ def _is_replaceable(network: Bundle) -> bool:
 
 def _candidates(network: Bundle, net: FiniteNet, cause: str) -> Iterator[tuple[str, Built]]:
     """The same units come first. Weights that someone trained or disguised are never dropped."""
-    if isinstance(net, StockNet) and net.origin is not None:
+    if (imported := net.as_imported()) is not None:
         if net.stock_obstacles() != ["an embedding"]:
             raise HardwireError(
                 f"{cause}. For the model's own class, use to_state_dict (--state-dict). Or use "
                 "to_torch, or export to ONNX."
             )
-        yield "converted", Built(net.without_embedding(), Recipe())
+        yield "converted", Built(imported.without_embedding(), Recipe())
         return
     second_order = type(net) is SecondOrderNet and net.activation != "relu"
     convertible = (type(net) in _FIRST_ORDER or second_order) and net.hidden is None

@@ -105,6 +105,10 @@ class Net(Frozen, ABC):
         """Whether the equation of its scores uses ``Ops.softmax``."""
         return False
 
+    def as_imported(self) -> "StockNet | None":
+        """The weights in the layout of someone's model, if they were read from one."""
+        return None
+
     @property
     def shortest_word(self) -> int:
         """The length from which the model that these weights were read from has an output."""

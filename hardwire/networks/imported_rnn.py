@@ -10,6 +10,7 @@ from hardwire.networks.first_order import FirstOrderNet, RNNNet
 from hardwire.networks.floats import accumulator, rounded
 from hardwire.networks.matrix import Matrix
 from hardwire.networks.ops import L, Ops, V
+from hardwire.networks.stock import StockNet
 from hardwire.support.arrays import Array, Ints
 from hardwire.support.errors import HardwireError
 
@@ -69,6 +70,9 @@ class ImportedRNN(FirstOrderNet):
     @property
     def caveats(self) -> tuple[str, ...]:
         return self.original.caveats
+
+    def as_imported(self) -> StockNet | None:
+        return self.original.as_imported()
 
     def folded(self) -> FirstOrderNet:
         return FirstOrderNet(

@@ -410,6 +410,9 @@ class StockNet(LookupNet):
         cells = (replace(first, weight_ih=rounded(table, self.dtype)), *others)
         return replace(self, cells=cells, embedding=None, tokens=(), origin=None)
 
+    def as_imported(self) -> Self | None:
+        return None if self.origin is None else self
+
     def as_stock(self) -> Self:
         return self
 

@@ -28,7 +28,7 @@ VIEWS = {
     "curve": "what train gives",
     "memories": "what analyze gives",
     "settling": "a finite machine, and a witness whose outputs cycle",
-    "margin": "a word, a finite-state network, and a finite machine to hold it against",
+    "margin": "a word, a recurrent finite-state network, and a finite machine to hold it against",
 }
 OF_A_NETWORK = {"weights", "run", "tape", "trajectory", "margin"}
 

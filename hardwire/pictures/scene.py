@@ -7,7 +7,6 @@ from hardwire.automata.finite import FiniteMachine
 from hardwire.automata.machine import Machine
 from hardwire.automata.witnesses import Counting, Cycle, Lookalikes
 from hardwire.memories import lookup
-from hardwire.networks.base import FiniteNet
 from hardwire.networks.devices import wiring_of
 from hardwire.results import Trace
 from hardwire.simulation.ctrn.trajectory import Trajectory
@@ -86,9 +85,9 @@ class Scene:
 
     @property
     def _has_margin(self) -> bool:
-        if self.word is None or self.network is None or lookup(self.network.memory).predicts:
+        if self.word is None or self.network is None:
             return False
-        return isinstance(self.machine, FiniteMachine) and isinstance(self.network._net, FiniteNet)
+        return isinstance(self.machine, FiniteMachine) and lookup(self.network.memory).has_boxes
 
     @property
     def usual_views(self) -> list[str]:

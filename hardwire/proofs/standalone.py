@@ -1,5 +1,4 @@
-"""python standalone.py [--word=WORD] FILE checks a proof, by the rules of docs/proof-file.md alone.
-The exit status is 0 if the proof holds, 1 if it does not, and 2 if the file is no proof file."""
+"""python standalone.py [--word=WORD] FILE checks a proof, by the rules of docs/proof-file.md."""
 
 import getopt
 import json
@@ -482,6 +481,7 @@ def check(path: str, word: str | None) -> list[str]:
 
 
 def main(argv: list[str]) -> int:
+    paths = argv
     try:
         options, paths = getopt.gnu_getopt(argv, "", ["word="])
         expect(len(paths) == 1, "give the arguments [--word=WORD] FILE")
@@ -491,7 +491,7 @@ def main(argv: list[str]) -> int:
         return 1
     except (*UNREADABLE, getopt.GetoptError) as error:
         reason = f"the key {error} is missing" if isinstance(error, KeyError) else str(error)
-        print(f"Cannot check this file: {ascii(reason)[1:-1]:.200}.", file=sys.stderr)
+        print(f"Cannot check {' '.join(paths)!a}: {ascii(reason)[1:-1]:.200}.", file=sys.stderr)
         return 2
     return 0
 

@@ -81,9 +81,8 @@ def save(bundle: Bundle, path: PathLike) -> None:
 def _variant(net: Net) -> str | None:
     """The name of the network's class, unless that is its memory's own."""
     entry = lookup(net.memory)
-    if type(net) is entry.part("net"):
-        return None
-    for name, part in entry.variants.items():
+    classes: list[tuple[str | None, str]] = [(None, entry.net), *entry.variants.items()]
+    for name, part in classes:
         if type(net) is resolve(part):
             return name
     raise HardwireError(f"a file cannot record the equation of a {type(net).__name__}.")

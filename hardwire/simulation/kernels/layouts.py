@@ -1,7 +1,8 @@
 """A network's weights, rearranged for the kernels. Only the weights decide the arrangement."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -87,21 +88,10 @@ def arrange(net: FiniteNet) -> Layouts | None:
 
     A kernel knows its equation, so it goes by exact type: a subclass may have another.
     """
-    alone = np.arange(net.units)
-    if type(net) is FirstOrderNet and not net.w_rec.fill:
-        # Adding sources first overflows sooner only with unbounded units and weights below 1.
-        can_share = net.activation != "relu" or abs(net.w_rec.values).min(initial=1) >= 1
-        matrix, drive = net.w_rec, net.w_in + net.bias[:, None]
-        links = _shared(matrix) if can_share else _plain(FIRST_ORDER, matrix, alone)
-        word = _first_order_word(net, links, drive)
-    elif type(net) is SecondOrderNet:
-        matrix, drive = net.w, np.tile(net.bias[:, None], len(net.alphabet))
-        word, links = _second_order(net, drive)
-    elif type(net) is CascadeNet:
-        matrix, drive = net.w_lower, net.w_in + net.bias[:, None]
-        word, links = _cascade(net, drive)
-    else:
+    arranged = _ARRANGERS[type(net)](net) if type(net) in _ARRANGERS else None
+    if arranged is None:
         return None
+    matrix, drive, word, links = arranged
     # Measured: a scalar connection takes about 2 cycles, a vector one 1.5, and an activation 16.
     vectors, matrices = -(-net.units // LANES), matrix.shape[0] // net.units
     products = 2 * len(word.weights) / matrices + net.units
@@ -114,6 +104,36 @@ def arrange(net: FiniteNet) -> Layouts | None:
     if links.kind == FIRST_ORDER and (quiet_cost := _quiet_cost(net, links, drive)) < word_cost:
         word, word_cost = _quiet_word(net, links, drive), quiet_cost
     return Layouts(word, batch, word_cost, latency + batch_cost + 16 * net.units)
+
+
+_Arranged: TypeAlias = tuple[Matrix, Array, WordLayout, _Links]
+
+
+def _arrange_first_order(net: FirstOrderNet) -> _Arranged | None:
+    matrix, drive = net.w_rec, net.w_in + net.bias[:, None]
+    if matrix.fill:
+        return None
+    # Adding sources first overflows sooner only with unbounded units and weights below 1.
+    can_share = net.activation != "relu" or abs(matrix.values).min(initial=1) >= 1
+    links = _shared(matrix) if can_share else _plain(FIRST_ORDER, matrix, np.arange(net.units))
+    return matrix, drive, _first_order_word(net, links, drive), links
+
+
+def _arrange_second_order(net: SecondOrderNet) -> _Arranged:
+    drive = np.tile(net.bias[:, None], len(net.alphabet))
+    return net.w, drive, *_second_order(net, drive)
+
+
+def _arrange_cascade(net: CascadeNet) -> _Arranged:
+    drive = net.w_in + net.bias[:, None]
+    return net.w_lower, drive, *_cascade(net, drive)
+
+
+_ARRANGERS: dict[type[FiniteNet], Callable[[Any], _Arranged | None]] = {
+    FirstOrderNet: _arrange_first_order,
+    SecondOrderNet: _arrange_second_order,
+    CascadeNet: _arrange_cascade,
+}
 
 
 def _quiet_cost(net: FiniteNet, links: _Links, drive: Array) -> float:
