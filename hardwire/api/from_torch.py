@@ -62,6 +62,7 @@ def from_torch(
         require_absent("a checkpoint, which holds the whole model", head=head, embedding=embedding)
         return from_checkpoint(module, None, **special, **names, **functions)
     require("torch", "reading a torch module")
+    from hardwire.export.importing.returned import read_back
     from hardwire.export.modules.base import Trainable
 
     if isinstance(module, Trainable):
@@ -69,7 +70,9 @@ def from_torch(
         if any(part is not None for part in given):
             raise HardwireError("this module knows its own head and names. Pass the module alone.")
         recipe = Recipe(fixed=tuple(module.masks().items()))
-        return _wrapped(module.to_net(), module.machine, recipe)
+        net, unusual = read_back(module)
+        _warn_of(unusual, stacklevel=3)
+        return _wrapped(net, module.machine, recipe)
     require_absent("modules, which know their own", head_activations=head_activations)
     return _wrapped(_from_modules(module, head, embedding, special, activation, **names))
 
@@ -89,6 +92,16 @@ def _wrapped(*parts: Any) -> Network:
     network: Network = wrap(*parts)
     warn_of_reduced_precision(network.dtype)
     return network
+
+
+def _warn_of(unusual: Iterable[str], stacklevel: int) -> None:
+    for fact in unusual:
+        warnings.warn(
+            f"{fact}. It changed nothing on the probe words, and a verdict assumes that it never "
+            "does.",
+            HardwireWarning,
+            stacklevel=stacklevel,
+        )
 
 
 def _inputs(alphabet: Any, special: Mapping[str, str | None]) -> Inputs:
@@ -143,12 +156,6 @@ def _from_modules(
     unusual = modules.probe(model, h0)
     if not unusual:
         return net
-    for fact in unusual:
-        warnings.warn(
-            f"{fact}. It changed nothing on the probe words, and a verdict assumes that it never "
-            "does.",
-            HardwireWarning,
-            stacklevel=3,
-        )
+    _warn_of(unusual, stacklevel=4)
     assumed = (*model.assumed, *(f"{fact}, which changes nothing" for fact in unusual))
     return assemble(replace(model, assumed=assumed), inputs, output_labels, h0)

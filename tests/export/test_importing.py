@@ -220,6 +220,27 @@ def test_a_hook_that_changes_anything_is_refused_and_one_that_does_not_is_assume
         imported(model)
 
 
+@pytest.mark.parametrize(("name", "memory"), [("tomita4", "gru"), ("anbn", "cpa")])
+def test_a_hook_on_one_of_our_own_modules_is_probed_too(name, memory):
+    module = hw.export.to_torch(hw.compile(hw.catalog.get(name), memory))
+    module.register_forward_hook(lambda *_: None)
+    with pytest.warns(hw.HardwireWarning, match="a forward hook"):
+        assert hw.verify(hw.from_torch(module))
+    module.register_forward_hook(lambda _, __, scores: -scores)
+    with pytest.raises(hw.HardwireError, match="a forward hook, and on a probe word"):
+        hw.from_torch(module)
+
+
+def test_one_of_our_own_modules_that_was_pruned_is_read_as_it_will_next_run():
+    module = hw.export.to_torch(hw.compile(TOMITA4, "gru"))
+    prune.identity(module, "W_out")
+    module.W_out_orig.data.neg_()
+    with warnings.catch_warnings(action="error"):
+        net = hw.from_torch(module)
+    assert hw.verify(net).status == "refuted"
+    torch.testing.assert_close(hw.export.to_torch(net)(TOKENS), module(TOKENS))
+
+
 class Residual(nn.Sequential):
     def forward(self, x):
         return x + super().forward(x)

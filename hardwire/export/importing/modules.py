@@ -1,10 +1,9 @@
 """Reading live torch modules: the weights that they will really use."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from typing import Any
 
-import torch
 from torch import Tensor, nn
 from torch.nn.utils.parametrize import is_parametrized
 
@@ -16,7 +15,7 @@ from hardwire.export.importing.model import (
     Recurrent,
     copied,
 )
-from hardwire.export.importing.probes import Stage, compare, is_reweighting
+from hardwire.export.importing.probes import Stage, compare, evaluating, reweight
 from hardwire.export.importing.ties import shared_memory
 from hardwire.support.errors import HardwireError
 
@@ -84,9 +83,7 @@ class Modules:
     def _tensors(self) -> dict[str, Tensor]:
         tensors: dict[str, Tensor] = {}
         for name, module, stock in self.stages:
-            # Pruning and the old normalisations leave a stale weight until their hooks run.
-            for hook in filter(is_reweighting, module._forward_pre_hooks.values()):
-                hook(module, ())
+            reweight(module)
             if stock in _RECURRENT:
                 names = [array + ending for ending in _endings(module) for array in CELL_ARRAYS]
             else:
@@ -95,20 +92,9 @@ class Modules:
             tensors |= {key: tensor for key, tensor in found.items() if tensor is not None}
         return tensors
 
-    @contextmanager
-    def _evaluating(self) -> Iterator[None]:
-        """The modules' modes and the random generator are afterwards as they were."""
+    def _evaluating(self) -> AbstractContextManager[None]:
         outer = [root for root in self.roots.values() if isinstance(root, nn.Module)]
-        outer += [stage.module for stage in self.stages]
-        modes = {inner: inner.training for module in outer for inner in module.modules()}
-        try:
-            for module in modes:
-                module.training = False
-            with torch.no_grad(), torch.random.fork_rng(devices=[]):
-                yield
-        finally:
-            for module, mode in modes.items():
-                module.training = mode
+        return evaluating([*outer, *(stage.module for stage in self.stages)])
 
 
 def _leaves(name: str, part: Any) -> Iterator[tuple[str, Any]]:

@@ -1,7 +1,7 @@
 """Comparing modules that have hooks, or a ``forward`` of their own, with their stock classes."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 import torch
@@ -27,9 +27,29 @@ class Stage(NamedTuple):
     stock: type[nn.Module]
 
 
-def is_reweighting(hook: object) -> bool:
+def _is_reweighting(hook: object) -> bool:
     """Whether this is one of torch's hooks that only compute a weight."""
     return isinstance(hook, BasePruningMethod) or type(hook) in (WeightNorm, SpectralNorm)
+
+
+def reweight(module: nn.Module) -> None:
+    """Pruning and the old normalisations leave a stale weight until their hooks run."""
+    for hook in filter(_is_reweighting, module._forward_pre_hooks.values()):
+        hook(module, ())
+
+
+@contextmanager
+def evaluating(modules: Iterable[nn.Module]) -> Iterator[None]:
+    """The modules' modes and the random generator are afterwards as they were."""
+    modes = {inner: inner.training for module in modules for inner in module.modules()}
+    try:
+        for module in modes:
+            module.training = False
+        with torch.no_grad(), torch.random.fork_rng(devices=[]):
+            yield
+    finally:
+        for module, mode in modes.items():
+            module.training = mode
 
 
 def compare(roots: Mapping[str, Any], stages: Sequence[Stage], model: Model, h0: Any) -> list[str]:
@@ -38,7 +58,7 @@ def compare(roots: Mapping[str, Any], stages: Sequence[Stage], model: Model, h0:
     Each stage gets what the stock stages before it give, so that rounding does not pile up.
     """
     outer = [Stage(*found, nn.Sequential) for found in _sequentials(roots)]
-    causes = {stage.name: cause for stage in (*stages, *outer) if (cause := _oddity(stage))}
+    causes = {stage.name: cause for stage in (*stages, *outer) if (cause := oddity(stage))}
     if not causes:
         return []
     starts = iter(zip(model.recurrent, starts_of(len(model.recurrent), h0), strict=True))
@@ -74,13 +94,13 @@ def _sequentials(parts: Mapping[str, Any]) -> Iterator[tuple[str, nn.Sequential]
             yield from _sequentials({f"{name}.{own}": m for own, m in enumerate(part)})
 
 
-def _oddity(stage: Stage) -> str | None:
+def oddity(stage: Stage) -> str | None:
     module, everywhere = stage.module, nn.modules.module
     for name in ("forward", "__call__", "_call_impl", "permute_hidden", "__iter__"):
         stock = getattr(stage.stock, name, None)
         if stock and (name in vars(module) or getattr(type(module), name) is not stock):
             return f"a {name} of its own"
-    before = [hook for hook in module._forward_pre_hooks.values() if not is_reweighting(hook)]
+    before = [hook for hook in module._forward_pre_hooks.values() if not _is_reweighting(hook)]
     for_all = everywhere._global_forward_hooks or everywhere._global_forward_pre_hooks
     return "a forward hook" if before or module._forward_hooks or for_all else None
 
@@ -141,7 +161,7 @@ def _require_same(
     subject, stock = f"{stage.name} has {cause}", f"a plain nn.{stage.stock.__name__}"
     try:
         found = _run(stage, x, state, is_stock=False)
-        is_same = all(_is_close(*pair) for pair in zip(found, wanted, strict=True))
+        is_same = all(is_close(*pair) for pair in zip(found, wanted, strict=True))
     except Exception as error:  # It is the user's code that runs here.
         raise HardwireError(
             f"{subject}, and cannot be called like {stock} ({error}). {OTHER_MODELS}"
@@ -150,7 +170,7 @@ def _require_same(
         raise HardwireError(f"{subject}, and on a probe word it is not {stock}. {OTHER_MODELS}")
 
 
-def _is_close(found: Tensor, wanted: Tensor) -> bool:
+def is_close(found: Tensor, wanted: Tensor) -> bool:
     if found.shape != wanted.shape or found.dtype != wanted.dtype:
         return False
     size = float(wanted.nan_to_num(0, 0, 0).abs().max())

@@ -79,7 +79,9 @@ class Trainable(nn.Module, ABC):
 
     def masks(self) -> dict[str, Bools]:
         """Which entries are fixed, for each array that has any."""
-        found = {name: self._buffers.get(f"{name}_mask") for name in self.names}
+        # torch's pruning keeps a buffer of the same name, so the mask alone shows nothing.
+        fixed = (name for name in self.names if f"{name}_fixed" in self._buffers)
+        found = {name: self._buffers[f"{name}_mask"] for name in fixed}
         return {name: m.numpy(force=True).copy() for name, m in found.items() if m is not None}
 
     def to_net(self) -> Net:
