@@ -66,12 +66,15 @@ class Invariant(Proof, Frozen):
                 margin = min(margin, self._margin(dynamics, nodes, region))
                 waiting += self._moves(dynamics, nodes, region, spend)
         within = "" if is_plain else ", cut by ellipsoids"
+        assumed = assumptions(fmt.name, *dynamics.intervals.activations)
+        if self.affine and fmt.unit:  # A form gives a unit one value, where a box allows it many.
+            assumed += ("a unit that is carried to the next step is rounded alike for every use",)
         return Proved(
             follows=Automaton(successor=self.successor, label=self.label, start=0),
             margin=margin,
             # Affine forms note no step, so they are taken to cover no scan.
             covers_scans=dynamics.intervals.scans.never_round,
-            assumptions=assumptions(fmt.name, *dynamics.intervals.activations),
+            assumptions=assumed,
             details=(f"invariant: {boxes:,} {'box' if boxes == 1 else 'boxes'}{within}",),
         )
 
