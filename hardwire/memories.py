@@ -155,7 +155,7 @@ MEMORIES = {
         guarantee="state splitting holds any finite machine (Theorem 4-3)",
         variants={
             "imported": "networks.imported_rnn:ImportedRNN",
-            "stock": "networks.first_order:RNNNet",
+            "stock": "networks.rnn:RNNNet",
         },
         **_BY_PATTERNS,
     ),

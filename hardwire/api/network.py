@@ -10,12 +10,10 @@ from hardwire.api.strays import UNKNOWN, offering_rejection, runs_rejecting
 from hardwire.automata.machine import describe
 from hardwire.export.folders import is_model_folder
 from hardwire.memories import lookup
-from hardwire.networks.devices import wiring_of
 from hardwire.networks.floats import dtype_name
 from hardwire.networks.matrix import Matrix
 from hardwire.proofs.symbols import Stored
 from hardwire.results import DEFAULT_MAX_STEPS, Run, Trace, is_acceptor
-from hardwire.storage import saved
 from hardwire.storage.bundle import Bundle
 from hardwire.support.arrays import Bools, Ints
 from hardwire.support.errors import HardwireError, naming, require_choice
@@ -116,9 +114,13 @@ class Network(Bundle):
 
     def save(self, path: PathLike) -> None:
         """Write one safetensors file. An old file stays whole until the new one is."""
+        from hardwire.storage import saved
+
         saved.save(self, path)
 
     def _runs(self, words: Any, run_many: Callable[[Any], list[Run]], unknown: str) -> list[Run]:
+        from hardwire.networks.devices import wiring_of
+
         require_choice("unknown", unknown, UNKNOWN)
         wiring = wiring_of(self._narrow)
         reads_anything = wiring is not None and wiring.devices[0].is_open
@@ -208,4 +210,6 @@ def load(path: PathLike) -> Network:
         from hardwire.export.folders.mamba import read
 
         return Network._wrap(read(path))
+    from hardwire.storage import saved
+
     return cast(Network, saved.load(path))

@@ -26,11 +26,11 @@ class Source:
 
     @property
     def is_network(self) -> bool:
+        if not self._may_be_file:
+            return False
         from hardwire.storage.saved import is_saved
 
-        if self._is_model_folder:
-            return True
-        return self._may_be_file and (is_saved(self.name or "") or self.is_checkpoint)
+        return self._is_model_folder or is_saved(self.name or "") or self.is_checkpoint
 
     @property
     def _is_model_folder(self) -> bool:
@@ -40,13 +40,16 @@ class Source:
 
     @property
     def is_checkpoint(self) -> bool:
+        if not self._may_be_file:
+            return False
         from hardwire.export.importing.files import is_checkpoint
 
-        return self._may_be_file and is_checkpoint(self.name or "")
+        return is_checkpoint(self.name or "")
 
     @property
     def _may_be_file(self) -> bool:
-        return self.name is not None and len(self.name) < 256
+        # Unlike Path.exists, this does not raise on a name that is too long for a file.
+        return self.name is not None and os.path.exists(self.name)  # noqa: PTH110
 
     def machine(self) -> "Machine":
         if (self.name is None) == (self.regex is None):

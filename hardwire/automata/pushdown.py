@@ -11,7 +11,6 @@ from hardwire.automata.finite import DFA
 from hardwire.automata.multigraph import MultiGraph, empty_graph, mark
 from hardwire.automata.names import choose_alphabet, require_strings
 from hardwire.automata.rows import by_state, choose_states, five_parts, some_states, symbols_of
-from hardwire.device_layout import NAMELESS
 from hardwire.results import Run, step_limit
 from hardwire.support import limits
 from hardwire.support.display import Displayable
@@ -164,7 +163,7 @@ class DPDA(Displayable):
         visited: dict[tuple[str, tuple[str, ...]], int] = {}
         while not (position == len(text) and self._qualifies(state, len(stack) == 1)):
             top = tuple(reversed(stack[-reach:]))
-            letter = text[position] if position < len(text) else NAMELESS
+            letter = text[position] if position < len(text) else ""  # No symbol is empty.
             for move in moves_on(state, letter, top[0]):
                 ahead = text[position : position + len(move.read)]
                 if ahead == move.read and top[: len(move.sees)] == move.sees:

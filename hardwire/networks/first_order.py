@@ -1,8 +1,7 @@
 """The first-order (Elman) memory, which the thesis calls SLFOCC."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -11,8 +10,10 @@ from hardwire.networks.floats import require_weights
 from hardwire.networks.lookup import LookupNet, columns_of
 from hardwire.networks.matrix import Matrix
 from hardwire.networks.ops import L, Ops, Product, V, Weight
-from hardwire.networks.stock import Cell, CellType, Gates, StockNet
 from hardwire.support.arrays import Array, Ints, frozen
+
+if TYPE_CHECKING:
+    from hardwire.networks.stock import StockNet
 
 _W_IN, _W_REC, _BIAS = Weight("W_in"), Weight("W_rec"), Weight("bias")
 
@@ -51,7 +52,10 @@ class FirstOrderNet(LookupNet):
         obstacles = ["sigmoid units"] if self.activation == "sigmoid" else []
         return obstacles + self._start_and_head_obstacles()
 
-    def as_stock(self) -> StockNet:
+    def as_stock(self) -> "StockNet":
+        from hardwire.networks.rnn import RNNNet
+        from hardwire.networks.stock import Cell
+
         cell = Cell(
             kind=self.activation,
             weight_ih=self.w_in,
@@ -68,24 +72,3 @@ class FirstOrderNet(LookupNet):
             "w_rec": given.matrix("W_rec"),
             "bias": given.array("bias", 1),
         }
-
-
-def _rnn_cell(activation: str) -> CellType:
-    """``torch.nn.RNN``'s layer. Its input may be any vector, and it has two biases."""
-
-    def update(ops: Ops[V, L], gates: Gates[V, L], state: Sequence[V]) -> Sequence[V]:
-        return [ops.activate(activation, gates.total(range(1), state[0]))]
-
-    options = (("nonlinearity", activation),)
-    return CellType(module="RNN", options=options, gates=("sum",), update=update)
-
-
-RNN_CELLS = {activation: _rnn_cell(activation) for activation in ("tanh", "relu")}
-
-
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class RNNNet(StockNet):
-    """A first-order network in the layout of ``torch.nn.RNN``."""
-
-    memory = "slfocc"
-    cell_types = RNN_CELLS

@@ -6,10 +6,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from hardwire.networks.first_order import FirstOrderNet, RNNNet
+from hardwire.networks.first_order import FirstOrderNet
 from hardwire.networks.floats import accumulator, rounded
 from hardwire.networks.matrix import Matrix
 from hardwire.networks.ops import L, Ops, V
+from hardwire.networks.rnn import RNNNet
 from hardwire.networks.stock import StockNet
 from hardwire.support.arrays import Array, Ints
 from hardwire.support.errors import HardwireError

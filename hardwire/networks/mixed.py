@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from hardwire.networks.first_order import RNN_CELLS
 from hardwire.networks.gru import GRU_CELL
 from hardwire.networks.lstm import LSTM_CELL
+from hardwire.networks.rnn import RNN_CELLS
 from hardwire.networks.stock import StockNet
 
 

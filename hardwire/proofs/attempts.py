@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
@@ -19,12 +19,14 @@ from hardwire.networks.base import Net
 from hardwire.proofs import verdicts
 from hardwire.proofs.checker.arithmetic import FORMATS, Format, Rejected
 from hardwire.proofs.checker.domain import ALL_WORDS, Domain
-from hardwire.proofs.checker.invariant import Invariant
 from hardwire.proofs.checker.proof import Proof
 from hardwire.proofs.search import GaveUp, Proposals
 from hardwire.results import Verdict
 from hardwire.support.budget import Budget, OutOfBudget
 from hardwire.support.errors import HardwireError
+
+if TYPE_CHECKING:
+    from hardwire.proofs.checker.invariant import Invariant
 
 Search: TypeAlias = Callable[[Any, Any, Format, Budget], Proposals]
 
@@ -45,8 +47,10 @@ class Outcome:
     was_searched: bool = False
 
     @property
-    def worth_keeping(self) -> Invariant | None:
+    def worth_keeping(self) -> "Invariant | None":
         """The invariant that a network should keep, so that it needs no second search."""
+        from hardwire.proofs.checker.invariant import Invariant
+
         is_whole = self.verdict and self.verdict.domain is None
         if is_whole and self.was_searched and isinstance(self.proof, Invariant):
             return self.proof
@@ -58,7 +62,7 @@ def direct(
     machine: Machine,
     arithmetic: str,
     budget: Budget | None = None,
-    known: Invariant | None = None,
+    known: "Invariant | None" = None,
     domain: Domain = ALL_WORDS,
 ) -> Outcome:
     """The proof that a compiled network has, after the invariant that is ``known``, if any."""
@@ -97,7 +101,7 @@ def decide(
     machine: Machine,
     arithmetic: str,
     seconds: float | None,
-    known: Invariant | None = None,
+    known: "Invariant | None" = None,
     domain: Domain = ALL_WORDS,
 ) -> Outcome:
     """The direct proof, and then the slower searches, on ``net`` rounded to ``arithmetic``.

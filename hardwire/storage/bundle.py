@@ -9,7 +9,6 @@ from hardwire.encodings.request import Recipe
 from hardwire.memories import lookup
 from hardwire.networks.base import Net
 from hardwire.proofs.checker.domain import ALL_WORDS, Domain
-from hardwire.proofs.checker.invariant import Invariant
 from hardwire.proofs.symbols import Stored, as_kept, narrowed
 from hardwire.results import Verdict
 from hardwire.support.display import Displayable
@@ -18,6 +17,7 @@ from hardwire.support.sharing import Shared
 
 if TYPE_CHECKING:
     from hardwire.proofs.attempts import Outcome
+    from hardwire.proofs.checker.invariant import Invariant
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
@@ -31,7 +31,7 @@ class Bundle(Displayable):
     _stored: Stored
     machine: Machine | None
     _recipe: Recipe
-    _invariant: Invariant | None = (
+    _invariant: "Invariant | None" = (
         None  # One that took a search to find. It is checked on each use.
     )
     _proved_against: Machine | None = None  # The last machine that verify certified it for.
@@ -43,7 +43,7 @@ class Bundle(Displayable):
         machine: Machine | None = None,
         recipe: Recipe | None = None,
         certificate: Verdict | None = None,
-        invariant: Invariant | None = None,
+        invariant: "Invariant | None" = None,
     ) -> Self:
         """``certificate`` must be the checker's own verdict on this ``net`` and ``machine``."""
         bundle = cls.__new__(cls)
@@ -153,7 +153,7 @@ def wrap(
     machine: Machine | None = None,
     recipe: Recipe | None = None,
     certificate: Verdict | None = None,
-    invariant: Invariant | None = None,
+    invariant: "Invariant | None" = None,
 ) -> Any:
     """``net`` as the class that users get for its memory."""
     wrapper = lookup(as_kept(net).memory).part("wrapper")

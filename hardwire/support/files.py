@@ -3,8 +3,6 @@
 import codecs
 import os
 import re
-import tempfile
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -90,6 +88,8 @@ def replacing(path: PathLike) -> Iterator[Path]:
     An open descriptor, a pipe or a device is not replaced: it is sent the whole content.
     """
     if _is_stream(path):
+        import tempfile  # It is slow to load, and seldom needed.
+
         with _writing_through(path), tempfile.TemporaryDirectory() as folder:
             scratch = Path(folder, Path(path).name)
             yield scratch
@@ -100,7 +100,7 @@ def replacing(path: PathLike) -> Iterator[Path]:
     special = os.path.lexists(target) and not os.path.isfile(target)  # noqa: PTH113
     if special or os.fspath(path).endswith(("/", os.sep)):
         raise HardwireError(f"{path}: cannot write it: it is not a plain file. Name a file.")
-    scratch = target.with_name(f".hardwire-{uuid.uuid4().hex}{target.suffix}")
+    scratch = target.with_name(f".hardwire-{os.urandom(16).hex()}{target.suffix}")
     try:
         yield scratch
         with scratch.open("rb+") as stream:

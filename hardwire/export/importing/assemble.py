@@ -16,13 +16,13 @@ from hardwire.export.importing.model import (
     Recurrent,
 )
 from hardwire.networks.base import FiniteNet, Given, Layer
-from hardwire.networks.first_order import RNNNet
 from hardwire.networks.floats import DTYPES, rounded
 from hardwire.networks.gru import GRUNet
 from hardwire.networks.head import LINEAR, SOFTMAXES, Head
 from hardwire.networks.imported_rnn import ImportedRNN
 from hardwire.networks.lstm import LSTMNet
 from hardwire.networks.mixed import MixedGRUNet, MixedLSTMNet
+from hardwire.networks.rnn import RNNNet
 from hardwire.networks.stock import Cell, Origin, StockNet, Token
 from hardwire.results import ACCEPTOR_LABELS
 from hardwire.support.arrays import Array
