@@ -71,6 +71,16 @@ def test_a_clear_failure_is_preferred_to_one_that_rounding_decides():
     assert NARROW not in verdict.details
 
 
+def test_a_failure_that_another_order_of_a_sum_undoes_is_reported_with_a_warning():
+    """In bfloat16, (1024 - 1024) - 1 is right, but 1024 + (-1024 - 1) is 0."""
+    weights = {"W_in": [[1024, 1024], [32, 32]], "W_rec": [[0, -1024], [0, 0]], "bias": [-1, 0]}
+    weights |= {"h0": [0, 1], "W_out": [[0, 0], [4, 0]], "b_out": [0, 1]}
+    for dtype, details in (("bfloat16", (NARROW,)), ("float32", ())):
+        net = hw.from_weights(weights, activation="tanh", alphabet="01", dtype=dtype)
+        verdict = hw.verify(net, EVERYTHING, seconds=AMPLE)
+        assert (len(verdict.counterexample), verdict.details) == (1, details)
+
+
 def test_a_tie_is_reported_with_a_warning_if_there_is_nothing_clearer():
     net = one_unit("relu", start=4, loop=0, push=[2, 4], above=2, dtype="float32")
     verdict = hw.verify(net, EVERYTHING, seconds=AMPLE)

@@ -4,20 +4,22 @@ It should fail in any library's arithmetic, and be short enough to read. Nothing
 """
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from hardwire.automata.finite import FiniteMachine
 from hardwire.networks import evaluate
 from hardwire.networks.base import FiniteNet
+from hardwire.networks.ops import Product
+from hardwire.networks.parameters import Parameters
 from hardwire.proofs.checker.agreement import Goal
 from hardwire.proofs.checker.arithmetic import FORMATS
 from hardwire.proofs.checker.domain import Domain
 from hardwire.proofs.failures.finite import confirm
 from hardwire.proofs.search.runs import margins
 from hardwire.proofs.verdicts import Counterexample
-from hardwire.support.arrays import Bools, Floats, Ints
+from hardwire.support.arrays import Array, Bools, Floats, Ints
 from hardwire.support.budget import Budget
 from hardwire.support.repeats import repeats
 from hardwire.words import decode
@@ -25,11 +27,27 @@ from hardwire.words import decode
 # A failure is clear if it is this many times what a wider format changes, plus the contract's α.
 _CLEAR = 8
 _PATIENCE = 24  # Narrow failures after which the search settles for the first.
+_SHAKES = 16  # Runs with random rounding errors, in all of which a clear failure must stay one.
 _CANDIDATES, _LONGEST_SHORTENED = 96, 5_000
 
 
 class Settled(Exception):
     """The search need not go on."""
+
+
+class _ShakenOps(evaluate.NumpyOps):
+    """Each term of a sum is off by up to one rounding ``unit``, at random."""
+
+    def __init__(self, parameters: Parameters, unit: float) -> None:
+        super().__init__(parameters)
+        self.unit, self.random = unit, np.random.default_rng(0)
+
+    def sum(self, *terms: Product[Array, Ints] | Array) -> Array:
+        total = super().sum(*terms)
+        for term in terms:
+            error = self.random.uniform(-self.unit, self.unit, total.shape)
+            total = total + error * super().sum(term)
+        return total
 
 
 class Suspects:
@@ -97,16 +115,30 @@ class Suspects:
         own = self._margins(self.net, tape, budget)
         wide = own if self._wide is self.net else self._margins(self._wide, tape, budget)
         doubt = np.nan_to_num(abs(own - wide), nan=0) + FORMATS[self.net.dtype].alpha
-        return np.asarray((own < -_CLEAR * doubt) & (np.arange(own.shape[1]) <= lengths[:, None]))
+        is_clear = (own < -_CLEAR * doubt) & (np.arange(own.shape[1]) <= lengths[:, None])
+        if is_clear.any() and not FORMATS[self.net.dtype].is_wide:
+            # With so few bits, a sum of large terms can be right here by luck, and far off there.
+            ops = _ShakenOps(self._wide.stored, FORMATS[self.net.dtype].unit)
+            shaken = self._margins(self._wide, tape.repeat(_SHAKES, axis=0), budget, ops)
+            is_clear &= (shaken < 0).reshape(len(tape), _SHAKES, -1).all(axis=1)
+        return np.asarray(is_clear)
 
-    def _margins(self, net: FiniteNet, tape: Ints, budget: Budget | None) -> Floats:
+    @np.errstate(all="ignore")
+    def _margins(
+        self,
+        net: FiniteNet,
+        tape: Ints,
+        budget: Budget | None,
+        ops: evaluate.NumpyOps | None = None,
+    ) -> Floats:
         """Infinite where nothing is asked, and where the time ran out."""
         found = np.full((len(tape), tape.shape[1] + 1), np.inf)
         values = evaluate.start(net).repeat(len(tape), axis=0)
         states = np.full(len(tape), self.goal.table.start)
+        step = partial(evaluate.step, net) if ops is None else partial(net.step, ops)
         for length in range(found.shape[1]):
             if length:
-                values = evaluate.step(net, values, tape[:, length - 1])
+                values = step(values, tape[:, length - 1])
                 states = self.goal.table.delta[states, tape[:, length - 1]]
             if budget is not None and not budget.left:
                 break
