@@ -19,8 +19,8 @@ def repair(
     """Fine-tune ``net`` until it is certified against ``machine``, keeping all its shapes.
 
     ``net`` itself is not changed. The result's ``moved`` says how far its weights are from those
-    of ``net``. A weight that is exactly 0 stays 0. An imported model keeps its start, and its
-    tied weights stay equal.
+    of ``net``. A weight that is exactly 0 stays 0, but those that a hint fixed may move. An
+    imported model keeps its start, and its tied weights stay equal.
 
     Args:
         net: A finite-state network, such as an imported RNN, GRU or LSTM.

@@ -1,8 +1,7 @@
 """The thesis's generic algorithm (Table 2-6): change the weights, and grow when that stalls."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -21,6 +20,7 @@ from hardwire.training.lessons import Lesson
 from hardwire.training.memories import learner_for, trainable
 from hardwire.training.rules import RULES
 from hardwire.training.starts import Chance
+from hardwire.training.threads import one_thread
 
 # `reproduce designs` measures how well the next four do.
 _PATIENCE = 60  # Updates without a fall of a tenth in the error, after which a network grows.
@@ -92,7 +92,7 @@ class Trainer:
     def run(self, built: Built, phases: Sequence[Sequence[Lesson]]) -> str:
         """Train on the first phase, then on the first two, and so on. Say how it ended."""
         try:
-            with _one_thread(), torch.enable_grad():
+            with one_thread(), torch.enable_grad():
                 return self._run(built, phases)
         except KeyboardInterrupt:
             if self.best is None:
@@ -249,14 +249,3 @@ def _mean(measures: Tensor, count: int | None) -> tuple[float, float]:
     """The error for each target and the accuracy, on the first ``count`` words."""
     errors, targets, wrong = measures[:, :count]
     return float(errors.sum() / targets.sum()), float((wrong == 0).double().mean())
-
-
-@contextmanager
-def _one_thread() -> Iterator[None]:
-    """The tensors are small, and the order of a sum must not depend on the number of cores."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)

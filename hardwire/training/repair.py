@@ -17,6 +17,7 @@ from hardwire.storage.bundle import wrap
 from hardwire.support.budget import Budget, OutOfBudget
 from hardwire.support.errors import HardwireError, NotCertified
 from hardwire.training.boxes import candidates
+from hardwire.training.threads import one_thread
 
 _Finite: TypeAlias = DFA | Moore | Mealy
 
@@ -34,7 +35,7 @@ def repaired(
         return _result(net, machine, outcome, 0.0)
     best: tuple[float, FiniteNet, Outcome] | None = None
     try:
-        with suppress(OutOfBudget), budget.search("repairing", "steps") as spend:
+        with one_thread(), suppress(OutOfBudget), budget.search("repairing", "steps") as spend:
             for candidate, outcome in _certified(net, machine, seed, budget, spend):
                 moved = distance(net, candidate)
                 if best is None or moved < best[0]:

@@ -332,6 +332,7 @@ def test_repeated_products_do_not_lengthen_the_numbers(check):
     assert check(one_step(squares, [(0.3, 0.3)], (0.0, 1.0), "exact")) == 0
 
 
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")  # A mutated network may overflow.
 def test_no_mutated_proof_is_accepted_that_runs_wrongly(check, lstm, tmp_path):
     random, wrong = np.random.default_rng(0), 0
     for _ in range(80):

@@ -158,7 +158,7 @@ def arrays_in(value):
 @pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda net: pickle.loads(pickle.dumps(net))])
 @pytest.mark.parametrize("memory", MEMORIES)
 def test_a_copy_keeps_its_certificate_only_because_its_weights_stay_frozen(memory, duplicate):
-    machine = hw.catalog.get("reber") if MEMORIES[memory].predicts else LAST_TWO
+    machine = hw.catalog.get("reber") if MEMORIES[memory].predicts else hw.from_regex("[01]*1")
     net = hw.compile(machine, memory)
     net.run(machine.alphabet)
     twin = duplicate(net)

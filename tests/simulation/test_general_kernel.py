@@ -1,5 +1,7 @@
 """The kernel that runs any recorded step, against the reference loop and numpy's rounding."""
 
+import subprocess
+import sys
 from dataclasses import dataclass
 
 import numba
@@ -87,3 +89,14 @@ def test_a_subclass_is_run_by_its_own_step_or_left_to_the_reference():
     own = {"w_in": net.w_in, "w_rec": net.w_rec, "bias": net.bias}
     np.testing.assert_allclose(*both_histories(Squared(**net.shared_fields(), **own)), atol=1e-6)
     assert recording.record(unsaturated("slsocc", 20, 2, 1)) is None
+
+
+def test_a_large_batch_leaves_the_threads_of_torch_alone():
+    pytest.importorskip("torch")
+    program = """
+import numpy as np, torch, hardwire as hw
+torch.set_num_threads(1)
+hw.compile(hw.catalog.get("parity")).accepts_many(np.zeros((64, 50_000), dtype=int))
+assert torch.get_num_threads() == 1
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)

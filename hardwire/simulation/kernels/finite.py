@@ -84,7 +84,16 @@ def advance(
 
 def _threads(cycles: float, teams: int) -> int:
     wanted = min(int(cycles / _WORTH_A_THREAD), teams)
-    return min(wanted, int(numba.get_num_threads())) if wanted > 1 else 1
+    return min(wanted, _allowed_threads()) if wanted > 1 else 1
+
+
+def _allowed_threads() -> int:
+    """Asking numba starts its own threads, which with OpenMP overrides torch's setting too."""
+    try:
+        numba.threading_layer()
+    except ValueError:  # They have not started, so no call has changed their number.
+        return int(numba.config.NUMBA_NUM_THREADS)
+    return int(numba.get_num_threads())
 
 
 def _run(jobs: list[partial[None]], threads: int, *arrays: Array) -> None:
