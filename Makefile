@@ -16,10 +16,11 @@ demo: $(VENV)/installed
 test: $(VENV)/installed-test
 	$(BIN)/python -m pytest -q -n auto --maxprocesses 4 --dist loadgroup
 
-# Each version that pyproject.toml gives as a minimum is installed exactly.
+# Each version that pyproject.toml gives as a minimum is installed exactly. transformers is left
+# out, as it needs later versions of several others.
 test-lowest:
 	$(PYTHON) -m venv $(VENV)-lowest
-	grep -v '^requires' pyproject.toml | grep -oE '[]a-z[-]+>=[0-9][0-9a-z.]*' \
+	grep -vE '^(requires|transformers)' pyproject.toml | grep -oE '[]a-z[-]+>=[0-9][0-9a-z.]*' \
 		| sed 's/>=/==/' > $(VENV)-lowest/pins.txt
 	$(VENV)-lowest/bin/python -m pip install -q --no-compile -r $(VENV)-lowest/pins.txt -e .
 	$(VENV)-lowest/bin/python -m pytest -q $(TESTS)

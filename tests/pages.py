@@ -33,6 +33,10 @@ def run_page(hardwire_cli, page):
         elif language == "python":
             try:
                 exec(compile(body, page.name, "exec"), namespace)
+            except ModuleNotFoundError as error:
+                if error.name == "transformers":
+                    pytest.skip("the rest needs transformers")
+                raise
             except HardwireError as error:
                 skip_if_it_needs_graphviz(str(error))
                 raise

@@ -147,7 +147,8 @@ def test_most_star_free_files_of_the_corpus_are_certified():
 def errs_in_transformers(net, machine, folder, length):
     """On every word of 6 symbols, each symbol repeated after every two, or a lively word."""
     import torch
-    from transformers import AutoModelForCausalLM
+
+    AutoModelForCausalLM = pytest.importorskip("transformers").AutoModelForCausalLM
 
     hw.export.to_transformers(net, folder)
     model = AutoModelForCausalLM.from_pretrained(folder).requires_grad_(False)

@@ -10,7 +10,6 @@ import numpy as np
 import pytest
 import safetensors.numpy
 import torch
-from transformers import AutoModelForCausalLM, AutoTokenizer
 
 import hardwire as hw
 from hardwire.export.folders.config import _HARMLESS
@@ -22,6 +21,9 @@ from hardwire.storage.bundle import bare
 from tests.mambas import lively_word, randomised, wanted_tokens
 from tests.proofs.test_unbounded import DEVICES, breaches
 from tests.small_machines import rebuilt
+
+transformers = pytest.importorskip("transformers")
+AutoModelForCausalLM, AutoTokenizer = transformers.AutoModelForCausalLM, transformers.AutoTokenizer
 
 DTYPES = ["float32", "float16", "bfloat16"]
 TWICE = {"single": [{"Sequence": {"id": "A", "type_id": 0}}] * 2, "special_tokens": {}}
