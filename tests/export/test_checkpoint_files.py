@@ -253,3 +253,10 @@ def test_the_competition_models_give_their_answers(entry):
 def test_the_competition_models_are_refuted(entry):
     machine = hw.read(corpus.ROOT / "taysir" / entry["automaton"])
     assert hw.verify(competitor(entry), machine, seconds=120, min_length=1).status == "refuted"
+
+
+def test_a_torch_that_could_run_a_files_code_does_not_open_it(tmp_path, monkeypatch):
+    torch.save(torch.nn.GRU(2, 3).state_dict(), tmp_path / "model.pt")
+    monkeypatch.setattr(torch, "__version__", type(torch.__version__)("2.5.1"))
+    with pytest.raises(hw.HardwireError, match=r"Install torch 2\.6"):
+        hw.from_torch(tmp_path / "model.pt", alphabet="01")

@@ -136,6 +136,11 @@ def _read_torch(file: Path) -> Any:
     require("torch", f"reading {file}")
     import torch
 
+    if torch.__version__ < "2.6":  # It compares as a version. Before it, weights_only had a hole.
+        raise HardwireError(
+            f"{file}: torch {torch.__version__} cannot open it without the risk of running code. "
+            "Install torch 2.6 or later, or save the weights as .safetensors."
+        )
     # A loss or an accuracy that was saved beside the weights is often one of numpy's numbers.
     numbers = [np.float64, np.float32, np.int64, np.int32, np.bool_]
     plain: list[Any] = [np.float64(0).__reduce__()[0], np.dtype]
