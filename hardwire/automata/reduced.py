@@ -26,6 +26,8 @@ def reduced(table: Table) -> tuple[Table, Ints]:
 def components(delta: Ints) -> Ints:
     """The strongly connected component of each state. A move to -1 is left out."""
     sources, letters = np.nonzero(delta >= 0)
-    edges = np.ones(len(sources), dtype=bool), (sources, delta[sources, letters])
+    # Each edge is given once, since scipy 1.13's search never ends on a repeated one.
+    distinct = np.unique(sources * len(delta) + delta[sources, letters])
+    edges = np.ones(len(distinct), dtype=bool), np.divmod(distinct, len(delta))
     graph = csr_matrix(edges, shape=(len(delta), len(delta)))
     return np.asarray(connected_components(graph, connection="strong")[1])
